@@ -1,0 +1,1 @@
+"""Find every member of a class in your documents, with the evidence for each."""

@@ -1,0 +1,21 @@
+"""Failures that a user can mend. Each message names the cause and the fix."""
+
+
+class HarvesterError(Exception):
+    """Base of every error that is the input's or the environment's fault, not a bug."""
+
+
+class UsageError(HarvesterError):
+    """The call itself is wrong, whatever the workspace holds."""
+
+
+class SourceError(HarvesterError):
+    """A source is missing, or cannot be read as what it claims to be."""
+
+
+class RuleError(HarvesterError):
+    """A rule file or class file is broken."""
+
+
+class WorkspaceError(HarvesterError):
+    """The workspace cannot do this: it is empty, busy, damaged or from a newer version."""

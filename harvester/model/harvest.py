@@ -1,0 +1,122 @@
+"""What a harvest returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from harvester.model.request import ClassSpec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A quotation that supports a name. `text[start:end]` is the name as written there."""
+
+    source: str
+    text: str
+    extractor: str
+    start: int = 0
+    end: int = 0
+    pattern: str = ""  # the rule, wrapper, template or list that found it
+    page: int = 0
+
+
+@dataclass
+class Candidate:
+    """One row of a ranked list."""
+
+    name: str
+    confidence: float
+    accepted: bool
+    aliases: tuple[str, ...] = ()
+    seed: bool = False
+    round: int = 1  # in which it was first proposed
+    extractors: tuple[str, ...] = ()  # that proposed it
+    scores: Mapping[str, float] = field(default_factory=dict)  # one for each assessor
+    hits: int = 0  # occurrences in the documents
+    volume: int = 0  # searches in the query logs
+    load_evidence: Callable[[], Sequence[Evidence]] = field(default=tuple, repr=False, compare=False)
+
+    @cached_property
+    def evidence(self) -> list[Evidence]:
+        return list(self.load_evidence())
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """A rule, learned pattern, wrapper or query template, and how well it did."""
+
+    extractor: str
+    text: str
+    precision: float  # estimated from the confidence of what it found
+    found: int
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    number: int
+    candidates: int
+    accepted: int
+    new_members: int
+    queries: tuple[str, ...] = ()
+    leaders: tuple[str, ...] = ()  # the best few names so far
+
+
+@dataclass(frozen=True, slots=True)
+class Completeness:
+    """How many members the corpus holds beyond the accepted ones, with a 90% interval."""
+
+    unfound: int
+    low: int
+    high: int
+
+
+@dataclass(frozen=True, slots=True)
+class RelatedClass:
+    """A subclass or a rival, with some of its members."""
+
+    name: str
+    members: tuple[str, ...] = ()
+
+
+class Stop(StrEnum):
+    QUERIES_SPENT = "the queries were spent"
+    NOTHING_NEW = "nothing new was found"
+    BUDGET = "the budget of rounds ended"
+
+
+@dataclass
+class Harvest:
+    """A ranked list: best first, accepted rows leading, seeds included."""
+
+    name: str  # the user's, or else inferred, or else made from the seeds
+    spec: ClassSpec
+    candidates: list[Candidate]
+    stop: Stop
+    rounds: list[Round] = field(default_factory=list)
+    inferred_name: str | None = None
+    labels: tuple[str, ...] = ()  # other names for the class that the corpus uses
+    notes: list[str] = field(default_factory=list)  # unseen or odd seeds, thin data, why nothing was accepted
+    patterns: list[Pattern] = field(default_factory=list)
+    subclasses: list[RelatedClass] = field(default_factory=list)
+    rivals: list[RelatedClass] = field(default_factory=list)
+    completeness: Completeness | None = None  # None where the data is too thin to say
+    passed_over: bytes = field(default=b"", repr=False)  # keys of names proposed but never assessed, for `why`
+
+    @property
+    def accepted(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.accepted]
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each candidate, with a column for each assessor's score."""
+        import pandas as pd
+
+        columns = ["name", "aliases", "confidence", "accepted", "seed", "round", "hits", "volume"]
+        facts = pd.DataFrame([[getattr(row, name) for name in columns] for row in self.candidates], columns=columns)
+        return facts.join(pd.DataFrame([dict(row.scores) for row in self.candidates]))

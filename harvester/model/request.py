@@ -1,0 +1,34 @@
+"""What a harvest is asked to do."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class ClassSpec:
+    """A class as the user describes it: a name, seeds, or both."""
+
+    name: str | None = None
+    labels: tuple[str, ...] = ()  # other names for the class
+    seeds: tuple[str, ...] = ()
+    negatives: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """What the user has said about earlier results."""
+
+    accepted: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    muted: frozenset[str] = frozenset()  # the `text` of each pattern that is switched off
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Budgets and parts of a harvest."""
+
+    rounds: int = 4
+    rule_files: tuple[Path, ...] = ()  # read after the built-in rules
+    without: frozenset[str] = frozenset()  # names of extractors and assessors to leave out

@@ -1,0 +1,145 @@
+"""Plain text to a Document: rejoins hard-wrapped prose, and finds headings, bullets and columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from harvester.model.document import Document, Layout, Role, Siblings, Table
+from harvester.readers.decoding import decode_text
+
+_BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
+_BULLET = re.compile(r"(\s*)(?:[*+•·▪◦–-]|o(?= [A-Z0-9])|\(?\d{1,3}[.)])\s+(?=\S)")
+_COLUMN_GAP = re.compile(r"\t| {3,}| \| ")
+_SENTENCE_ENDS = (".", "!", "?", '."', ".”", "。")
+_NARROWEST_WRAP = 40
+_LONGEST_HEADING = 100
+
+
+def read_plain(stream: BinaryIO, source: str) -> Iterator[Document]:
+    yield parse_plain(decode_text(stream.read()), source)
+
+
+def parse_plain(text: str, source: str, title: str = "") -> Document:
+    document = Document(source, markup=text)
+    if title:
+        document.add(title, Role.TITLE)
+    blocks = _BLANK_LINES.split("\n".join(text.splitlines()))
+    blocks = [block.strip("\n") for block in blocks if block and not block.isspace()]
+    headings: list[int] = []
+    lists = _Lists(document)
+    for block in blocks:
+        lines = block.split("\n")
+        if len(lines) == 1 and len(blocks) > 1 and _is_heading(block):
+            lists.close()
+            if document.passages or not block.lstrip().startswith("#") or " " in block.strip():
+                headings.append(document.add(block.strip(), Role.HEADING if document.passages else Role.TITLE))
+        else:
+            _add_block(document, lines, lists)
+    headings = [number for number in headings if document.passages[number].role == Role.HEADING]
+    document.siblings.append(Siblings(Layout.PATH, headings))
+    document.siblings = [siblings for siblings in document.siblings if len(siblings.members) > 1]
+    return document
+
+
+class _Lists:
+    """The bullet lists that are open, one for each depth of indentation."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._open: dict[int, Siblings] = {}
+
+    def add(self, text: str, depth: int) -> None:
+        self._open = {level: siblings for level, siblings in self._open.items() if level <= depth}
+        if depth not in self._open:
+            self._open[depth] = Siblings(Layout.LIST, [], len(self._document.passages) - 1)
+            self._document.siblings.append(self._open[depth])
+        self._open[depth].members.append(self._document.add(text, Role.ITEM))
+
+    def close(self) -> None:
+        self._open = {}
+
+
+def _is_heading(line: str) -> bool:
+    text = line.strip()
+    return len(text) <= _LONGEST_HEADING and not text.endswith((*_SENTENCE_ENDS, ":", ",")) and not _BULLET.match(line)
+
+
+def _add_block(document: Document, lines: list[str], lists: _Lists) -> None:
+    rows: list[int] = []
+    for depth, text in _unwrap(lines):
+        if depth is not None:
+            lists.add(text, depth)
+            continue
+        lists.close()
+        if len(lines) == 1 or len(text) > 2 * _LONGEST_HEADING or text.endswith((*_SENTENCE_ENDS, ":")):
+            document.add(text)
+        else:
+            rows.append(document.add(text, Role.LINE))
+    if len(rows) > 1 and not _split_columns(document, rows):
+        document.siblings.append(Siblings(Layout.LINES, rows, rows[0] - 1))
+
+
+def _unwrap(lines: list[str]) -> Iterator[tuple[int | None, str]]:
+    """Join each line to the one before if that one was full. Yields a bullet's depth, or None, and the text."""
+    width = max(map(len, lines))
+    wrapped = _is_wrapped(lines, width)
+    depth: int | None = None
+    parts: list[str] = []
+    previous = ""
+    for line in lines:
+        text = line.strip()
+        bullet = _BULLET.match(line)
+        if bullet and wrapped and depth is None and parts and _was_full(previous, text, width) and text[0] != "*":
+            bullet = bullet if previous.endswith((":", *_SENTENCE_ENDS)) else None  # a dash or number in a sentence
+        if bullet:
+            continues = False
+        elif depth is not None:
+            continues = _indent(line) > depth
+        else:
+            starts_paragraph = _indent(line) > _indent(previous) and previous.endswith(_SENTENCE_ENDS)
+            mid_sentence = text[:1].islower() and previous.count(" ") > 2 and lines[-1].endswith(_SENTENCE_ENDS)
+            continues = not starts_paragraph and (mid_sentence or (wrapped and _was_full(previous, text, width)))
+        if parts and not continues:
+            yield depth, " ".join(parts)
+            parts = []
+        if not parts:
+            depth = bullet.end() - 2 if bullet else None
+        parts.append(line[bullet.end() :] if bullet else text)
+        previous = line.rstrip()
+    yield depth, " ".join(parts)
+
+
+def _is_wrapped(lines: list[str], width: int) -> bool:
+    """Whether these lines are prose that was folded, rather than rows."""
+    if any(line.rstrip().endswith((*_SENTENCE_ENDS, ":")) for line in lines[-2:]) and len(lines) < 4:
+        return True
+    full = sum(len(line) > 0.75 * width or line.endswith(_SENTENCE_ENDS) for line in lines[:-1])
+    if width < _NARROWEST_WRAP:
+        return lines[-1].rstrip().endswith(_SENTENCE_ENDS) and full >= 0.6 * (len(lines) - 1)
+    ragged = len(set(map(_indent, lines))) > 3
+    return not ragged and full >= 0.6 * (len(lines) - 1)
+
+
+def _was_full(previous: str, text: str, width: int) -> bool:
+    """Whether the first word of `text` would hardly have fitted on the line before."""
+    return len(previous) + 1 + len(text.partition(" ")[0]) > 0.7 * width and not _COLUMN_GAP.search(previous.lstrip())
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _split_columns(document: Document, rows: list[int]) -> bool:
+    """Turn the last passages into a table, if nearly all have the same number of spaced-out fields."""
+    if rows[0] + len(rows) != len(document.passages) or len(rows) < 3:
+        return False
+    fields = [_COLUMN_GAP.split(document.passages[row].text) for row in rows]
+    columns = len(fields[len(fields) // 2])
+    if columns < 2 or sum(len(row) == columns for row in fields) < 0.8 * len(rows):
+        return False
+    del document.passages[rows[0] :]
+    cells = [[[document.add(text, Role.CELL)] if text.strip() else [] for text in row] for row in fields]
+    document.tables.append(Table(cells))
+    return True
