@@ -1,0 +1,76 @@
+"""Where a page or a sitemap leads."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
+
+from harvester.web.messages import Answer
+from harvester.web.pages import markup_of
+from harvester.web.urls import normalise
+
+# The sitemap protocol's own limits.
+_SITEMAP_BYTES = 50 * 1024 * 1024
+_MOST_LINKS = 50_000
+_NOFOLLOW = re.compile(r"\bnofollow\b|(?:^|,)\s*none\b", re.I)
+_LONGEST_ANCHOR = 300
+
+
+class Sitemap(NamedTuple):
+    pages: list[str]
+    sitemaps: list[str]
+
+
+def page_links(answer: Answer) -> Iterator[tuple[str, str]]:
+    """The address and anchor of each link that the page lets crawlers follow."""
+    tree = LexborHTMLParser(markup_of(answer))
+    directives = [node.attributes.get("content") or "" for node in tree.css('meta[name="robots" i]')]
+    if any(map(_NOFOLLOW.search, [*directives, answer.headers.get("x-robots-tag", "")])):
+        return
+    declared = tree.css_first("base[href]")
+    base = (declared and normalise(declared.attributes["href"] or "", answer.url)) or answer.url
+    for node in tree.css("a[href], area[href], frame[src], iframe[src]")[:_MOST_LINKS]:
+        attributes = node.attributes
+        url = normalise(attributes.get("href") or attributes.get("src") or "", base)
+        if url and not _NOFOLLOW.search(attributes.get("rel") or ""):
+            anchor = node.text(separator=" ").strip() or attributes.get("title") or attributes.get("alt") or ""
+            yield url, " ".join(anchor[:_LONGEST_ANCHOR].split())
+
+
+def read_sitemap(answer: Answer) -> Sitemap:
+    """Read a sitemap or an index of them, as XML or lines, gzipped or not, up to the first damage or limit."""
+    body, found = answer.body, Sitemap([], [])
+    if body.startswith(b"\x1f\x8b"):
+        try:
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(_SITEMAP_BYTES)
+        except (OSError, EOFError, zlib.error):
+            return found
+    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    entries = _text_entries(body) if body.startswith(b"http") else _xml_entries(body)
+    for kind, address in islice(entries, _MOST_LINKS):
+        if address.strip() and (url := normalise(address, answer.url)):
+            (found.sitemaps if kind == "sitemap" else found.pages).append(url)
+    return found
+
+
+def _text_entries(body: bytes) -> Iterator[tuple[str, str]]:
+    return (("url", line) for line in io.TextIOWrapper(io.BytesIO(body), "utf-8", "replace"))
+
+
+def _xml_entries(body: bytes) -> Iterator[tuple[str, str]]:
+    with suppress(etree.XMLSyntaxError):
+        for _, element in etree.iterparse(io.BytesIO(body), resolve_entities=False, no_network=True, recover=True):
+            kind = str(element.tag).rpartition("}")[2]
+            if kind in ("url", "sitemap"):
+                yield kind, element.findtext("{*}loc") or ""
+            if kind != "loc":
+                element.clear()

@@ -1,0 +1,71 @@
+"""robots.txt, by RFC 9309."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from protego import Protego
+
+from harvester.web.client import TOO_MANY_REDIRECTS, Client
+from harvester.web.messages import Answer, Request
+from harvester.web.transport import AGENT
+from harvester.web.urls import host_of, origin_of
+
+_PARSED_BYTES = 512 * 1024
+_LIFETIME = 24 * 60 * 60
+
+
+@dataclass(slots=True)
+class _Rules:
+    parsed: Protego
+    problem: str  # why nothing may be fetched
+    checked: float
+
+    def forbids(self, url: str) -> str:
+        return self.problem or ("" if self.parsed.can_fetch(url, AGENT) else "robots.txt forbids it")
+
+
+class Robots:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._rules: dict[str, _Rules] = {}
+
+    def screen(self, urls: Sequence[str]) -> list[str]:
+        """For each address, why it may not be fetched, or ""."""
+        unknown = [origin for origin in dict.fromkeys(map(origin_of, urls)) if origin not in self._rules]
+        for origin, answer in zip(unknown, self._fetch(unknown), strict=True):
+            self._adopt(origin, answer)
+        for url in urls:
+            self._renew_for(url)
+        return [self._rules[origin_of(url)].forbids(url) for url in urls]
+
+    def sitemaps(self, url: str) -> list[str]:
+        """Those declared for the origin of an address that has been screened."""
+        return list(self._rules[origin_of(url)].parsed.sitemaps)
+
+    def _fetch(self, origins: Sequence[str], *, anew: bool = False) -> list[Answer]:
+        return self._client.get_all([Request(f"{origin}/robots.txt") for origin in origins], anew=anew)
+
+    def _renew_for(self, url: str) -> None:
+        """Old rules may replay an old run, but they may not permit a new request."""
+        origin = origin_of(url)
+        rules = self._rules[origin]
+        if time.time() - rules.checked < _LIFETIME or rules.forbids(url) or self._client.cache.get(url):
+            return
+        self._client.refund_cache_hit()  # the new copy takes the old one's place in the budget, as it will on a rerun
+        self._adopt(origin, self._fetch([origin], anew=True)[0])
+
+    def _adopt(self, origin: str, answer: Answer) -> None:
+        text = problem = ""
+        absent = (400 <= answer.status < 500 and not answer.transient) or answer.problem == TOO_MANY_REDIRECTS
+        if not answer.problem:
+            text = answer.body[:_PARSED_BYTES].decode("utf-8-sig", "replace")
+        elif not answer.status and not answer.transient and not absent:
+            problem = answer.problem
+        elif not absent:
+            problem = f"its robots.txt could not be read: {answer.problem}"
+        parsed = Protego.parse(text)
+        self._client.pacer.require(host_of(origin), parsed.crawl_delay(AGENT) or 0)
+        self._rules[origin] = _Rules(parsed, problem, answer.fetched)

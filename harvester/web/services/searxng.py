@@ -1,0 +1,47 @@
+"""A SearXNG server."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urlencode
+
+from harvester.web.client import Client
+from harvester.web.errors import QueryError
+from harvester.web.messages import Answer, Request
+from harvester.web.pages import Pages
+from harvester.web.services.base import Cursor, Hit, OpenWebService, hits_at
+
+_COMMAND_MARKS = re.compile(r"(?<!\S)[!:<]+")  # these would choose an engine, a language or a redirect
+_LAST_PAGE = 5  # nothing marks the end, and some engines repeat their first page for ever
+_OUTAGE = "its engines did not answer"
+
+
+class SearXNG(OpenWebService):
+    def __init__(self, url: str, client: Client, pages: Pages) -> None:
+        base = client.name_host(url).partition("?")[0].rstrip("/").removesuffix("/search")
+        super().__init__(f"SearXNG at {base}", client, pages)
+        self._endpoint = f"{base}/search"
+
+    def search(self, query: str, cursor: Cursor) -> tuple[list[Hit], Cursor | None]:
+        page = cursor.get("pageno", 1)
+        parameters = {"q": _COMMAND_MARKS.sub("", query), "format": "json", "pageno": page}
+        answer = self._call(Request(f"{self._endpoint}?{urlencode(parameters)}", inspect=_inspect))
+        if answer.problem.startswith(_OUTAGE) or answer.status == 400:
+            raise QueryError(f"{self.name} could not search: {answer.problem}.")
+        if answer.problem:
+            raise self._failure(answer, "Check the address, and that settings.yml lists json under search.formats.")
+        hits = hits_at(answer.json(), "results")
+        return hits, {"pageno": page + 1} if hits and page < _LAST_PAGE else None
+
+
+def _inspect(answer: Answer) -> Answer:
+    if answer.status == 429:
+        return answer.failing("HTTP 429; its limiter allows few JSON searches an hour", transient=True)
+    if answer.problem:
+        return answer
+    data = answer.json()
+    if "results" not in data:
+        return answer.failing("it did not answer with search results in JSON")
+    if not data["results"] and (engines := data.get("unresponsive_engines")):
+        return answer.failing(f"{_OUTAGE} ({str(engines)[:200]})", transient=True)
+    return answer

@@ -1,0 +1,53 @@
+"""One spelling for each web address."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from requests import PreparedRequest
+
+from harvester.model.errors import UsageError
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|msclkid)=", re.I)
+_LONGEST = 4000
+
+
+def normalise(url: str, base: str = "") -> str | None:
+    """The address as it will be requested, or None unless it is plain http(s) with no user name or password."""
+    request = PreparedRequest()
+    try:
+        # Spelled by the library that will send it, so that the host we judge is the host it connects to.
+        request.prepare_url(urljoin(base, url.strip()), None)
+        parts = urlsplit(request.url or "")
+        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or "@" in parts.netloc or len(url) > _LONGEST:
+            return None
+    except ValueError:
+        return None
+    netloc = parts.netloc.removesuffix(f":{_DEFAULT_PORTS[parts.scheme]}")
+    query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))
+    return parts._replace(netloc=netloc, query=query, fragment="").geturl()
+
+
+def parse_typed(url: str) -> str:
+    """Normalise an address that the user typed, or say what is wrong with it."""
+    if address := normalise(url):
+        return address
+    if re.search(r"//[^/]*@", url):
+        raise UsageError("An address with a user name or password would be stored with its pages. Leave them out.")
+    raise UsageError(f"{url!r} is not a web address. Give one that starts with https:// or http://.")
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def site_of(url: str) -> str:
+    """Host and port, whatever the scheme and with or without `www`."""
+    return urlsplit(url).netloc.removeprefix("www.")
