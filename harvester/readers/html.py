@@ -6,13 +6,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from html import escape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from harvester.model.document import NO_PASSAGE, Document, Layout, Link, Passage, Role, Siblings
+from harvester.readers.containers import Part
 from harvester.readers.grid import GridBuilder
+from harvester.readers.limits import read_whole
+from harvester.readers.options import ReadOptions
+from harvester.readers.plain import parse_plain
 
 _UNREAD = ["script", "style", "svg", "noscript", "template", "iframe", "math", "rt", "head"]
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -28,12 +32,14 @@ _MENU_CLASS = re.compile(r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|footer|brea
 _NAMING_ATTRIBUTES = frozenset({"alt", "title", "class", "id", "value", "name", "aria-label"})
 _FOOTNOTE = re.compile(r"\s*(?:\[[^\]]{1,24}\]|[*†‡§]+|\(\w{1,2}\))+\s*")
 _HIDDEN = re.compile(r"display:\s*none")
+_OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|article|section|div|p|h[1-6]|[ou]l|table)[\s>]", re.I)
 _LONGEST_NAME = 60
 _LONGEST_SIBLING = 160
 
 
-def read_html(stream: BinaryIO, source: str) -> Iterator[Document]:
-    yield parse_html(decode_html(stream.read()), source)
+def read(part: Part, options: ReadOptions) -> Iterator[Document]:
+    declared = f"text/html; charset={options.encoding}" if options.encoding else None
+    yield parse_html(decode_html(read_whole(part.stream), declared), part.source)
 
 
 def decode_html(body: bytes, content_type: str | None = None) -> str:
@@ -51,6 +57,22 @@ def parse_html(markup: str, source: str, url: str = "") -> Document:
     if tree.body:
         _Walk(document).run(tree.body)
     return document
+
+
+def parse_fragment(html: str, source: str, title: str = "", *, markup: str) -> Document:
+    """Read HTML that another format was turned into. With no title given, an opening `<h1>` is the title."""
+    document = parse_html(f"<!doctype html><title>{escape(title)}</title><body>{html}", source)
+    document.markup = markup
+    if not title and html.startswith("<h1>") and document.passages:
+        document.passages[0] = document.passages[0]._replace(role=Role.TITLE)
+    return document
+
+
+def parse_text(text: str, source: str, title: str = "") -> Document:
+    """Read a string that may be plain text or HTML."""
+    if not _OPENS_AS_HTML.match(text):
+        return parse_plain(text, source, title)
+    return parse_fragment(text, source, title, markup=text) if title else parse_html(text, source)
 
 
 @dataclass(slots=True)

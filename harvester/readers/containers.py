@@ -1,0 +1,194 @@
+"""Opens compressed files and archives as streams. Nothing is extracted to disk."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, BinaryIO
+
+import zstandard
+
+from harvester.model.document import Skipped
+from harvester.model.errors import SourceError
+from harvester.readers import limits
+from harvester.readers.decoding import mend
+from harvester.readers.streams import look_ahead, stream_from
+
+# What reading a file, or a stream unpacked from one, can raise through no fault of ours.
+READ_ERRORS = (
+    SourceError,
+    OSError,
+    EOFError,
+    UnicodeError,
+    zlib.error,
+    lzma.LZMAError,
+    zstandard.ZstdError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    NotImplementedError,  # zipfile's word for an unknown compression method
+)
+
+_HEAD_SIZE = 4096
+_TAR_MAGIC = slice(257, 262)
+_PACKED_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz|zst|zstd)$", re.I)
+_OFFICE_PARTS = {"word/document.xml": ".docx", "word/document2.xml": ".docx", "xl/workbook.xml": ".xlsx"}
+_ENCRYPTED_FLAG = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One unpacked file. Its stream is good only until the next part is asked for."""
+
+    stream: BinaryIO
+    source: str
+    suffix: str  # in lower case, with the dot
+    head: bytes  # the stream's first bytes
+    path: Path | None = None  # where it lies on disk, unless it was packed
+
+
+def explain(error: Exception) -> str:
+    """Put one of `READ_ERRORS` as a reason for skipping."""
+    if isinstance(error, SourceError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"it cannot be read ({error.strerror.lower()})"
+    return f"it is damaged or cut short ({error})"
+
+
+def unpack_file(path: Path) -> Iterator[Part | Skipped]:
+    source = mend(str(path))
+    try:
+        with path.open("rb") as stream:
+            yield from _Unpacker(path).unpack(stream, source, path.name)
+    except OSError as error:
+        yield Skipped(source, explain(error))
+
+
+def unpack_stream(stream: BinaryIO, source: str, name: str = "") -> Iterator[Part | Skipped]:
+    return _Unpacker().unpack(stream, source, name)
+
+
+def open_office_file(stream: BinaryIO) -> zipfile.ZipFile:
+    """Open a DOCX or xlsx file, unless it would unpack past the limits. `zipfile` holds parts to their stated size."""
+    archive = zipfile.ZipFile(stream)
+    parts = archive.infolist()
+    if any(part.file_size > limits.LARGEST_XML_PART for part in parts if part.filename.endswith(".xml")):
+        raise limits.too_large(limits.LARGEST_XML_PART)
+    packed = stream.seek(0, io.SEEK_END)
+    if sum(part.file_size for part in parts) > limits.RATIO_GRACE + limits.HIGHEST_RATIO * packed:
+        raise limits.too_compressed()
+    return archive
+
+
+class _Unpacker:
+    """Unpacks one outermost file. Its bytes earn an allowance, which everything unpacked from it spends."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        self._allowance = limits.RATIO_GRACE
+
+    def unpack(self, stream: BinaryIO, source: str, name: str, depth: int = 0) -> Iterator[Part | Skipped]:
+        try:
+            head, stream = look_ahead(stream, _HEAD_SIZE)
+            if depth > limits.DEEPEST_PACKING:
+                raise SourceError(f"it is packed more than {limits.DEEPEST_PACKING} layers deep; unpack it first")
+            if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                yield from self._unzip(stream, source, depth)
+            elif head[_TAR_MAGIC] == b"ustar" and b"\0" in head:
+                yield from self._untar(self._earning(stream, depth), source, depth)
+            elif decompress := _decompressor(head):
+                inner = self._spending(decompress(self._earning(stream, depth)).read)
+                yield from self.unpack(inner, source, _PACKED_SUFFIX.sub("", name), depth + 1)
+            else:
+                yield Part(stream, source, PurePosixPath(name).suffix.lower(), head, None if depth else self._path)
+        except READ_ERRORS as error:
+            yield Skipped(source, explain(error))
+
+    def _unzip(self, stream: BinaryIO, source: str, depth: int) -> Iterator[Part | Skipped]:
+        if not stream.seekable():
+            stream = io.BytesIO(limits.read_whole(stream, limits.LARGEST_FILE))
+        archive = zipfile.ZipFile(stream)
+        names = set(archive.namelist())
+        if suffix := next((suffix for part, suffix in _OFFICE_PARTS.items() if part in names), None):
+            yield Part(stream, source, suffix, b"PK\x03\x04")
+            return
+        if "META-INF/manifest.xml" in names or "ppt/presentation.xml" in names:
+            raise SourceError("OpenDocument and PowerPoint files are not supported; save it as DOCX, xlsx or PDF")
+        unearned = 0 if depth else stream.seek(0, io.SEEK_END)
+        for member in archive.infolist():
+            if member.is_dir() or _is_clutter(member.filename):
+                continue
+            inner_source = f"{source}/{member.filename}"
+            packed = min(member.compress_size, unearned)
+            unearned -= packed
+            self._allowance += limits.HIGHEST_RATIO * packed
+            try:
+                if member.flag_bits & _ENCRYPTED_FLAG:
+                    raise SourceError("it is encrypted; unpack it with its password first")
+                if member.file_size > self._allowance:
+                    self._allowance -= limits.HIGHEST_RATIO * packed
+                    raise limits.too_compressed()
+                with archive.open(member) as inner:
+                    yield from self.unpack(self._spending(inner.read), inner_source, member.filename, depth + 1)
+            except READ_ERRORS as error:
+                yield Skipped(inner_source, explain(error))
+
+    def _untar(self, stream: BinaryIO, source: str, depth: int) -> Iterator[Part | Skipped]:
+        with tarfile.open(fileobj=stream, mode="r|") as archive:
+            for member in archive:
+                if member.isfile() and not _is_clutter(member.name) and (inner := archive.extractfile(member)):
+                    name = mend(member.name).removeprefix("./")
+                    # A sparse member is unpacked too: its holes take no room in the archive.
+                    opened = self._spending(inner.read) if member.issparse() else stream_from(inner.read)
+                    yield from self.unpack(opened, f"{source}/{name}", name, depth + 1)
+
+    def _earning(self, stream: BinaryIO, depth: int) -> BinaryIO:
+        def read(count: int) -> bytes:
+            chunk = stream.read(count)
+            self._allowance += limits.HIGHEST_RATIO * len(chunk)
+            return chunk
+
+        return stream if depth else stream_from(read)
+
+    def _spending(self, read_unpacked: Callable[[int], bytes]) -> BinaryIO:
+        def read(count: int) -> bytes:
+            chunk = read_unpacked(count)
+            if len(chunk) > self._allowance:
+                raise limits.too_compressed()
+            self._allowance -= len(chunk)
+            return chunk
+
+        return stream_from(read)
+
+
+def _decompressor(head: bytes) -> Callable[[BinaryIO], io.BufferedIOBase | IO[bytes]] | None:
+    if head.startswith(b"\x1f\x8b\x08"):
+        return lambda stream: gzip.GzipFile(fileobj=stream)
+    if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
+        return bz2.BZ2File
+    if head.startswith(b"\xfd7zXZ\0"):
+        return lzma.LZMAFile
+    if head.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
+        return _open_zstd
+    return None
+
+
+def _open_zstd(stream: BinaryIO) -> BinaryIO:
+    # Large dumps are packed with `--long=31`, which the default window refuses.
+    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+    return decompressor.stream_reader(stream, read_size=1 << 14, read_across_frames=True, closefd=False)
+
+
+def _is_clutter(name: str) -> bool:
+    """Whether an archive's member is what a file manager left there."""
+    path = PurePosixPath(name)
+    return "__MACOSX" in path.parts or path.name.startswith("._") or path.name in (".DS_Store", "Thumbs.db")

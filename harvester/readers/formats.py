@@ -1,0 +1,83 @@
+"""Tells a file's format, and hands it to that format's reader."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+
+from harvester.model.document import Document, Skipped
+from harvester.model.errors import SourceError
+from harvester.readers.containers import READ_ERRORS, Part, explain
+from harvester.readers.options import ReadOptions
+
+# A format is a module of this package with `read(part, options)`. It is imported when a file first needs it.
+_SUFFIXES = {
+    "text": ".txt .text",
+    "html": ".html .htm .xhtml .shtml",
+    "markdown": ".md .markdown .mdown .mkd .mdx",
+    "records": ".jsonl .ndjson .json",
+    "spreadsheet": ".csv .tsv .tab .xlsx",
+    "mail": ".mbox .mbx .eml .mht .mhtml",
+    "docx": ".docx",
+    "pdf": ".pdf",
+    "zim": ".zim",
+    "warc": ".warc .wet",
+}
+_BY_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_NOT_DOCUMENTS = frozenset({".css", ".js", ".mjs", ".map", ".svg", ".ps", ".eps"})
+
+# Signatures overrule a file's name. Hints count only where the name says nothing.
+_SIGNATURES = re.compile(
+    rb"(?P<pdf>%PDF-\d)|(?P<warc>WARC/\d\.\d+\r?\n)|(?P<zim>ZIM\x04)|(?P<old_office>\xd0\xcf\x11\xe0|\{\\rtf1)"
+)
+_HINTS = re.compile(
+    r"""(?P<wikidump>(?:<\?xml[^>]*>\s*)?(?:<!.*?)?<mediawiki[\s>])
+    | (?P<html>(?:<[?!][^>]*>\s*)*<(?:!doctype\s+html|(?:html|head|body|meta|title|div|p|h[1-6]|[ou]l|table)[\s>]))
+    | (?P<xml><\?xml)
+    | (?P<records>\{\s*"|\[\s*[{"])
+    | (?P<mail>(?:From\ [^\n]*\n)?(?=(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?:message-id|received|mime-version|subject):)
+        (?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?:from|return-path|received|delivered-to):)
+    | (?P<markdown>\#{1,3}\ \S|---\r?\n\w+:|.*?\n(?:\#{2,3}\ \S|\|?\ *:?-{3,}:?\ *\|))
+    """,
+    re.I | re.S | re.X,
+)
+
+
+def read_parts(parts: Iterable[Part | Skipped], options: ReadOptions) -> Iterator[Document | Skipped]:
+    for part in parts:
+        if isinstance(part, Skipped):
+            yield part
+            continue
+        try:
+            yield from import_module(f"{__package__}.{format_of(part)}").read(part, options)
+        except READ_ERRORS as error:
+            yield Skipped(part.source, explain(error))
+
+
+def format_of(part: Part) -> str:
+    """Name the module that reads this part. Raises `SourceError` if there is none."""
+    if not part.head:
+        raise SourceError("it is empty")
+    if signature := _SIGNATURES.match(part.head):
+        if signature.lastgroup == "old_office":
+            raise SourceError("it is an old or encrypted Office file; save it as DOCX or xlsx, with no password")
+        return str(signature.lastgroup)
+    if part.suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[part.suffix]
+    if part.suffix in _NOT_DOCUMENTS:
+        raise SourceError(f"{part.suffix} files are not documents")
+    start = part.head.replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+    if hint := _HINTS.match(start):
+        if hint.lastgroup == "xml":
+            raise SourceError("it is XML, but neither XHTML nor a MediaWiki dump; convert it to HTML or JSON Lines")
+        return str(hint.lastgroup)
+    return "spreadsheet" if not part.suffix and _is_tabular(start) else "text"
+
+
+def _is_tabular(start: str) -> bool:
+    """Whether every line has as many separators as the first, which has no sentence in it."""
+    lines = re.sub(r'"[^"]*"', "", start).splitlines()[:-1]
+    if len(lines) < 2 or re.search(r"[,;] |\.$", lines[0]):
+        return False
+    return any(mark in lines[0] and len({line.count(mark) for line in lines}) == 1 for mark in "\t,;")

@@ -1,0 +1,36 @@
+"""How much input is read. Each limit lies above what real files reach."""
+
+from __future__ import annotations
+
+from typing import BinaryIO
+
+from harvester.model.errors import SourceError
+
+MEGABYTE = 1 << 20
+
+LARGEST_DOCUMENT = 32 * MEGABYTE  # the markup or text of one page, record or line
+LARGEST_FILE = 512 * MEGABYTE  # of a format that cannot be streamed, such as PDF
+LARGEST_XML_PART = 256 * MEGABYTE  # inside a DOCX or xlsx file
+MOST_PASSAGES = 1_000_000  # in one document
+DEEPEST_MARKUP = 20_000
+DEEPEST_PACKING = 6  # a tar in a gz counts as two
+HIGHEST_RATIO = 300  # of unpacked to packed bytes...
+RATIO_GRACE = 32 * MEGABYTE  # ...beyond this many
+
+
+def too_large(limit: int) -> SourceError:
+    return SourceError(f"it is larger than the limit of {limit // MEGABYTE} MB; split it")
+
+
+def too_compressed() -> SourceError:
+    return SourceError(f"it unpacks to over {HIGHEST_RATIO} times its size; if you trust it, unpack it first")
+
+
+def read_whole(stream: BinaryIO, limit: int = LARGEST_DOCUMENT) -> bytes:
+    # In steps, since asking for `limit` bytes at once would reserve them all.
+    chunks: list[bytes] = []
+    while chunk := stream.read(MEGABYTE):
+        chunks.append(chunk)
+        if (len(chunks) - 1) * MEGABYTE + len(chunk) > limit:
+            raise too_large(limit)
+    return b"".join(chunks)

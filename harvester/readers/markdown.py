@@ -1,0 +1,35 @@
+"""Markdown, by way of the HTML that it stands for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+
+from harvester.model.document import Document
+from harvester.readers.containers import Part
+from harvester.readers.decoding import decode_text
+from harvester.readers.html import parse_fragment
+from harvester.readers.limits import read_whole
+from harvester.readers.options import ReadOptions
+
+_RENDERER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(\w+ ?[:=].*?)\n(?:\1|\.\.\.)\r?\n", re.S)
+_TITLE = re.compile(r"^title ?[:=](.*)", re.M)
+_TASK_BOX = re.compile(r"(<li>(?:\n<p>)?)\[[ xX]\] ")
+_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,40}\]:?")
+
+
+def read(part: Part, options: ReadOptions) -> Iterator[Document]:
+    yield parse_markdown(decode_text(read_whole(part.stream), options.encoding), part.source)
+
+
+def parse_markdown(text: str, source: str) -> Document:
+    body, title = text.removeprefix("\ufeff"), ""
+    if front_matter := _FRONT_MATTER.match(body):
+        body = body[front_matter.end() :]
+        if named := _TITLE.search(front_matter[2]):
+            title = named[1].strip().strip("\"'")
+    html = _TASK_BOX.sub(r"\1", _RENDERER.render(_FOOTNOTE_MARK.sub("", body)))
+    return parse_fragment(html, source, title, markup=text)

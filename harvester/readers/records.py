@@ -1,0 +1,125 @@
+"""JSON Lines, or a JSON array: one document for each record."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+
+from harvester.model.document import Document, Skipped
+from harvester.model.errors import SourceError
+from harvester.readers.containers import Part
+from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend, open_text, read_lines
+from harvester.readers.html import parse_text
+from harvester.readers.limits import LARGEST_DOCUMENT, too_large
+from harvester.readers.options import ReadOptions
+
+_TEXT_FIELDS = ("text", "content", "contents", "body", "raw_content", "article", "abstract", "html", "markdown")
+_ID_FIELDS = ("id", "_id", "doc_id", "docid")
+_URL_FIELDS = ("url", "uri", "link")
+_TITLE_FIELDS = ("title", "headline")
+
+
+def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
+    for numbered in read_records(part, options.encoding):
+        if isinstance(numbered, Skipped):
+            yield numbered
+            continue
+        number, record = numbered
+        try:
+            yield _to_document(record, part.source, number, options.text_field)
+        except SourceError as error:
+            yield Skipped(f"{part.source}#{number}", str(error))
+
+
+def read_records(part: Part, encoding: str | None) -> Iterator[tuple[int, object] | Skipped]:
+    """Yield each value with its line number, or with its place in the file's one array."""
+    lines = enumerate(read_lines(open_text(part.stream, encoding or json.detect_encoding(part.head))), 1)
+    first = next(((number, line) for number, line in lines if line is None or line.strip()), (1, ""))
+    opening = (first[1] or "").strip()
+    if opening == "{" or opening.startswith("[") or (part.suffix == ".json" and opening.endswith(("[", "{", ","))):
+        yield from enumerate(_records_in(_parse(_join(opening, lines))), 1)
+        return
+    for number, line in chain([first], lines):
+        try:
+            if line is None:
+                raise too_large(LARGEST_DOCUMENT)
+            if line and not line.isspace():
+                yield number, _parse(line)
+        except SourceError as error:
+            yield Skipped(f"{part.source}#{number}", str(error))
+
+
+def _join(opening: str, lines: Iterator[tuple[int, str | None]]) -> str:
+    pieces, size = [opening, "\n"], len(opening)
+    for _, line in lines:
+        if line is None or (size := size + len(line)) > LARGEST_DOCUMENT:
+            raise SourceError(f"{too_large(LARGEST_DOCUMENT)}, or save it as JSON Lines")
+        pieces.append(line)
+    return "".join(pieces)
+
+
+def _parse(text: str) -> object:
+    if is_damaged(text):
+        raise SourceError(WRONG_ENCODING)
+    try:
+        return json.loads(text, strict=False) if "\t" in text else json.loads(text)
+    except ValueError as error:
+        raise SourceError(f"it is not valid JSON ({error})") from None
+    except RecursionError:
+        raise SourceError("its JSON is nested too deeply") from None
+
+
+def _records_in(value: object) -> list[object]:
+    """The array itself, the one array of records that an object wraps, or else the lone record."""
+    if isinstance(value, dict) and not any(name in value for name in _TEXT_FIELDS):
+        arrays = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+        if len(arrays) == 1:
+            return arrays[0]
+    return value if isinstance(value, list) else [value]
+
+
+def _to_document(record: object, file_source: str, number: int, text_field: str | None) -> Document:
+    if isinstance(record, str):
+        return parse_text(mend(record), f"{file_source}#{number}")
+    if not isinstance(record, dict):
+        raise SourceError("it is neither a JSON object nor a string")
+    text = _look_up(record, text_field) if text_field else _guess_text(record)
+    if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
+        text = "\n\n".join(text)
+    if not isinstance(text, str):
+        fields = ", ".join(list(record)[:12]) or "none"
+        wanted = f"no text in {text_field!r}" if text_field else "no text field of a usual name"
+        raise SourceError(mend(f"it has {wanted}; choose one with --text-field (its fields: {fields})"))
+    title = _first_value(record, _TITLE_FIELDS)
+    source = f"{file_source}#{_first_value(record, _ID_FIELDS) or number}"
+    document = parse_text(mend(text), source, "" if title == text else title)
+    document.url = _first_value(record, _URL_FIELDS) or document.url
+    return document
+
+
+def _guess_text(record: dict[str, object]) -> object:
+    for name in _TEXT_FIELDS:
+        if text := record.get(name):
+            return text
+    if named := [value for name, value in record.items() if name.lower() in _TEXT_FIELDS]:
+        return max(named, key=bool) or ""
+    others = (*_ID_FIELDS, *_URL_FIELDS, *_TITLE_FIELDS)
+    texts = [value for name, value in record.items() if isinstance(value, str) and name.lower() not in others]
+    return texts[0] if len(texts) == 1 else None
+
+
+def _look_up(record: dict[str, object], path: str) -> object:
+    if path in record:
+        return record[path]
+    value: object = record
+    for name in path.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def _first_value(record: dict[str, object], names: tuple[str, ...]) -> str:
+    for name in names:
+        if name in record and isinstance(value := record[name], str | int):
+            return mend(str(value))
+    return ""

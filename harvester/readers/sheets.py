@@ -1,0 +1,203 @@
+"""Any file of rows (delimited text, xlsx or JSON records) as sheets of text cells."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+from harvester.model.document import Skipped
+from harvester.model.errors import SourceError
+from harvester.readers.containers import Part
+from harvester.readers.decoding import mend, open_text, read_lines
+from harvester.readers.delimited import declared_delimiter, find_delimiter, is_comment, split_rows
+from harvester.readers.formats import format_of
+from harvester.readers.headings import find_column, is_known_heading
+from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, too_large
+from harvester.readers.records import read_records
+
+_SAMPLE_ROWS = 1000
+_MOST_TITLE_ROWS = 30
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])(?:\d{2,3}\1)*\d{3}(?=$|(?!\1)[.,]\d+$)")
+_DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?", re.I)
+_FIGURE = re.compile(r"[\W_]*\d[\d\W]*(?:[TZ][\d\W]*)*")
+_TOTAL = re.compile(r"(?:(grand |sub-?)?totals?|sum|summe|gesamt)(\s?:.*)?", re.I)
+_LONGEST_NUMBER = 30
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    text: str | None = None  # as it stands in a delimited file, without the line end
+
+
+@dataclass(slots=True)
+class Sheet:
+    source: str
+    sample: list[list[str]]  # the first rows' cells, stripped
+    rows: Iterator[Row]  # every row, from the first
+    delimiter: str | None = None  # None unless the file is delimited text
+    encoding: str = "utf-8"
+    has_header: bool = False  # known for certain, as with JSON's field names
+
+    @property
+    def is_commented(self) -> bool:
+        return bool(self.sample) and is_comment(self.sample[0])
+
+    def body(self, start: int) -> list[list[str]]:
+        """The sampled rows from `start` on that hold something."""
+        return [cells for cells in self.sample[start:] if any(cells) and not is_comment(cells)]
+
+
+def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
+    """Yield a file's sheets. Each is good only until the next is asked for."""
+    name = format_of(part) if part.head else "text"
+    if part.suffix == ".xlsx":
+        from harvester.readers.workbook import read_workbook
+
+        for title, rows in read_workbook(part.stream):
+            yield _sheet(f"{part.source}#{title}", map(Row, rows))
+    elif name == "records":
+        yield _record_sheet(part, encoding)
+    elif name in ("text", "spreadsheet", "markdown", "mail"):  # a leading remark can pass for either of the last two
+        yield _delimited_sheet(part, encoding)
+    else:
+        raise SourceError("it is a document, not a list or table; save it as text, CSV or xlsx")
+
+
+def _sheet(source: str, rows: Iterator[Row]) -> Sheet:
+    first = _take(rows)
+    return Sheet(source, [[cell.strip() for cell in row.cells] for row in first], chain(first, rows))
+
+
+def _take(rows: Iterator[Row]) -> list[Row]:
+    """Take a sample, which is shorter where rows are very long."""
+    taken, size = [], 0
+    for row in islice(rows, _SAMPLE_ROWS):
+        taken.append(row)
+        if (size := size + len(row.cells) + sum(map(len, row.cells))) > MEGABYTE and len(taken) > 1:
+            break
+    return taken
+
+
+def _delimited_sheet(part: Part, encoding: str | None) -> Sheet:
+    text = open_text(part.stream, encoding)
+    lines = _whole_lines(read_lines(text))
+    first = [row.cells[0] for row in _take(Row([line]) for line in lines)]
+    if first and (delimiter := declared_delimiter(first[0])):
+        del first[0]
+    else:
+        delimiter = find_delimiter(first, part.suffix == ".csv" or (not part.suffix and len(first) > 1))
+    sheet = _sheet(part.source, map(Row._make, split_rows(chain(first, lines), delimiter)))
+    sheet.delimiter, sheet.encoding = delimiter, text.encoding
+    return sheet
+
+
+def _whole_lines(lines: Iterable[str | None]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if line is None:
+            raise SourceError(f"at line {number}, {too_large(LARGEST_DOCUMENT)}")
+        yield line
+
+
+def _record_sheet(part: Part, encoding: str | None) -> Sheet:
+    records = map(_as_fields, read_records(part, encoding))
+    first = list(islice(records, _SAMPLE_ROWS))
+    header = list(dict.fromkeys(chain.from_iterable(first)))
+    rows = (Row([_as_cell(record.get(name)) for name in header]) for record in chain(first, records))
+    sheet = _sheet(part.source, chain([Row(header)], rows))
+    sheet.has_header = True
+    return sheet
+
+
+def _as_fields(numbered: tuple[int, object] | Skipped) -> dict[str, object]:
+    if isinstance(numbered, Skipped):
+        raise SourceError(f"at line {numbered.source.rpartition('#')[2]}, {numbered.reason}")
+    record = numbered[1]
+    return record if isinstance(record, dict) else {"term": record}
+
+
+def _as_cell(value: object) -> str:
+    if isinstance(value, list):
+        return "".join(f"{mend(str(item))}|" for item in value if isinstance(item, str | int | float))
+    return "" if value is None or isinstance(value, dict) else mend(str(value))
+
+
+def find_start(sheet: Sheet, wanted: Sequence[str] = ()) -> tuple[int, list[str]]:
+    """Return where the data starts, past any title rows, and the header, which is empty if there is none.
+
+    A header is told by one of the `wanted` headings, by other usual ones, or by words that stand above figures.
+    """
+    if sheet.has_header:
+        return 1, sheet.sample[0]
+    filled = [(at, cells) for at, cells in enumerate(sheet.sample) if any(cells)]
+    filled = [(at, cells) for at, cells in filled if not (sheet.is_commented and is_comment(cells))]
+    if not filled:
+        return len(sheet.sample), []
+    widths = Counter(_filled(cells) for _, cells in filled)
+    is_list = widths[1] > 0.8 * len(filled) and max(len(cells) for _, cells in filled) == 1
+    usual = 1 if is_list else max(widths, key=lambda width: (widths[width], width))
+    for place, (at, cells) in enumerate(filled):
+        # Below the top, only a row that follows a gap can be a header.
+        opens = place == 0 or (filled[place - 1][0] < at - 1 and (place <= _MOST_TITLE_ROWS or sheet.is_commented))
+        under_titles = place <= _MOST_TITLE_ROWS and _filled(cells) > 1 and not _holds_data(filled[:place], cells)
+        could_be = (opens and (_filled(cells) > 1 or usual == 1)) or under_titles
+        if could_be and find_column(cells, wanted) is not None and not any(map(is_figure, cells)):
+            return at + 1, cells
+    at, cells = next((row for row in filled[:_MOST_TITLE_ROWS] if _filled(row[1]) >= min(usual, 2)), filled[0])
+    if usual > 1 and _is_header(cells, sheet.body(at + 1)):
+        return at + 1, cells
+    return filled[0][0], []
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _holds_data(above: list[tuple[int, list[str]]], header: list[str]) -> bool:
+    """Whether the rows above a would-be header are as wide as it is, and hold numbers."""
+    return any(len(cells) >= len(header) and any(cell.isdecimal() for cell in cells) for _, cells in above)
+
+
+def _is_header(cells: list[str], below: list[list[str]]) -> bool:
+    if any(map(is_figure, cells)):
+        return False
+    over_figures = any(cell and mostly_figures(column_of(below, at)) for at, cell in enumerate(cells[:200]))
+    return over_figures or any(map(is_known_heading, cells))
+
+
+def cell_at(cells: Sequence[str], column: int) -> str:
+    return cells[column].strip() if column < len(cells) else ""
+
+
+def column_of(rows: Iterable[Sequence[str]], column: int) -> list[str]:
+    """A column's cells, leaving out the empty ones."""
+    return [cell for cells in rows if (cell := cell_at(cells, column))]
+
+
+def is_figure(cell: str) -> bool:
+    """Whether a cell is a number, amount, date or time."""
+    return len(cell) <= _LONGEST_NUMBER and (_FIGURE.fullmatch(cell) is not None or parse_number(cell) is not None)
+
+
+def mostly_figures(cells: Sequence[str]) -> bool:
+    worded = [cell for cell in cells if cell.strip("-–—")]
+    return sum(map(is_figure, worded)) > len(worded) / 2
+
+
+def parse_number(cell: str, grouped: bool = True) -> float | None:
+    """Read a number as any locale writes it. If it may be `grouped`, `1.234` and `1,234` are both over a thousand."""
+    if len(cell) > _LONGEST_NUMBER:
+        return None
+    if grouped and (whole := _GROUPED.match(cell)):
+        cell = whole[0].replace(whole[1], "") + cell[whole.end() :]
+    return float(cell.replace(",", ".")) if _DECIMAL.fullmatch(cell) else None
+
+
+def is_total(label: str, amount: float | None, sum_above: float) -> bool:
+    """Whether a row sums up the others. A bare "Total" may be a name, so its amount has to bear it out."""
+    if not (total := _TOTAL.fullmatch(label)):
+        return False
+    return bool(total[1] or total[2]) or (amount is not None and 0 < sum_above <= amount)

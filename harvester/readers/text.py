@@ -1,0 +1,30 @@
+"""Plain-text files, of any size."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from harvester.model.document import Document
+from harvester.readers.containers import Part
+from harvester.readers.decoding import mend, open_text
+from harvester.readers.limits import MEGABYTE
+from harvester.readers.options import ReadOptions
+from harvester.readers.plain import parse_plain
+
+_PIECE = 2 * MEGABYTE
+
+
+def read(part: Part, options: ReadOptions) -> Iterator[Document]:
+    """Yield one document, or for a long file one for each piece, as `path#2` and so on."""
+    stream = open_text(part.stream, options.encoding)
+    number, rest = 1, ""
+    while text := rest + stream.read(_PIECE):
+        end = len(text) if len(text) < _PIECE else _last_break(text)
+        piece, rest = mend(text[:end]).removeprefix("\ufeff"), text[end:]
+        yield parse_plain(piece, part.source if number == 1 else f"{part.source}#{number}")
+        number += 1
+
+
+def _last_break(text: str) -> int:
+    breaks = (text.rfind(mark, len(text) // 2) for mark in ("\n\n", "\n", ". ", " "))
+    return next((at + 1 for at in breaks if at > 0), len(text))

@@ -1,0 +1,45 @@
+"""The rows of an xlsx file, as text."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import BinaryIO
+
+from openpyxl import load_workbook
+
+from harvester.model.errors import SourceError
+from harvester.readers.containers import open_office_file
+
+_MOST_ROWS = 1 << 20  # Excel's own limit
+_WIDEST = 1024
+
+
+def read_workbook(stream: BinaryIO) -> Iterator[tuple[str, Iterator[list[str]]]]:
+    """Yield each visible sheet's name and rows."""
+    open_office_file(stream)
+    with _refusing_damage(), warnings.catch_warnings(action="ignore"):  # the warnings are about styles
+        workbook = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+    with closing(workbook):
+        for sheet in workbook.worksheets:
+            if sheet.sheet_state == "visible":
+                sheet.reset_dimensions()  # type: ignore[attr-defined]  # many writers state a wrong size
+                yield sheet.title, _as_text(sheet.iter_rows(values_only=True))
+
+
+def _as_text(rows: Iterable[tuple[object, ...]]) -> Iterator[list[str]]:
+    with _refusing_damage():
+        for row in islice(rows, _MOST_ROWS):
+            if len(row) > _WIDEST and row[_WIDEST:].count(None) < len(row) - _WIDEST:
+                raise SourceError(f"it has more than {_WIDEST:,} columns; keep those that hold text")
+            yield ["" if value is None else str(value) for value in row[:_WIDEST]]
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (SyntaxError, ValueError, LookupError, TypeError, AttributeError) as error:  # openpyxl has no type for this
+        raise SourceError(f"it is a damaged workbook ({error})") from error
