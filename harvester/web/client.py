@@ -78,7 +78,7 @@ class Client:
         return answers
 
     def settle_failures(self, *, keep: bool) -> None:
-        """Cache the failures since the last call, so that a rerun repeats them; or drop them, so that it tries again."""
+        """Cache the failures since the last call, for a rerun to repeat; or drop them, so that it tries again."""
         for answer in self._failures.values() if keep else ():
             self.cache.put(answer)
         self._failures.clear()
@@ -139,7 +139,7 @@ class Client:
         def work_through(host: str) -> list[Answer]:
             return [self._send(host, request, attempt, cancelled) for request in queues[host]]
 
-        pool = ThreadPoolExecutor(_PARALLEL_HOSTS)
+        pool = ThreadPoolExecutor(_PARALLEL_HOSTS, "harvester-web")
         try:
             # One host needs no thread, and without one Ctrl-C acts at once.
             done = (pool.map if len(queues) > 1 else map)(work_through, list(queues))

@@ -64,7 +64,7 @@ class Crawl:
             self._read_sitemaps(site)
         turns = deque(self._sites.values())
         while turns and self._room:
-            # One page from each site at a time: sites are fetched side by side, and each choice knows every link so far.
+            # One page a site at a time: sites are fetched side by side, and each choice knows every link so far.
             sites = [turns.popleft() for _ in range(min(len(turns), self._room))]
             leads = [(site, lead) for site in sites if (lead := self._next_lead(site))]
             answers = self._pages.fetch([lead.url for _, lead in leads], self._leaves_sites)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
+from harvester.readers.html import decode_html
 from harvester.web.messages import Answer
 from harvester.web.pages import markup_of
 from harvester.web.urls import normalise
@@ -54,21 +55,22 @@ def read_sitemap(answer: Answer) -> Sitemap:
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(_SITEMAP_BYTES)
         except (OSError, EOFError, zlib.error):
             return found
-    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
-    entries = _text_entries(body) if body.startswith(b"http") else _xml_entries(body)
+    text = decode_html(body).lstrip()
+    entries = _xml_entries(text) if text.startswith("<") else _text_entries(text)
     for kind, address in islice(entries, _MOST_LINKS):
         if address.strip() and (url := normalise(address, answer.url)):
             (found.sitemaps if kind == "sitemap" else found.pages).append(url)
     return found
 
 
-def _text_entries(body: bytes) -> Iterator[tuple[str, str]]:
-    return (("url", line) for line in io.TextIOWrapper(io.BytesIO(body), "utf-8", "replace"))
+def _text_entries(text: str) -> Iterator[tuple[str, str]]:
+    return (("url", line[0]) for line in re.finditer(r"https?://[^\r\n]+", text))
 
 
-def _xml_entries(body: bytes) -> Iterator[tuple[str, str]]:
+def _xml_entries(text: str) -> Iterator[tuple[str, str]]:
+    events = etree.iterparse(io.BytesIO(text.encode()), encoding="utf-8", resolve_entities=False, recover=True)
     with suppress(etree.XMLSyntaxError):
-        for _, element in etree.iterparse(io.BytesIO(body), resolve_entities=False, no_network=True, recover=True):
+        for _, element in events:
             kind = str(element.tag).rpartition("}")[2]
             if kind in ("url", "sitemap"):
                 yield kind, element.findtext("{*}loc") or ""

@@ -63,6 +63,8 @@ class Search:
                 for item in self._service.read(hits):
                     self._has_given |= isinstance(item, Document)
                     yield item
+            if turns.unanswered and not self._has_given:
+                raise turns.unanswered
         except BudgetSpentError:
             pass
         except ServiceError as error:
@@ -84,6 +86,7 @@ class _Turns:
         self._searches = 0
         self._failures_in_a_row = 0
         self._failures: list[Skipped] = []
+        self.unanswered: QueryError | None = None  # set while every search so far has failed
 
     def take(self, count: int, may_search: Callable[[], bool]) -> list[Hit]:
         hits: list[Hit] = []
@@ -114,9 +117,10 @@ class _Turns:
         except QueryError as error:
             results.cursor = None
             self._failures_in_a_row += 1
+            self.unanswered = error if self._failures_in_a_row == self._searches else None
             if self._failures_in_a_row == _FAILURES_IN_A_ROW:
                 raise
             self._failures.append(Skipped(f"{self._service.name} search for {results.query}", str(error)))
         else:
-            self._failures_in_a_row = 0
+            self._failures_in_a_row, self.unanswered = 0, None
             results.hits.extend(hits)

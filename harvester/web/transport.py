@@ -25,6 +25,7 @@ from harvester.web.options import WebOptions
 AGENT = "harvester"
 _TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 _MEDIA = ("image/", "video/", "audio/", "font/")
+_KNOWN_CAUSES = (PrivateAddressError, socket.gaierror, ConnectionError, TimeoutError)
 _PUNCTUATION = " !#$%&'*+,-./:;<=>?@[]^_`{|}~"
 
 _Dial = Callable[[str, int], socket.socket]
@@ -80,7 +81,7 @@ class Transport:
 def _explain(url: str, error: BaseException) -> Answer:
     """Name the first cause, which the HTTP libraries wrap in several layers."""
     answer, cause = Answer(url), error
-    while inner := cause.__cause__ or cause.__context__:
+    while not isinstance(cause, _KNOWN_CAUSES) and (inner := cause.__cause__ or cause.__context__):
         cause = inner
     if isinstance(cause, PrivateAddressError):
         return answer.failing(str(cause))

@@ -20,6 +20,7 @@ def normalise(url: str, base: str = "") -> str | None:
     try:
         # Spelled by the library that will send it, so that the host we judge is the host it connects to.
         request.prepare_url(urljoin(base, url.strip()), None)
+        request.prepare_url(request.url or "", None)  # the first pass may have turned %2e%2e into ..
         parts = urlsplit(request.url or "")
         if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or "@" in parts.netloc or len(url) > _LONGEST:
             return None

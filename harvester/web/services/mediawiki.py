@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import io
 import logging
 import re
@@ -16,7 +15,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from harvester.model.document import Document, Skipped
 from harvester.readers import ReadOptions, read_stream
-from harvester.readers.html import parse_html
+from harvester.readers.html import parse_fragment
 from harvester.web.client import Client
 from harvester.web.errors import QueryError
 from harvester.web.messages import Answer, Request
@@ -97,7 +96,8 @@ class MediaWiki(Service):
         if not (isinstance(title, str) and isinstance(text, str)):
             yield Skipped(hit.url, "the wiki sent no text for it")
         elif self._pages.admit((url := self._address_of(title)).encode()):  # a redirect ends at another title
-            document = parse_html(f"<!doctype html><title>{html.escape(title)}</title><body>{text}", url, url)
+            document = parse_fragment(text, url, title, markup=text)
+            document.url = url
             document.categories = [
                 str(row["category"]).replace("_", " ")
                 for row in rows_at(data, "parse", "categories")
