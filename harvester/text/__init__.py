@@ -1,0 +1,1 @@
+"""Tokens, noun phrases, coordination, name folding and inflection."""

@@ -1,0 +1,93 @@
+"""Small numpy idioms for ragged and keyed data."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Index arrays come in several widths, and numpy's stubs cannot follow them through arithmetic.
+Ints: TypeAlias = NDArray[Any]
+Keys: TypeAlias = NDArray[Any]  # uint64 hashes
+Floats: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[Any]
+
+
+def offsets_of(counts: Ints) -> Ints:
+    """Where each run starts, and where the last one ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Every index of each range, and the range that it came from."""
+    counts = counts.astype(np.int64, copy=False)
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return np.repeat(starts - offsets_of(counts)[:-1], counts) + np.arange(len(owners)), owners
+
+
+def run_starts(*columns: Ints) -> Mask:
+    """True at the first row of each run of equal rows."""
+    first = np.ones(len(columns[0]), bool)
+    first[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return first
+
+
+def rank_in_run(owners: Ints) -> Ints:
+    """Each row's place within its run of equal owners."""
+    rows = np.arange(len(owners))
+    return np.asarray(rows - np.maximum.accumulate(np.where(run_starts(owners), rows, 0)))
+
+
+def locate(sorted_keys: Keys, wanted: Keys) -> Ints:
+    """The index of each wanted key, or -1."""
+    if not len(sorted_keys):
+        return np.full(np.shape(wanted), -1)
+    at = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
+    return np.where(sorted_keys[at] == wanted, at, -1)
+
+
+def pick(values: Floats, rows: Ints) -> Floats:
+    """`values[rows]`, with zero where the row is -1."""
+    return np.asarray(np.concatenate([values, np.zeros(1, values.dtype)])[rows])
+
+
+def sum_by(owners: Ints, values: Floats | None, size: int) -> Floats:
+    return np.bincount(owners, values, size).astype(np.float64, copy=False)
+
+
+def max_by(owners: Ints, values: Floats, size: int, floor: float = 0.0) -> Floats:
+    best = np.full(size, floor, values.dtype)
+    np.maximum.at(best, owners, values)
+    return best
+
+
+def best_by(owners: Ints, values: Floats) -> Ints:
+    """The row of each owner's largest value, in order of owner. The first of equals wins."""
+    order = np.lexsort((-values, owners))
+    return np.asarray(order[run_starts(owners[order])])
+
+
+def top(values: Floats, count: int) -> Ints:
+    """The rows of the largest positive values, largest first. The first of equals wins."""
+    rows = np.flatnonzero(values > 0)
+    if len(rows) > count:
+        rows = rows[values[rows] >= np.partition(values[rows], -count)[-count]]
+    return np.asarray(rows[np.argsort(-values[rows], kind="stable")[:count]])
+
+
+def mix(keys: Keys) -> Keys:
+    """Scramble 64-bit values, so that any of their bits can serve as a random number."""
+    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(32)
+    mixed *= np.uint64(0xD6E8FEB86659FD93)
+    mixed ^= mixed >> np.uint64(29)
+    return mixed
+
+
+def order_by(owners: Ints, keys: Keys) -> Ints:
+    """Sort by owner, then by key. For keys that are hashes; several times faster than lexsort."""
+    owner_bits = np.uint64(max(int(owners.max(initial=0)).bit_length(), 1))
+    return np.argsort(owners.astype(np.uint64) << (np.uint64(64) - owner_bits) | keys >> owner_bits)

@@ -1,0 +1,122 @@
+"""Turns a batch of documents into a segment's tables. Nothing here depends on what else is in the batch."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from itertools import chain
+from urllib.parse import urlsplit
+
+import numpy as np
+import zstandard
+
+from harvester.arrays import Ints, Keys, best_by, max_by, mix, offsets_of
+from harvester.index.schema import Arrays, typed
+from harvester.index.siblings import find_groups
+from harvester.model.document import Document, Role
+from harvester.text import traits as t
+from harvester.text.language import Language
+from harvester.text.readings import EXACT, LONGEST_NAME, leading_names
+from harvester.text.spelling import hash_text
+from harvester.text.tokens import Tokens, span_keys, tokenise
+
+_SHORTEST_LEAD = 8  # tokens
+
+
+def build_tables(documents: Sequence[Document], origins: Sequence[int], language: Language) -> Arrays:
+    """Every document must have a passage."""
+    texts, roles, pages, weights = zip(*chain.from_iterable(document.passages for document in documents), strict=True)
+    tokens = tokenise(texts, language)
+    counts = np.array([len(document.passages) for document in documents])
+    firsts = offsets_of(counts)
+    owner = np.repeat(np.arange(len(documents)), counts)
+    role, rows = np.array(roles, np.uint8), np.arange(len(texts))
+    lengths = np.diff(tokens.starts) - 1
+
+    content = mix(span_keys(tokens.words + np.uint64(1), tokens.starts[:-1], lengths + 1))
+    document_content = np.add.reduceat(content, firsts[:-1])
+    place = mix(document_content[owner] + (rows - firsts[owner]).astype(np.uint64))
+    is_lead = (
+        (role == Role.PROSE) & (lengths >= _SHORTEST_LEAD) & (tokens.traits[tokens.starts[1:] - 2] & t.FULL_STOP > 0)
+    )
+    tables = {
+        "tokens.spelling": tokens.forms,
+        "tokens.marks": tokens.traits & t.POSITIONAL,
+        "passages.start": tokens.starts[:-1],
+        "passages.length": lengths,
+        "passages.document": owner,
+        "passages.heading": np.maximum.accumulate(np.where(role == Role.HEADING, rows, firsts[owner])),
+        "passages.role": role,
+        "passages.page": np.array(pages),
+        "passages.weight": np.array(weights, np.float32),
+        "passages.content": (content >> np.uint64(32)).astype(np.uint32),
+        # A log means the same in any order of rows, so a query's id is its content alone.
+        "passages.salt": np.where(role == Role.QUERY, content, place),
+        "documents.first": firsts[:-1],
+        "documents.passages": counts,
+        "documents.lead": best_by(owner, is_lead.astype(np.int8)),
+        "documents.tokens": np.diff(tokens.starts[firsts]),
+        "documents.content": document_content,
+        "documents.name": _hashes([document.source for document in documents]),
+        "documents.origin": np.array(origins, np.uint64),
+        "documents.site": np.array([_site(document.url) for document in documents], np.uint64),
+        "documents.subject": _subjects(tokens, role, firsts[:-1]),
+        "spellings.word": tokens.spelling_words,
+        "spellings.traits": tokens.spelling_traits,
+        "spellings.hash": _hashes(tokens.spellings),
+    }
+    compress = zstandard.ZstdCompressor(1).compress
+    tables |= _blobs("spellings", "text", [_encode(spelling) for spelling in tokens.spellings])
+    tables |= _blobs("documents", "source", [_encode(document.source) for document in documents])
+    tables |= _blobs("documents", "about", [compress(_about(document)) for document in documents])
+    tables |= _blobs("documents", "markup", [compress(_encode(document.markup)) for document in documents])
+    return typed(tables | find_groups(documents, tokens, tables, firsts) | _hints(documents, language))
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "replace")
+
+
+def _hashes(texts: Sequence[str]) -> Keys:
+    return np.fromiter(map(hash_text, texts), np.uint64, len(texts))
+
+
+def _site(url: str) -> int:
+    try:
+        host = urlsplit(url).hostname if url else None
+    except ValueError:
+        return 0
+    return hash_text(host.removeprefix("www.")) if host else 0
+
+
+def _about(document: Document) -> bytes:
+    fields = ("url", "categories", "redirect", "links", "tables")
+    return json.dumps({name: value for name in fields if (value := getattr(document, name))}).encode()
+
+
+def _blobs(table: str, name: str, blobs: list[bytes]) -> Arrays:
+    sizes = np.fromiter(map(len, blobs), np.int64, len(blobs))
+    return {
+        f"{table}.{name}": offsets_of(sizes)[:-1],
+        f"{table}.{name}_size": sizes,
+        f"{name}.byte": np.frombuffer(b"".join(blobs), np.uint8),
+    }
+
+
+def _subjects(tokens: Tokens, roles: Ints, firsts: Ints) -> Keys:
+    titled = np.flatnonzero(roles[firsts] == Role.TITLE)
+    named = leading_names(tokens.traits, tokens.starts[firsts[titled]], tokens.starts[firsts[titled] + 1] - 1)
+    named = named.where(named.fits == EXACT).owned_by(titled)
+    return max_by(named.owners, span_keys(tokens.words, named.starts, named.lengths), len(firsts), 0)
+
+
+def _hints(documents: Sequence[Document], language: Language) -> Arrays:
+    values = (value.replace("_", " ").replace("-", " ") for document in documents for value in document.attributes)
+    tokens = tokenise(values, language)
+    owners = np.repeat(np.arange(len(documents)), [len(document.attributes) for document in documents])
+    lengths = np.diff(tokens.starts) - 1
+    short = (lengths > 0) & (lengths <= LONGEST_NAME // 2)
+    return {
+        "hints.key": span_keys(tokens.words, tokens.starts[:-1][short], lengths[short]),
+        "hints.document": owners[short],
+    }

@@ -1,0 +1,78 @@
+"""The tables of a segment. A column is named `table.column`, and is one array in one file."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+
+from harvester.arrays import Ints
+
+Arrays: TypeAlias = dict[str, Ints]
+
+# Each column's type, and the table that its values point into, if any.
+COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
+    "spellings.word": (np.uint64, None),
+    "spellings.traits": (np.int32, None),
+    "spellings.hash": (np.uint64, None),
+    "spellings.text": (np.int64, "text"),
+    "spellings.text_size": (np.int32, None),
+    "text.byte": (np.uint8, None),
+    "tokens.spelling": (np.int32, "spellings"),
+    "tokens.marks": (np.uint8, None),
+    "passages.start": (np.int32, "tokens"),
+    "passages.length": (np.int32, None),  # without the break that follows
+    "passages.document": (np.int32, "documents"),
+    "passages.heading": (np.int32, "passages"),  # the nearest above, or else the document's first passage
+    "passages.role": (np.uint8, None),
+    "passages.page": (np.int32, None),
+    "passages.weight": (np.float32, None),
+    "passages.content": (np.uint32, None),  # equal for copies
+    "passages.salt": (np.uint64, None),  # its stable id, from which samples are drawn
+    "documents.first": (np.int32, "passages"),
+    "documents.passages": (np.int32, None),
+    "documents.lead": (np.int32, "passages"),  # the first real paragraph
+    "documents.tokens": (np.int32, None),
+    "documents.content": (np.uint64, None),
+    "documents.name": (np.uint64, None),
+    "documents.origin": (np.uint64, None),  # the file or stream that it came from
+    "documents.site": (np.uint64, None),
+    "documents.subject": (np.uint64, None),  # the key of the name in its title, or 0
+    "documents.about": (np.int64, "about"),
+    "documents.about_size": (np.int32, None),
+    "documents.markup": (np.int64, "markup"),
+    "documents.markup_size": (np.int32, None),
+    "documents.source": (np.int64, "source"),
+    "documents.source_size": (np.int32, None),
+    "source.byte": (np.uint8, None),
+    "about.byte": (np.uint8, None),  # compressed JSON: address, categories, redirect, links and tables
+    "markup.byte": (np.uint8, None),  # compressed page source
+    "groups.first": (np.int32, "items"),
+    "groups.items": (np.int32, None),
+    "groups.size": (np.int32, None),  # slots, each of which may have several readings
+    "groups.layout": (np.uint8, None),
+    "groups.passage": (np.int32, "passages"),
+    "groups.label": (np.int32, "passages"),
+    "groups.content": (np.uint64, None),  # equal for copies
+    "items.group": (np.int32, "groups"),
+    "items.start": (np.int32, "tokens"),
+    "items.length": (np.uint8, None),
+    "items.fit": (np.uint8, None),
+    "items.key": (np.uint64, None),
+    "hints.key": (np.uint64, None),  # of an attribute's value
+    "hints.document": (np.int32, "documents"),
+}
+
+# The column by which each table's rows are counted.
+COUNTED_BY = {name.partition(".")[0]: name for name in reversed(COLUMNS)}
+
+# Positions share 64 bits with a key and a priority while they are sorted.
+POSITION_BITS = 26
+
+
+def row_count(arrays: Arrays, table: str) -> int:
+    return len(arrays[COUNTED_BY[table]])
+
+
+def typed(arrays: Arrays) -> Arrays:
+    return {name: np.asarray(arrays[name]).astype(dtype, copy=False) for name, (dtype, _) in COLUMNS.items()}

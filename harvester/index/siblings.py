@@ -1,0 +1,161 @@
+"""Finds the sibling groups of a batch of documents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from harvester.arrays import Ints, mix, offsets_of, spread
+from harvester.index.schema import Arrays
+from harvester.model.document import NO_PASSAGE, Document, Layout, Role, Siblings, Table
+from harvester.text import traits as t
+from harvester.text.coordination import find_coordinations
+from harvester.text.phrases import has
+from harvester.text.readings import EXACT, Readings, combine, leading_names, line_ends, spans
+from harvester.text.tokens import Tokens, span_keys
+
+
+def find_groups(documents: Sequence[Document], tokens: Tokens, passages: Arrays, firsts: Ints) -> Arrays:
+    """The `groups` and `items` tables."""
+    anchors = _anchors(documents, tokens, firsts)
+    kinds = [
+        _coordinations(tokens, passages),
+        _blocks(documents, tokens, passages, firsts, anchors),
+        _lone_names(tokens, passages, firsts, anchors),
+    ]
+    bases = offsets_of(np.array([len(sizes) for _, sizes, _, _ in kinds]))
+    readings = combine(kind[0]._replace(owners=kind[0].owners + base) for kind, base in zip(kinds, bases, strict=False))
+    sizes, layouts, labels = (np.concatenate([kind[column] for kind in kinds]) for column in (1, 2, 3))
+
+    used, first_items, groups, counts = np.unique(readings.owners, True, True, True)
+    keys = span_keys(tokens.words, readings.starts, readings.lengths)
+    passage = _passage_at(tokens, readings.starts[first_items])
+    return {
+        "groups.first": first_items,
+        "groups.items": counts,
+        "groups.size": sizes[used],
+        "groups.layout": layouts[used],
+        "groups.passage": passage,
+        "groups.label": np.where(labels[used] == NO_PASSAGE, passages["passages.heading"][passage], labels[used]),
+        "groups.content": np.add.reduceat(mix(keys), first_items) if len(keys) else keys,
+        "items.group": groups,
+        "items.start": readings.starts,
+        "items.length": readings.lengths,
+        "items.fit": readings.fits,
+        "items.key": keys,
+    }
+
+
+_Groups = tuple[Readings, Ints, Ints, Ints]  # readings, then each group's size, layout and label
+
+
+def _passage_at(tokens: Tokens, positions: Ints) -> Ints:
+    return np.searchsorted(tokens.starts, positions, "right") - 1
+
+
+def _coordinations(tokens: Tokens, passages: Arrays) -> _Groups:
+    found = find_coordinations(tokens.traits)
+    sizes = found.sizes
+    in_menu = passages["passages.role"][_passage_at(tokens, found.list_starts)] == Role.MENU
+    layouts = np.where(in_menu, Layout.MENU, Layout.COORDINATION)
+    return found.readings(sizes > 1), sizes, layouts, np.full(len(sizes), NO_PASSAGE)
+
+
+def _blocks(
+    documents: Sequence[Document], tokens: Tokens, passages: Arrays, firsts: Ints, anchors: Readings
+) -> _Groups:
+    """Lists, columns, tag paths and rows of text."""
+    found = [
+        (siblings, first)
+        for document, first in zip(documents, firsts.tolist(), strict=False)
+        for siblings in chain(document.siblings, *map(_columns, document.tables))
+    ]
+    counts = np.array([len(siblings.members) for siblings, _ in found], np.int64)
+    layouts = np.array([siblings.layout for siblings, _ in found], np.int64)
+    labels = np.array([NO_PASSAGE if s.label == NO_PASSAGE else s.label + first for s, first in found], np.int64)
+    members = np.fromiter(chain.from_iterable(siblings.members for siblings, _ in found), np.int64)
+    members += np.repeat(np.array([first for _, first in found], np.int64), counts)
+    groups = np.repeat(np.arange(len(found)), counts)
+    # A value that a column repeats is one sibling.
+    _, distinct = np.unique(groups << 32 | passages["passages.content"][members], return_index=True)
+    members, groups = members[distinct], groups[distinct]
+    starts, ends = tokens.starts[members], tokens.starts[members + 1] - 1
+
+    first_anchor = np.full(len(tokens.starts), -1)
+    first_anchor[anchors.owners[::-1]] = np.arange(len(anchors.owners))[::-1]
+    linked = np.flatnonzero((first_anchor[members] >= 0) & (passages["passages.role"][members] != Role.PROSE))
+    lines = np.flatnonzero(layouts[groups] == Layout.LINES)
+    blocks = np.flatnonzero(layouts[groups] != Layout.LINES)
+    readings = combine(
+        [
+            leading_names(tokens.traits, starts[blocks], ends[blocks]).owned_by(groups[blocks]),
+            anchors.where(first_anchor[members[linked]])._replace(owners=groups[linked]),
+            line_ends(tokens.traits, starts[lines], ends[lines], leading=True).owned_by(groups[lines]),
+            line_ends(tokens.traits, starts[lines], ends[lines], leading=False).owned_by(groups[lines] + len(found)),
+        ]
+    )
+    sizes = np.bincount(groups, minlength=len(found))
+    return readings, np.tile(sizes, 2), np.tile(layouts, 2), np.tile(labels, 2)
+
+
+def _columns(table: Table) -> Iterator[Siblings]:
+    body = table.rows[table.header_rows :]
+    header = table.rows[table.header_rows - 1] if table.header_rows else []
+    # A cell that spans a whole row is a subheading.
+    rows = [row for row in body if len(row) < 2 or row[0] is not row[-1]]
+    if sum(map(len, rows)) * 4 >= len(rows) * max(map(len, rows), default=0):
+        columns = [list(chain.from_iterable(cells)) for cells in zip_longest(*rows, fillvalue=())]
+    else:  # a few very wide rows would make the padded grid quadratic
+        columns = [[] for _ in range(max(map(len, rows)))]
+        for row in rows:
+            for column, cell in zip(columns, row, strict=False):
+                column.extend(cell)
+    for number, members in enumerate(columns):
+        if len(members) > 1:
+            label = header[number][0] if number < len(header) and header[number] else table.caption
+            yield Siblings(Layout.COLUMN, members, label)
+
+
+def _lone_names(tokens: Tokens, passages: Arrays, firsts: Ints, anchors: Readings) -> _Groups:
+    """Each document's title, and the anchors of its prose."""
+    roles, document = passages["passages.role"], passages["passages.document"]
+    titles = np.flatnonzero(roles == Role.TITLE)
+    named = leading_names(tokens.traits, tokens.starts[titles], tokens.starts[titles + 1] - 1)
+    in_prose = anchors.where(roles[anchors.owners] == Role.PROSE)
+    readings = combine([named.where(named.fits == EXACT).owned_by(document[titles]), in_prose.owned_by(document)])
+    count = len(firsts) - 1
+    return readings, np.bincount(readings.owners, minlength=count), np.full(count, Layout.LONE), firsts[:-1]
+
+
+def _anchors(documents: Sequence[Document], tokens: Tokens, firsts: Ints) -> Readings:
+    """The tokens of each link, owned by its passage. Offsets count characters other than white space."""
+    found: list[tuple[int, int, int]] = []
+    for document, first in zip(documents, firsts.tolist(), strict=False):
+        current, text, cursor = NO_PASSAGE, "", 0
+        for passage, anchor, _ in document.links:
+            if passage != current:
+                current, text, cursor = passage, "".join(document.passages[passage].text.split()), 0
+            bare = "".join(anchor.split())
+            if bare and (at := text.find(bare, cursor)) >= 0:
+                found.append((first + passage, at, len(bare)))
+                cursor = at
+    passages, offsets, widths = np.array(found, np.int64).reshape(-1, 3).T
+    characters = offsets_of(np.fromiter(map(len, tokens.spellings), np.int64)[tokens.forms])
+    begins = characters[tokens.starts[passages]] + offsets
+    starts = np.searchsorted(characters, begins, "right") - 1
+    ends = np.minimum(np.searchsorted(characters, begins + widths), tokens.starts[passages + 1] - 1)
+    whole_words = characters[starts] == begins
+    for _ in range(2):
+        starts += (ends - starts > 1) & has(tokens.traits[starts], t.ARTICLE | t.QUOTE)
+        trailing = tokens.traits[ends - 1]
+        ends -= (
+            (ends - starts > 1)
+            & has(trailing, t.QUOTE | t.SEPARATOR | t.DASH | t.FULL_STOP)
+            & ~has(trailing, t.EXCLAMATION)
+        )
+    readings = spans(passages[whole_words], starts[whole_words], ends[whole_words], EXACT)
+    at, owners = spread(readings.starts, readings.lengths)
+    wordy = np.bincount(owners, ~has(tokens.traits[at], t.PUNCTUATION | t.NUMBER), len(readings.starts)) > 0
+    return readings.where(wordy)

@@ -1,0 +1,77 @@
+"""A language's word lists and inflection, read from `rules/<code>/language.toml`."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from harvester.text import traits
+from harvester.text.folding import fold_word
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries the rules inside the package; a checkout has them beside it.
+RULES_FOLDER = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent / "rules"
+DEFAULT_LANGUAGE = "en"
+
+_WORD_LISTS = {
+    "stop_words": traits.STOP,
+    "articles": traits.STOP | traits.ARTICLE,
+    "conjunctions": traits.STOP | traits.CONJUNCTION,
+    "connectors": traits.CONNECTOR,
+    "possessives": traits.STOP | traits.POSSESSIVE,
+    "negators": traits.STOP | traits.NEGATOR,
+    "singular_verbs": traits.STOP | traits.SINGULAR_VERB,
+}
+
+
+class Language:
+    def __init__(self, folder: Path) -> None:
+        table = tomllib.loads((folder / "language.toml").read_text("utf-8"))
+
+        def words(key: str) -> frozenset[str]:
+            return frozenset(fold_word(table.get(key, "")).split())
+
+        self.code: str = table["code"]
+        self.rule_files = sorted(path for path in folder.glob("*.toml") if path.name != "language.toml")
+        self.word_traits: dict[str, int] = {}
+        for key, bits in _WORD_LISTS.items():
+            for word in words(key):
+                self.word_traits[word] = self.word_traits.get(word, 0) | bits
+        self.possessives = words("possessives")
+        self.abbreviations = words("abbreviations")
+        self.legal_suffixes = words("legal_suffixes")
+        self.vague_labels = words("vague_labels")
+        self.weak_ending = re.compile(table.get("weak_endings", "(?!)"))
+        self._singular_of: dict[str, str] = table.get("irregular_plurals", {})
+        self._plural_of = {singular: plural for plural, singular in self._singular_of.items()}
+        self._singular = [(re.compile(pattern), ending) for pattern, ending in table.get("singular", [])]
+        self._plural = [(re.compile(pattern), ending) for pattern, ending in table.get("plural", [])]
+        self._plural_endings = tuple(table.get("plural_endings", "").split())
+
+    def singular(self, word: str) -> str:
+        if word in self._singular_of:
+            return self._singular_of[word]
+        return _inflect(word, self._singular) if word.endswith(self._plural_endings) else word
+
+    def plural(self, word: str) -> str:
+        if word in self._singular_of or self.singular(word) != word:
+            return word
+        return self._plural_of.get(word) or _inflect(word, self._plural)
+
+
+def _inflect(word: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
+    for pattern, ending in rules:
+        if match := pattern.match(word):
+            return match[1] + ending
+    return word
+
+
+def language_codes() -> list[str]:
+    return sorted(path.parent.name for path in RULES_FOLDER.glob("*/language.toml"))
+
+
+@cache
+def load_language(code: str = DEFAULT_LANGUAGE) -> Language:
+    return Language(RULES_FOLDER / code)

@@ -1,0 +1,135 @@
+"""The ways in which a stretch of text may hold a name.
+
+In "patients given aspirin, ibuprofen or naproxen improved", nothing local says where the outer names end. So every
+plausible span is kept as a reading, and a harvest chooses among those that overlap.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Ints, Mask, offsets_of
+from harvester.text import traits as t
+from harvester.text.phrases import has, noun_phrases
+
+LONGEST_NAME = 10  # tokens
+_LONGEST_GUESS = 4
+
+# How well a reading's boundaries are known. The values are stored in segments.
+JOINED = 0  # "A and B" as one name, with nothing to suggest it
+PARTIAL = 1  # part of a noun phrase
+NATURAL = 2  # a whole noun phrase, or its capitalised end
+EXACT = 3  # bounded by commas or markup
+INNER_JOINED = 4  # "A and B" where the list goes on to another "and"
+
+
+class Readings(NamedTuple):
+    owners: Ints  # the list or slot that each belongs to
+    starts: Ints
+    lengths: Ints
+    fits: Ints
+
+    def where(self, rows: Ints) -> Readings:
+        return Readings(*(column[rows] for column in self))
+
+    def owned_by(self, owners: Ints) -> Readings:
+        return self._replace(owners=owners[self.owners])
+
+
+def combine(parts: Iterable[Readings]) -> Readings:
+    """One reading for each owner and span, the best fit winning, in order of owner and position."""
+    joined = Readings(*map(np.concatenate, zip(*parts, strict=True)))
+    packed = joined.owners.astype(np.int64) << 38 | joined.starts.astype(np.int64) << 7 | joined.lengths << 3
+    packed = np.sort(packed | joined.fits)
+    packed = packed[np.append(packed[1:] >> 3 != packed[:-1] >> 3, True)[: len(packed)]]
+    return Readings(packed >> 38, packed >> 7 & (2**31 - 1), packed >> 3 & 15, packed & 7)
+
+
+def spans(owners: Ints, starts: Ints, ends: Ints, fits: Ints | int) -> Readings:
+    """Readings from spans, leaving out the empty and the overlong."""
+    lengths = (ends - starts).astype(np.int64)
+    readings = Readings(owners, starts, lengths, np.broadcast_to(np.asarray(fits, np.int64), lengths.shape))
+    return readings.where((lengths > 0) & (lengths <= LONGEST_NAME))
+
+
+def whole_phrases(bits: Ints, starts: Ints, ends: Ints, fits: Ints | int = NATURAL) -> Readings:
+    readings = spans(np.arange(len(starts)), starts, ends, fits)
+    return readings.where(~has(bits[readings.starts + readings.lengths - 1], t.WEAK))
+
+
+def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_names: bool = False) -> Readings:
+    """The beginnings (or endings) of noun phrases that could be names. Runs of capitals are cut only on request."""
+    longer = np.flatnonzero(ends - starts > 1)
+    parts = [spans(longer[:0], starts[:0], ends[:0], PARTIAL)]
+    all_proper = np.ones(len(longer), bool)
+    for length in range(1, LONGEST_NAME + 1):
+        still = ends[longer] - starts[longer] > length
+        longer, all_proper = longer[still], all_proper[still]
+        cut = starts[longer] + length if leading else ends[longer] - length
+        left, right = bits[cut - 1], bits[cut]
+        kept, dropped = (left, right) if leading else (right, left)
+        all_proper &= has(kept, t.CAPITAL | t.LINKING | t.NUMBER)
+        within_name = has(left, t.CAPITAL) & has(right, t.CAPITAL) & (leading | ~has(left, t.INITIAL))
+        usable = ~has(kept, t.LINKING | (t.WEAK if leading else t.NUMBER | t.PUNCTUATION | t.POSSESSIVE | t.ARTICLE))
+        usable &= (all_proper | (length <= _LONGEST_GUESS)) & (split_names | ~within_name)
+        natural = all_proper & ~has(dropped, t.CAPITAL | t.LINKING | t.NUMBER) & ~has(kept, t.INITIAL)
+        span = (starts[longer], cut) if leading else (cut, ends[longer])
+        parts.append(spans(longer, *span, np.where(natural, NATURAL, PARTIAL)).where(usable))
+    return Readings(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def any_part(bits: Ints, starts: Ints, ends: Ints) -> Readings:
+    """Each noun phrase with its beginnings and endings, owned by the phrase."""
+    cut = [phrase_ends(bits, starts, ends, leading=leading) for leading in (True, False)]
+    return combine([whole_phrases(bits, starts, ends), *cut])
+
+
+def first_at_or_after(where: Mask, positions: Ints) -> Ints:
+    """The text ends in a break, which callers include in `where`."""
+    marked = np.flatnonzero(where)
+    return np.asarray(marked[np.searchsorted(marked, positions)])
+
+
+def leading_names(bits: Ints, starts: Ints, ends: Ints) -> Readings:
+    """What list items, cells or titles name: the words before any gloss, as in "Ada (1980) – a language"."""
+    slots = np.arange(len(starts))
+    opening = ~has(bits, t.PUNCTUATION | t.NUMBER) & ~(has(bits, t.ARTICLE) & ~has(np.roll(bits, -1), t.BREAK))
+    first = np.minimum(first_at_or_after(opening, starts), ends)
+    spaced_dash = has(bits, t.DASH) & ~(has(bits, t.GLUED) & has(np.roll(bits, -1), t.GLUED))
+    sentence_end = has(bits, t.FULL_STOP) & ~has(bits, t.LINKING | t.EXCLAMATION)
+    ends_name = has(bits, t.BREAK | t.SEPARATOR | t.OPENING | t.CLOSING) | spaced_dash | sentence_end
+    last = first_at_or_after(ends_name, first)
+    for _ in range(2):
+        last -= (last > first) & has(bits[last - 1], t.PUNCTUATION) & ~has(bits[last - 1], t.EXCLAMATION)
+    # "3 Doors Down" keeps its number, but "3. Doors" does not.
+    numbered = (first == starts + 1) & has(bits[starts], t.NUMBER)
+    clauses = offsets_of(has(bits, t.STOP) & ~has(bits, t.CAPITAL | t.CONNECTOR | t.CONJUNCTION))
+    fits = np.where(clauses[last] - clauses[first] > 1, PARTIAL, EXACT)
+    parts = [spans(slots, first, last, np.where(numbered, NATURAL, fits))]
+    parts.append(spans(slots[numbered], starts[numbered], last[numbered], PARTIAL))
+
+    gaps = offsets_of(~has(bits, t.GLUED) | has(bits, t.SEPARATOR))
+    symbolic = (gaps[ends] - gaps[starts] == 1) & (first > starts) & (first < ends)
+    symbolic &= has(bits[starts], t.PUNCTUATION) & ~has(bits[starts], t.QUOTE | t.OPENING | t.DASH)
+    parts[0] = parts[0].where(~symbolic[parts[0].owners])
+    parts.append(spans(slots[symbolic], starts[symbolic], ends[symbolic], EXACT))
+
+    phrased = np.flatnonzero(has(bits[first], t.INSIDE) & ~symbolic)
+    phrase_end = first_at_or_after(~has(bits, t.INSIDE), first[phrased])
+    parts.append(whole_phrases(bits, first[phrased], phrase_end).owned_by(phrased))
+    parts.append(phrase_ends(bits, first[phrased], phrase_end, leading=True).owned_by(phrased))
+    return combine(parts)
+
+
+def line_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool) -> Readings:
+    """Names at one end of rows whose columns have run together."""
+    phrase_starts, phrase_stops = noun_phrases(bits)
+    nearest = np.searchsorted(phrase_starts, starts) if leading else np.searchsorted(phrase_starts, ends) - 1
+    slots = np.flatnonzero((nearest >= 0) & (nearest < len(phrase_starts)))
+    slots = slots[(phrase_starts[nearest[slots]] >= starts[slots]) & (phrase_starts[nearest[slots]] < ends[slots])]
+    span = phrase_starts[nearest[slots]], phrase_stops[nearest[slots]]
+    cut = phrase_ends(bits, *span, leading=leading, split_names=True)
+    return combine([whole_phrases(bits, *span), cut.where(cut.lengths <= _LONGEST_GUESS)]).owned_by(slots)
