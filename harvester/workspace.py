@@ -2,36 +2,197 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
 
-from harvester.model.harvest import Harvest
-from harvester.model.report import IndexReport
-from harvester.model.request import ClassSpec
+from harvester.exporters import choose_format, export_classes
+from harvester.exporters.common import ExportReport, Output
+from harvester.inspection.audit import Finding, audit
+from harvester.inspection.entries import NameList, read_items
+from harvester.inspection.evaluation import DEFAULT_DEPTHS, Evaluation, evaluate
+from harvester.inspection.why import Explanation, explain
+from harvester.kb.base import KnowledgeBase
+from harvester.kb.names import tidy_names
+from harvester.kb.records import Overview, Row, Session
+from harvester.kb.stored import StoredClass
+from harvester.model.errors import UsageError, WorkspaceError
+from harvester.model.harvest import Round
+from harvester.model.report import IndexReport, SourceSummary
+from harvester.sessions.result import Result
+from harvester.sessions.runner import HarvestOptions, Runner, load_result
+from harvester.sessions.sources import Paths, Progress, Sources, listed
+from harvester.sessions.specs import ClassLike, describe_class
 
 if TYPE_CHECKING:
-    from harvester.index import Index
+    from harvester.exporters.query_log import LogReport
+    from harvester.readers import ReadOptions
+    from harvester.web import WebOptions
+
+DEFAULT_FOLDER = ".harvester"
+Destination = str | os.PathLike[str] | TextIO
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    sources: list[SourceSummary]
+    classes: list[Overview]
+    sessions: list[Session]
 
 
 class Workspace:
-    """A folder that holds an index and a knowledge base."""
+    """A folder that holds an index and a knowledge base. It is made by the first call that writes to it.
 
-    def __init__(self, folder: str | Path = ".harvester") -> None:
-        self.folder = Path(folder)
-        self._index: Index | None = None
+    Several threads and processes may use one workspace at once.
+    """
 
-    def index(self, sources: Sequence[str | Path] = (), queries: Sequence[str | Path] = ()) -> IndexReport:
-        from harvester.index.update import update_index
+    def __init__(self, folder: str | os.PathLike[str] = DEFAULT_FOLDER) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        if self.folder.is_file():
+            raise WorkspaceError(f"{self.folder} is a file, and a workspace is a folder. Choose another path.")
+        self.knowledge = KnowledgeBase(self.folder / "knowledge.sqlite")
+        self._sources = Sources(self.folder, self.knowledge.database.check_version)
+        self._runner = Runner(self._sources, self.knowledge, self.folder / "rules")
 
-        self._index = None
-        return update_index(self.folder / "index", list(map(Path, sources)), list(map(Path, queries)))
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.folder)!r})"
+
+    def __getitem__(self, class_name: str) -> StoredClass:
+        """A saved class, to page through, mark and edit."""
+        return self.knowledge.require(class_name)
+
+    def __contains__(self, class_name: str) -> bool:
+        return self.knowledge.find(describe_class(class_name)) is not None
+
+    def index(
+        self,
+        sources: Paths = (),
+        queries: Paths = (),
+        *,
+        options: ReadOptions | None = None,
+        language: str | None = None,
+        workers: int | None = None,
+        on_progress: Progress | None = None,
+    ) -> IndexReport:
+        """Read the new and changed files among documents and query logs, and forget those that are gone."""
+        return self._sources.add_files(listed(sources), listed(queries), options, language, workers, on_progress)
+
+    def index_texts(self, texts: Iterable[object], name: str = "texts", *, language: str | None = None) -> IndexReport:
+        """Add strings, or a pandas column, as documents of the source `name`."""
+        from harvester.readers import read_texts
+
+        return self._sources.add_unnamed(name, read_texts(texts, name), language)
+
+    def index_stream(
+        self, stream: BinaryIO, name: str = "stdin", *, options: ReadOptions | None = None, language: str | None = None
+    ) -> IndexReport:
+        """Add the documents in a stream of bytes, whose format is told from its content."""
+        from harvester.readers import ReadOptions, read_stream
+
+        return self._sources.add_unnamed(name, read_stream(stream, name, options or ReadOptions()), language)
+
+    def crawl(
+        self,
+        urls: str | Iterable[str],
+        about: ClassLike | None = None,
+        *,
+        options: WebOptions | None = None,
+        language: str | None = None,
+    ) -> IndexReport:
+        """Index sites by following their links, first those that bear on the class `about`."""
+        return self._sources.crawl(listed(urls), [describe_class(about)] if about else [], options, language)
+
+    def forget(self, sources: Paths) -> IndexReport:
+        """Take sources out of the index. Saved lists and their evidence stay."""
+        return self._sources.forget(listed(sources))
 
     def harvest(
-        self, name: str | None = None, seeds: Sequence[str] = (), negatives: Sequence[str] = (), *, save: bool = True
-    ) -> Harvest:
-        from harvester.index import Index
-        from harvester.loop import run_harvest
+        self,
+        name: ClassLike | None = None,
+        seeds: Iterable[str] = (),
+        negatives: Iterable[str] = (),
+        *,
+        labels: Iterable[str] = (),
+        **options: Unpack[HarvestOptions],
+    ) -> Result:
+        """Find a class's members, from its name or class file, from seeds, or from both."""
+        return self._runner.harvest([describe_class(name, seeds, negatives, labels)], options)[0]
 
-        self._index = self._index or Index(self.folder / "index")
-        return run_harvest(self._index, ClassSpec(name, (), tuple(seeds), tuple(negatives)))
+    def harvest_together(
+        self, classes: Iterable[ClassLike], *, exclusive: bool = False, **options: Unpack[HarvestOptions]
+    ) -> list[Result]:
+        """Harvest several classes. If they are `exclusive`, no name is accepted in two."""
+        return self._runner.harvest([describe_class(each) for each in classes], options, exclusive=exclusive)
+
+    def rerank(self, class_name: str, *, on_round: Callable[[Round], None] | None = None) -> Result:
+        """Run a class's latest harvest again, offline, learning from the marks made since."""
+        return self._runner.rerank(self[class_name], on_round)
+
+    def load(self, class_name: str) -> Result:
+        """A saved class's whole list, with the marks applied."""
+        return load_result(self[class_name])
+
+    def status(self) -> Status:
+        overviews = [stored.overview() for stored in self.knowledge.classes()]
+        return Status(self._sources.open().sources(), overviews, self.knowledge.sessions())
+
+    def why(self, class_name: str, name: str) -> Explanation:
+        return explain(self[class_name], name, self._sources.require)
+
+    def queue(self, class_name: str, count: int = 10) -> list[Row]:
+        """The unmarked rows whose marks would teach most."""
+        from harvester.loop.questions import most_informative
+
+        rows = {row.name: row for row in self[class_name].listing().rows}
+        marked = {name for name, row in rows.items() if row.mark}
+        return [rows[candidate.name] for candidate in most_informative(list(rows.values()), marked, count)]
+
+    def evaluate(
+        self,
+        class_name: str,
+        gold: NameList,
+        *,
+        column: str | None = None,
+        beta: float = 1.0,
+        depths: Sequence[int] = DEFAULT_DEPTHS,
+        with_seeds: bool = False,
+    ) -> Evaluation:
+        """Score a class against a gold file, names, or a mapping of names to grades."""
+        rows = self[class_name].listing().rows
+        return evaluate(rows, read_items(gold, column), beta=beta, depths=depths, with_seeds=with_seeds)
+
+    def audit(self, class_name: str, names: NameList, *, column: str | None = None) -> list[Finding]:
+        """Check a list from elsewhere, in a file or in memory, against the class and the corpus."""
+        rows = self[class_name].listing().rows
+        return audit(read_items(names, column), rows, self._sources.require())
+
+    def export(
+        self, classes: str | Iterable[str] | None, output: Destination, format: str | None = None, *, all: bool = False
+    ) -> ExportReport:
+        """Write the accepted rows, or `all` rows, of some classes or (for None) of every one."""
+        kind = choose_format(format, _output(output))
+        chosen = self.knowledge.classes() if classes is None else [self[name] for name in tidy_names(classes)]
+        if not chosen:
+            raise WorkspaceError(f"The workspace {self.folder} has no class to export. Run `harvester harvest` first.")
+        distinct = list({stored.name: stored for stored in chosen}.values())
+        return export_classes(distinct, kind, _output(output), all, self._sources.require)
+
+    def annotate(
+        self, class_name: str, log: str | os.PathLike[str], output: Destination, *, options: ReadOptions | None = None
+    ) -> LogReport:
+        """Write a query log back with two more columns: the member in each query, and the template around it."""
+        from harvester.exporters.query_log import annotate_log
+        from harvester.readers import ReadOptions
+
+        members = self[class_name].listing(accepted_only=True).rows
+        return annotate_log(members, Path(log).expanduser(), options or ReadOptions(), _output(output))
+
+
+def _output(destination: Destination) -> Output:
+    if isinstance(destination, str | os.PathLike):
+        return Path(destination).expanduser()
+    if not hasattr(destination, "write"):
+        raise UsageError(f"The output must be a path or an open text file, not {destination!r}.")
+    return destination

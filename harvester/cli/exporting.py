@@ -1,0 +1,76 @@
+"""Commands that write files for other tools."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harvester.cli import options as o
+from harvester.cli.output import count_of, say, say_progress, some
+from harvester.cli.views import say_skipped
+from harvester.exporters import FORMATS
+from harvester.exporters.common import Output
+from harvester.workspace import DEFAULT_FOLDER, Workspace
+
+
+def export(
+    classes: o.Classes = None,
+    format_name: Annotated[
+        str | None,
+        Option(
+            "--format",
+            "-f",
+            metavar="FORMAT",
+            help=f"One of {', '.join(FORMATS)}. Unless given, it follows the output's suffix, or is txt.",
+            autocompletion=lambda: list(FORMATS),
+        ),
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="Add the candidates that were not accepted.")] = False,
+    output: o.OutputFile = None,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Write the members of some or all classes for another tool.
+
+    A file is replaced only once the new one is whole.
+
+    Examples:
+      harvester export cheeses -o cheeses.csv
+      harvester export cheeses --format jsonl --all
+      harvester export --format gate -o gazetteer/
+    """
+    report = Workspace(workspace).export(classes or None, _destination(output), format_name, all=everything)
+    for note in report.notes:
+        say(note, "yellow")
+    if report.files:
+        say_progress(f"Exported {count_of(report.rows, 'row')} to {some([str(file) for file in report.files])}.")
+
+
+def annotate(
+    class_name: o.Class,
+    log: Annotated[Path, Argument(metavar="LOG", help="A query log.")],
+    output: o.OutputFile = None,
+    query_column: o.QueryColumn = None,
+    count_column: o.CountColumn = None,
+    encoding: o.Encoding = None,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Add each query's member and template to a query log.
+
+    The log's own columns are copied as they stand.
+
+    Examples:
+      harvester annotate cheeses searches.csv -o searches-by-cheese.csv
+    """
+    from harvester.readers import ReadOptions
+
+    options = ReadOptions(None, query_column, count_column, encoding)
+    report = Workspace(workspace).annotate(class_name, log, _destination(output), options=options)
+    say_skipped(report.skipped)
+    say_progress(f"{report.matched:,} of {count_of(report.queries, 'query', 'queries')} name a member.")
+
+
+def _destination(output: Path | None) -> Output:
+    return sys.stdout if output is None or str(output) == "-" else output

@@ -1,0 +1,154 @@
+"""Commands that run a harvest."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harvester.cli import options as o
+from harvester.cli import views
+from harvester.cli.output import count_of, heading, print_json, progress_bar, say, say_progress, some
+from harvester.model.errors import UsageError
+from harvester.model.harvest import Round
+from harvester.sessions.result import Result
+from harvester.sessions.runner import HarvestOptions
+from harvester.web import WebOptions
+from harvester.workspace import DEFAULT_FOLDER, Workspace
+
+_ROWS = 30
+Limit = Annotated[
+    int | None,
+    Option("--limit", "-n", min=0, metavar="N", help=f"Rows to print; 0 prints all. {_ROWS} in a table unless given."),
+]
+
+
+def harvest(
+    classes: Annotated[
+        list[str] | None, Argument(metavar="[NAME | FILE.toml...]", help="A class name, or class files.")
+    ] = None,
+    seeds: Annotated[list[str] | None, Option("--seed", "-s", metavar="NAME", help="A known member.")] = None,
+    negatives: Annotated[list[str] | None, Option("--not", metavar="NAME", help="A known non-member.")] = None,
+    labels: Annotated[list[str] | None, Option("--label", metavar="NAME", help="Another name for the class.")] = None,
+    seed_file: Annotated[Path | None, Option(metavar="FILE", help="A list or table of known members.")] = None,
+    not_file: Annotated[Path | None, Option(metavar="FILE", help="A list or table of known non-members.")] = None,
+    column: o.Column = None,
+    exclusive: Annotated[bool, Option("--exclusive", help="The classes share no member.")] = False,
+    rules: Annotated[list[Path] | None, Option(metavar="FILE", help="A rule file of your own.")] = None,
+    rounds: Annotated[int | None, Option(metavar="N", help="The most rounds to run.")] = None,
+    without: Annotated[list[str] | None, Option(metavar="PART", help="An extractor or assessor to leave out.")] = None,
+    sources: Annotated[
+        list[str] | None, Option("--from", metavar="SOURCE", help="A file, folder or URL to index first.")
+    ] = None,
+    language: o.Language = None,
+    web: Annotated[
+        str | None,
+        Option(
+            metavar="SERVICE", help="Search wikipedia, wikipedia:LANGUAGE, a MediaWiki's URL, searxng:URL or brave."
+        ),
+    ] = None,
+    pages: o.Pages = None,
+    requests: o.Requests = None,
+    contact: o.Contact = "",
+    delay: o.Delay = None,
+    timeout: o.Timeout = o.DEFAULT_TIMEOUT,
+    private_hosts: o.PrivateHosts = None,
+    refresh: o.Refresh = False,
+    retry_failed: o.RetryFailed = False,
+    wikitext: Annotated[bool, Option("--wikitext", help="Read a wiki's source, many pages a request.")] = False,
+    store_brave_results: Annotated[
+        bool, Option("--store-brave-results", help="Cache Brave's answers, if your plan allows that.")
+    ] = False,
+    save: Annotated[bool, Option(help="Use the marks, and keep the result.")] = True,
+    limit: Limit = None,
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Find the members of a class, from its name, seeds or both.
+
+    Harvesting a class again replaces its list, keeps your marks, and reports what appeared and vanished.
+
+    Examples:
+      harvester harvest "soft cheeses" --seed Brie --seed Camembert --not Cheddar
+      harvester harvest --seed Brie --seed Gouda --from pages/
+      harvester harvest cheeses.toml wines.toml --exclusive
+      harvester harvest cheeses --web wikipedia --contact you@example.org
+    """
+    space, given = Workspace(workspace), classes or []
+    seeds, negatives = o.names_from(seeds, seed_file, column), o.names_from(negatives, not_file, column)
+    together = len(given) > 1 or exclusive
+    if together and not exclusive and not all(each.lower().endswith(".toml") for each in given):
+        raise UsageError(f"A class name of several words needs quotes: {shlex.quote(' '.join(given))}.")
+    if together and (seeds or negatives or labels):
+        raise UsageError("With several classes, seeds, negatives and labels belong in each one's class file.")
+    web_options = WebOptions(
+        contact, requests, pages, delay, timeout,
+        private_hosts=tuple(private_hosts or ()), refresh=refresh, retry_failed=retry_failed,
+        wikitext=wikitext, store_brave_results=store_brave_results,
+    )  # fmt: skip
+    with progress_bar("Harvesting") as advance:
+        options = HarvestOptions(
+            sources=sources or (),
+            web=web,
+            web_options=web_options,
+            language=language,
+            rules=rules or (),
+            rounds=rounds,
+            without=without or (),
+            save=save,
+            on_round=_say_round,
+            on_progress=advance,
+        )
+        if together:
+            results = space.harvest_together(given, exclusive=exclusive, **options)
+        else:
+            results = [space.harvest(next(iter(given), None), seeds, negatives, labels=labels or (), **options)]
+    _print_results(results, limit, as_json)
+
+
+def rerank(
+    class_name: o.Class, limit: Limit = None, as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER
+) -> None:
+    """Harvest a class again, learning from your marks.
+
+    It uses the same name, seeds and settings as last time, and never the network.
+
+    Examples:
+      harvester rerank cheeses
+    """
+    _print_results([Workspace(workspace).rerank(class_name, on_round=_say_round)], limit, as_json)
+
+
+def _say_round(done: Round) -> None:
+    leaders = f": {some(done.leaders[:5])}" if done.leaders else ""
+    say_progress(
+        f"Round {done.number}: {done.accepted:,} accepted of {count_of(done.candidates, 'candidate')}{leaders}"
+    )
+
+
+def _print_results(results: list[Result], limit: int | None, as_json: bool) -> None:
+    if as_json:
+        described = [views.harvest_json(result, result.candidates[: limit or None]) for result in results]
+        print_json(described if len(described) > 1 else described[0])
+        return
+    if indexed := results[0].indexed:
+        views.say_skipped(indexed.skipped)
+        say(views.describe_indexing(indexed))
+    for result in results:
+        if len(results) > 1:
+            heading(result.name)
+        if result.candidates:
+            views.print_rows(result.candidates[: _ROWS if limit is None else limit or None])
+        say(
+            f"{result.name}: {len(result.accepted):,} accepted of {count_of(len(result.candidates), 'candidate')}. "
+            f"Stopped after {count_of(len(result.rounds), 'round')} because {result.stop}.",
+            "bold",
+        )
+        for remark in (*views.naming(result), *([views.completeness(result)] if result.accepted else [])):
+            say(remark)
+        for note in result.notes:
+            say(note, "yellow")
+        if result.changes:
+            views.say_changes(result.changes)

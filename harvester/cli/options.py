@@ -1,0 +1,76 @@
+"""Arguments and options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from harvester.model.errors import HarvesterError
+from harvester.web import WebOptions
+from harvester.workspace import DEFAULT_FOLDER, Workspace
+
+
+def _complete_class(context: Context, incomplete: str) -> list[str]:
+    try:
+        classes = Workspace(context.params.get("workspace") or DEFAULT_FOLDER).knowledge.classes()
+    except HarvesterError:
+        return []
+    return [stored.name for stored in classes if stored.name.startswith(incomplete)]
+
+
+Folder = Annotated[str, Option("--workspace", "-w", metavar="DIR", help="The workspace folder.")]
+Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
+Class = Annotated[str, Argument(metavar="CLASS", help="A harvested class.", autocompletion=_complete_class)]
+Classes = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[CLASS]...", help="Harvested classes; every one if none is given.", autocompletion=_complete_class
+    ),
+]
+OutputFile = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write here instead of to standard output.")
+]
+Language = Annotated[str | None, Option(metavar="CODE", help="The language of a new index; en unless given.")]
+Column = Annotated[
+    str | None, Option(metavar="HEADING", help="The column of names in a table: a heading, or a number from 1.")
+]
+
+QueryColumn = Annotated[
+    str | None, Option(metavar="HEADING", help="A log's column of queries: a heading, or a number from 1.")
+]
+CountColumn = Annotated[
+    str | None, Option(metavar="HEADING", help="A log's column of counts: a heading, a number, or none.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding of text files; detected unless given.")]
+
+Contact = Annotated[
+    str,
+    Option(
+        envvar="HARVESTER_CONTACT",
+        metavar="ADDRESS",
+        show_default=False,
+        help="Your e-mail address or URL, which sites are told.",
+    ),
+]
+Pages = Annotated[int | None, Option(metavar="N", help="The most web pages to fetch.")]
+Requests = Annotated[int | None, Option(metavar="N", help="The most web requests to make.")]
+Delay = Annotated[float | None, Option(metavar="SECONDS", help="The pause between requests to one host.")]
+Timeout = Annotated[float, Option(metavar="SECONDS", help="The longest wait for one answer.")]
+PrivateHosts = Annotated[
+    list[str] | None, Option("--private-host", metavar="HOST", help="A host that may have a private address.")
+]
+Refresh = Annotated[bool, Option("--refresh", help="Fetch cached pages again.")]
+RetryFailed = Annotated[bool, Option("--retry-failed", help="Fetch again only the pages that failed.")]
+DEFAULT_TIMEOUT = WebOptions().timeout
+
+
+def names_from(typed: Sequence[str] | None, file: Path | None, column: str | None) -> list[str]:
+    """Names on the command line, and those in a file."""
+    if file is None:
+        return list(typed or ())
+    from harvester.readers.names import read_names
+
+    return [*(typed or ()), *read_names(file, column)]

@@ -1,0 +1,106 @@
+"""Data to standard output and remarks to standard error: styled on a terminal, plain in a pipe."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TextIO
+
+import typer
+
+from harvester.kb.codec import plain
+from harvester.model.harvest import Evidence
+
+# Harvested text must not be able to move the cursor, recolour the screen or open a new cell.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_NUMBER = re.compile(r"[\d,.-]*")
+
+
+def safe(text: object) -> str:
+    return _CONTROLS.sub(" ", str(text))
+
+
+def _styled(text: object, stream: TextIO, style: str = "") -> str:
+    """`style` is a colour, "bold" or "dim"."""
+    if not style or not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return safe(text)
+    if style in ("bold", "dim"):
+        return typer.style(safe(text), bold=style == "bold" or None, dim=style == "dim" or None)
+    return typer.style(safe(text), fg=style)
+
+
+def line(text: object = "", style: str = "") -> None:
+    print(_styled(text, sys.stdout, style))
+
+
+def heading(text: str) -> None:
+    line()
+    line(text, "bold")
+
+
+def say(text: object, style: str = "") -> None:
+    """A remark that is not data."""
+    sys.stdout.flush()
+    print(_styled(text, sys.stderr, style), file=sys.stderr)
+
+
+def say_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        say(text, "dim")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, default=plain, ensure_ascii=False, indent=2))
+
+
+def print_quote(quote: Evidence) -> None:
+    before, name, after = quote.text[: quote.start], quote.text[quote.start : quote.end], quote.text[quote.end :]
+    print(f"  “{safe(before)}{_styled(name, sys.stdout, 'bold')}{safe(after)}”")
+    page = f", page {quote.page}" if quote.page else ""
+    line(f"      {quote.source}{page} ({': '.join(filter(None, [quote.extractor, quote.pattern]))})", "dim")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns on a terminal, without the empty ones. Tab-separated values in a pipe."""
+    cells = [["" if cell is None else safe(cell) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        sys.stdout.writelines("\t".join(row) + "\n" for row in (header, *cells))
+        return
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    shown = [at for at in range(len(header)) if any(row[at] for row in cells)]
+    table = Table(box=None, pad_edge=False, header_style="none" if os.environ.get("NO_COLOR") else "bold")
+    for at in shown:
+        is_numeric = all(_NUMBER.fullmatch(row[at]) for row in cells)
+        table.add_column(header[at], justify="right" if is_numeric else "left", no_wrap=is_numeric, overflow="fold")
+    for row in cells:
+        table.add_row(*(Text(row[at]) for at in shown))
+    Console(highlight=False).print(table)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """Yields what to call with the work done and the work in all, or None where nobody is watching."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def count_of(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

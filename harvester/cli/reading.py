@@ -1,0 +1,131 @@
+"""Commands that read a saved list."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harvester.cli import options as o
+from harvester.cli import views
+from harvester.cli.output import count_of, heading, line, print_json, print_quote, print_table, say, some
+from harvester.kb.codec import plain
+from harvester.kb.records import Only, Order
+from harvester.workspace import DEFAULT_FOLDER, Workspace
+
+
+def show(
+    class_name: o.Class,
+    page: Annotated[int, Option(min=1, metavar="N", help="Which page of rows to print.")] = 1,
+    limit: Annotated[int, Option("--limit", "-n", min=0, metavar="N", help="Rows on a page; 0 prints all.")] = 50,
+    only: Annotated[Only | None, Option(help="Keep one kind of row.")] = None,
+    search: Annotated[str, Option(metavar="TEXT", help="Keep rows with this in a name or alias.")] = "",
+    extractor: Annotated[str, Option(metavar="NAME", help="Keep rows that this extractor proposed.")] = "",
+    min_confidence: Annotated[float, Option(min=0, max=1, metavar="P", help="Keep rows at least this sure.")] = 0.0,
+    order: Annotated[Order, Option(help="How to sort the rows.")] = Order.BEST,
+    patterns: Annotated[bool, Option("--patterns", help="List every pattern and query template instead.")] = False,
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Print a class's ranked list and what was learned about it.
+
+    The first page, unfiltered, ends with its completeness, hierarchy, rivals and best patterns.
+
+    Examples:
+      harvester show cheeses
+      harvester show cheeses --only unaccepted --page 2
+      harvester show cheeses --order volume --only accepted --json
+    """
+    stored = Workspace(workspace)[class_name]
+    overview = stored.overview()
+    if patterns:
+        if as_json:
+            print_json({"patterns": overview.harvest.patterns, "muted": overview.muted})
+        else:
+            views.print_patterns(overview.harvest.patterns, overview.muted)
+        return
+    offset = (page - 1) * limit
+    found = stored.rows(
+        offset=offset,
+        limit=limit or None,
+        only=only,
+        search=search,
+        extractor=extractor,
+        min_confidence=min_confidence,
+        order=order,
+    )
+    if as_json:
+        facts = {name: value for name, value in plain(overview).items() if name not in ("harvest", "request")}
+        print_json(views.harvest_json(overview.harvest, found.rows) | facts | {"total": found.total})
+        return
+    if found.rows:
+        views.print_rows(found.rows)
+    last = offset + len(found.rows)
+    shown = f"Rows {offset + 1:,} to {last:,} of {found.total:,}" if found.rows else f"No rows here, of {found.total:,}"
+    counts, cut = overview.counts, "" if overview.cut is None else f", cut at {overview.cut:g}"
+    say(
+        f"{stored.name}: {counts.accepted:,} accepted of {count_of(counts.rows, 'candidate')}{cut}. {shown}"
+        + (f"; --page {page + 1} has more." if last < found.total else "."),
+        "bold",
+    )
+    if page == 1 and not (only or search or extractor or min_confidence):
+        views.print_findings(overview)
+
+
+def why(
+    class_name: o.Class,
+    name: Annotated[str, Argument(metavar="NAME", help="Any name, listed or not.")],
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Explain why a name is in a class, or left out.
+
+    It quotes the evidence and gives each assessor's score, or says at which step the name was lost.
+
+    Examples:
+      harvester why cheeses Brie
+      harvester why cheeses "cream soda" --json
+    """
+    explanation = Workspace(workspace).why(class_name, name)
+    if as_json:
+        print_json(explanation)
+        return
+    row = explanation.row
+    line(f"{row.name if row else explanation.name}: {explanation.standing}", "bold")
+    line(explanation.reason)
+    if row and row.aliases:
+        line(f"Also written: {some(row.aliases, 20)}.")
+    if row and row.extractors:
+        line(f"Proposed in round {row.round} by: {', '.join(row.extractors)}.")
+    if explanation.evidence:
+        heading("Evidence" if row else "Occurrences")
+        for quote in explanation.evidence:
+            print_quote(quote)
+    if row and row.scores:
+        heading("Scores")
+        print_table(["assessor", "score"], ([assessor, f"{score:.3f}"] for assessor, score in row.scores.items()))
+
+
+def queue(
+    class_name: o.Class,
+    count: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="Rows to list.")] = 10,
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """List the rows whose marks would teach most.
+
+    Mark them, then run `rerank`.
+
+    Examples:
+      harvester queue cheeses -n 5
+    """
+    rows = Workspace(workspace).queue(class_name, count)
+    if as_json:
+        print_json([{**plain(row), "evidence": row.evidence} for row in rows])
+    elif rows:
+        print_table(
+            ["name", "confidence", "member", "evidence"],
+            ([r.name, f"{r.confidence:.2f}", views.verdict(r), "".join(e.text for e in r.evidence[:1])] for r in rows),
+        )
+    else:
+        say("No row is left to ask about.")

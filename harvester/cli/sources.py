@@ -1,0 +1,155 @@
+"""Commands that fill the index, and report on the workspace."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harvester.cli import options as o
+from harvester.cli.output import count_of, heading, line, print_json, print_table, progress_bar
+from harvester.cli.views import describe_indexing, say_skipped
+from harvester.kb.codec import plain
+from harvester.model.report import IndexReport
+from harvester.sessions.sources import add_up
+from harvester.web import WebOptions
+from harvester.workspace import DEFAULT_FOLDER, Workspace
+
+_SESSIONS_SHOWN = 10
+
+
+def index(
+    sources: Annotated[
+        list[str] | None, Argument(metavar="[SOURCE]...", help="Files, folders and archives; - is standard input.")
+    ] = None,
+    queries: Annotated[list[str] | None, Option(metavar="LOG", help="A query log, or a folder of them.")] = None,
+    text_field: Annotated[
+        str | None, Option(metavar="FIELD", help="The JSON field or table column that holds a document's text.")
+    ] = None,
+    query_column: o.QueryColumn = None,
+    count_column: o.CountColumn = None,
+    encoding: o.Encoding = None,
+    name: Annotated[str, Option("--name", metavar="NAME", help="What to call standard input.")] = "stdin",
+    language: o.Language = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes to read with; one a core unless given.")] = None,
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Read documents and query logs into the index.
+
+    A second run reads only what is new or changed, and forgets what was deleted.
+
+    Examples:
+      harvester index pages/ reports.zip
+      harvester index --queries searches.csv
+      zcat posts.jsonl.gz | harvester index - --name posts --text-field body
+    """
+    from harvester.readers import ReadOptions
+
+    space, report = Workspace(workspace), IndexReport()
+    options = ReadOptions(text_field, query_column, count_column, encoding)
+    files = [source for source in sources or () if source != "-"]
+    has_stdin = "-" in (sources or ())
+    if files or queries or not has_stdin:
+        with progress_bar("Indexing") as advance:
+            report = space.index(
+                files, queries or (), options=options, language=language, workers=workers, on_progress=advance
+            )
+    if has_stdin:
+        add_up(report, space.index_stream(sys.stdin.buffer, name, options=options, language=language))
+    _print_report(report, as_json)
+
+
+def crawl(
+    urls: Annotated[list[str], Argument(metavar="URL...", help="Pages to start from.")],
+    about: Annotated[
+        str | None, Option(metavar="CLASS", help="A class name or class file; links that bear on it come first.")
+    ] = None,
+    pages: o.Pages = None,
+    requests: o.Requests = None,
+    contact: o.Contact = "",
+    delay: o.Delay = None,
+    timeout: o.Timeout = o.DEFAULT_TIMEOUT,
+    private_hosts: o.PrivateHosts = None,
+    refresh: o.Refresh = False,
+    retry_failed: o.RetryFailed = False,
+    language: o.Language = None,
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Index a site by following its links and sitemaps.
+
+    It obeys robots.txt and stays on the site. Pages are cached, so an interrupted crawl resumes.
+
+    Examples:
+      harvester crawl https://example.org/ --pages 100 --contact you@example.org
+      harvester crawl https://example.org/ --about cheeses
+    """
+    options = WebOptions(
+        contact, requests, pages, delay, timeout,
+        private_hosts=tuple(private_hosts or ()), refresh=refresh, retry_failed=retry_failed,
+    )  # fmt: skip
+    with progress_bar("Crawling"):
+        report = Workspace(workspace).crawl(urls, about, options=options, language=language)
+    _print_report(report, as_json)
+
+
+def forget(
+    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="Paths or sources as `status` lists them.")],
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Take sources out of the index.
+
+    The files themselves are left alone. Saved lists keep their evidence until they are harvested again.
+
+    Examples:
+      harvester forget pages/drafts
+    """
+    line(f"Forgot {count_of(Workspace(workspace).forget(sources).files_forgotten, 'source file')}.")
+
+
+def status(as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER) -> None:
+    """List the workspace's sources, classes and latest sessions.
+
+    Examples:
+      harvester status
+      harvester status -w projects/dairy --json
+    """
+    space = Workspace(workspace)
+    state = space.status()
+    if as_json:
+        classes = [{"name": each.harvest.name, **plain(each.counts), "cut": each.cut} for each in state.classes]
+        print_json({"workspace": space.folder, **plain(state), "classes": classes})
+        return
+    line(f"Workspace {space.folder}")
+    if not state.sources:
+        line("Nothing is indexed. Start with `harvester index SOURCE`.")
+    else:
+        heading("Sources")
+        print_table(
+            ["source", "kind", "files", "records", "tokens"],
+            ([s.path, "queries" if s.is_log else "documents", s.files, s.documents, s.tokens] for s in state.sources),
+        )
+    if state.classes:
+        heading("Classes")
+        print_table(
+            ["class", "members", "candidates", "marks"],
+            ([c.harvest.name, c.counts.accepted, c.counts.rows, c.counts.marked] for c in state.classes),
+        )
+        heading("Sessions")
+        print_table(
+            ["session", "class", "finished", "seconds", "members", "stopped because"],
+            (
+                [s.number, s.class_name, s.finished, f"{s.seconds:.1f}", s.accepted, s.stop]
+                for s in state.sessions[-_SESSIONS_SHOWN:]
+            ),
+        )
+
+
+def _print_report(report: IndexReport, as_json: bool) -> None:
+    if as_json:
+        print_json({**plain(report), "skipped": [skipped._asdict() for skipped in report.skipped]})
+    else:
+        say_skipped(report.skipped)
+        line(describe_indexing(report))

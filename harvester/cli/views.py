@@ -1,0 +1,118 @@
+"""How lists, overviews and reports are printed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from harvester.cli.output import count_of, heading, line, print_table, say, some
+from harvester.kb.codec import plain
+from harvester.kb.records import Changes, Overview, Row
+from harvester.model.document import Skipped
+from harvester.model.harvest import Candidate, Harvest, Pattern
+from harvester.model.report import IndexReport
+
+_SKIPS_NAMED = 20
+_PATTERNS_EACH = 3
+
+
+def verdict(row: Candidate) -> str:
+    if isinstance(row, Row) and row.mark:
+        return "marked yes" if row.accepted else "marked no"
+    return "seed" if row.seed and row.accepted else "yes" if row.accepted else "no"
+
+
+def print_rows(rows: Sequence[Candidate]) -> None:
+    """The counts of occurrences and of searches are left blank where the workspace has no such source."""
+    has_text, has_log = any(row.hits for row in rows), any(row.volume for row in rows)
+    print_table(
+        ["rank", "name", "confidence", "member", "hits", "volume", "aliases"],
+        (
+            [
+                row.rank if isinstance(row, Row) else place,
+                row.name,
+                f"{row.confidence:.2f}",
+                verdict(row),
+                row.hits if has_text else None,
+                row.volume if has_log else None,
+                some(row.aliases, 3),
+            ]
+            for place, row in enumerate(rows, 1)
+        ),
+    )
+
+
+def harvest_json(harvest: Harvest, rows: Sequence[Candidate]) -> dict[str, Any]:
+    return {**plain(harvest), "candidates": rows}
+
+
+def completeness(harvest: Harvest) -> str:
+    if (estimate := harvest.completeness) is None:
+        return "The data is too thin to say how many members are still unfound."
+    return (
+        f"The corpus holds about {count_of(estimate.unfound, 'more member')} "
+        f"(90% interval {estimate.low:,} to {estimate.high:,})."
+    )
+
+
+def naming(harvest: Harvest) -> list[str]:
+    inferred = [f"Name inferred from the seeds: {harvest.inferred_name}."] if harvest.inferred_name else []
+    return inferred + ([f"Also called: {some(harvest.labels)}."] if harvest.labels else [])
+
+
+def print_findings(overview: Overview) -> None:
+    harvest = overview.harvest
+    heading("About the class")
+    for text in (*naming(harvest), completeness(harvest), *harvest.notes):
+        line(f"  {text}")
+    if harvest.subclasses:
+        heading("Hierarchy")
+        line(f"  {harvest.name}")
+        for subclass in harvest.subclasses:
+            branch = "└─" if subclass is harvest.subclasses[-1] else "├─"
+            line(f"  {branch} {': '.join(filter(None, [subclass.name, some(subclass.members, 6)]))}")
+    if harvest.rivals:
+        heading("Rival classes")
+        for rival in harvest.rivals:
+            line(f"  {': '.join(filter(None, [rival.name, some(rival.members, 6)]))}")
+    if harvest.patterns:
+        heading("Best patterns and query templates (--patterns lists all)")
+        by_extractor: dict[str, list[Pattern]] = {}
+        for pattern in harvest.patterns:
+            by_extractor.setdefault(pattern.extractor, []).append(pattern)
+        print_patterns([pattern for each in by_extractor.values() for pattern in each[:_PATTERNS_EACH]], frozenset())
+
+
+def print_patterns(patterns: Sequence[Pattern], muted: frozenset[str]) -> None:
+    rows: list[list[object]] = [
+        [each.extractor, f"{each.precision:.2f}", each.found, "muted" * (each.text in muted), each.text]
+        for each in patterns
+    ]
+    rows += [[None, None, None, "muted", text] for text in sorted(muted - {each.text for each in patterns})]
+    print_table(["extractor", "precision", "found", "state", "pattern"], rows)
+
+
+def say_changes(changes: Changes) -> None:
+    moves = [f"{move.name} ({move.before} to {move.after})" for move in changes.moved[:5]]
+    for label, names in ("Appeared", changes.appeared), ("Vanished", changes.vanished), ("Moved most", moves):
+        if names:
+            say(f"{label}: {some(names, 20)}.")
+    if not changes.appeared and not changes.vanished:
+        say("The members are the same as before.")
+
+
+def describe_indexing(report: IndexReport) -> str:
+    read = [count_of(report.documents, "document")] if report.documents or not report.queries else []
+    read += [count_of(report.queries, "query", "queries")] if report.queries else []
+    parts = [f"Read {' and '.join(read)} ({count_of(report.tokens, 'token')})"]
+    parts += [f"{count_of(report.files_unchanged, 'file')} unchanged"] if report.files_unchanged else []
+    parts += [f"{count_of(report.files_forgotten, 'file')} forgotten"] if report.files_forgotten else []
+    parts += [f"{len(report.skipped):,} skipped"] if report.skipped else []
+    return "; ".join(parts) + "."
+
+
+def say_skipped(skipped: Sequence[Skipped]) -> None:
+    for source, reason in skipped[:_SKIPS_NAMED]:
+        say(f"Skipped {source}: {reason}", "yellow")
+    if len(skipped) > _SKIPS_NAMED:
+        say(f"Skipped {len(skipped) - _SKIPS_NAMED:,} more; --json names them.", "yellow")

@@ -1,0 +1,40 @@
+"""A GATE gazetteer: a list for each class, and the `lists.def` that names them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TextIO
+
+from harvester.exporters.common import Export, unwritable, writing
+from harvester.kb.records import Listing
+from harvester.model.errors import UsageError
+
+
+def write(export: Export, out: TextIO) -> None:
+    if len(export.classes) > 1:
+        raise UsageError("GATE needs a file for each class. Give a folder with -o, or export one class.")
+    _write_list(export, export.classes[0], out)
+
+
+def write_folder(export: Export, path: Path) -> list[Path] | None:
+    """Write a whole gazetteer if `path` is a folder, has no suffix, or is a .def file."""
+    if path.suffix not in ("", ".def") and not path.is_dir():
+        return None
+    definition = path if path.suffix == ".def" else path / "lists.def"
+    try:
+        definition.parent.mkdir(exist_ok=True)
+    except OSError as error:
+        raise unwritable(definition.parent, error) from error
+    lists = {definition.with_name(f"{label.lower()}.lst"): listing for label, listing in export.labelled()}
+    for file, listing in lists.items():
+        with writing(file) as out:
+            _write_list(export, listing, out)
+    with writing(definition) as out:  # last, so that it never names a list that is not there
+        out.writelines(f"{file.name}:{file.stem}\n" for file in lists)
+    return [definition, *lists]
+
+
+def _write_list(export: Export, listing: Listing, out: TextIO) -> None:
+    spellings = [spelling for row in listing.rows for spelling in row.spellings]
+    out.writelines(f"{spelling}\n" for spelling in spellings if ":" not in spelling)
+    export.note_left_out([each for each in spellings if ":" in each], "GATE reads a colon as the start of a feature")

@@ -1,0 +1,17 @@
+"""Patterns for spaCy's EntityRuler. They are strings, so the pipeline that loads them does the tokenising."""
+
+from __future__ import annotations
+
+from typing import TextIO
+
+from harvester.exporters.common import Export
+from harvester.kb.codec import to_json
+
+
+def write(export: Export, out: TextIO) -> None:
+    for label, listing in export.labelled():
+        out.writelines(
+            f'{{"label": "{label}", "pattern": {to_json(spelling)}, "id": "{row.id}"}}\n'
+            for row in listing.rows
+            for spelling in row.spellings
+        )

@@ -1,0 +1,71 @@
+"""Why a name is in a list, or at which step it was lost."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from harvester.kb.names import name_key, tidy
+from harvester.kb.records import Action, Overview, Row
+from harvester.kb.stored import StoredClass
+from harvester.model.errors import UsageError
+from harvester.model.harvest import Evidence
+
+if TYPE_CHECKING:
+    from harvester.index import Index
+
+
+class Standing(StrEnum):
+    ACCEPTED = "accepted"
+    BELOW_CUT = "below the cut"
+    REJECTED = "rejected"
+    ABSENT = "no candidate"
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    name: str  # as asked
+    standing: Standing
+    reason: str
+    row: Row | None  # None where the name is no candidate
+    evidence: list[Evidence]  # the row's, or else any occurrences of the name
+
+
+def explain(stored: StoredClass, name: str, open_index: Callable[[], Index]) -> Explanation:
+    """The index is opened only for a name that has no row."""
+    if not (name := tidy(name)):
+        raise UsageError("Give the name to explain.")
+    overview = stored.overview()
+    row = stored.find(name)
+    spellings = set(map(name_key, row.spellings if row else [name]))
+    negative = any(name_key(each) in spellings for each in overview.request.spec.negatives)
+    if negative and not (row and row.accepted):
+        return Explanation(name, Standing.REJECTED, "You gave it as a negative.", row, row.evidence if row else [])
+    if row is None:
+        from harvester.loop import explain_absence
+
+        index = open_index()
+        reason = explain_absence(index, name, overview.harvest.passed_over) + stored.suggest(name)
+        return Explanation(name, Standing.ABSENT, reason, None, index.quote(name))
+    standing, reason = _judge(row, overview)
+    if name != row.id and name_key(name) != name_key(row.name):
+        reason = f"{name!r} was merged into {row.name!r} as an alias; `harvester split` parts them. {reason}"
+    return Explanation(name, standing, reason, row, row.evidence)
+
+
+def _judge(row: Row, overview: Overview) -> tuple[Standing, str]:
+    if row.mark == Action.REJECT:
+        return Standing.REJECTED, "You rejected it; `harvester mark --clear` takes that back."
+    if row.mark:
+        return Standing.ACCEPTED, "You accepted it." if row.rank else "You added it; the harvest did not find it."
+    if row.seed and row.accepted:
+        return Standing.ACCEPTED, "It is a seed."
+    facts = f"It ranks {row.rank} of {overview.counts.rows} with confidence {row.confidence:.2f}"
+    cut = "the cut" if overview.cut is None else f"your cut of {overview.cut:g}"
+    if row.accepted:
+        return Standing.ACCEPTED, f"{facts}, above {cut}."
+    rivals = [rival.name for rival in overview.harvest.rivals if name_key(row.name) in map(name_key, rival.members)]
+    rivalry = f" It fits the rival class {rivals[0]!r}." if rivals else ""
+    return Standing.BELOW_CUT, f"{facts}, below {cut}.{rivalry} `harvester mark --accept` takes it in."

@@ -1,0 +1,71 @@
+"""Results to and from the JSON that is stored."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from harvester.kb.records import Changes, Move, Request
+from harvester.model.harvest import Completeness, Evidence, Harvest, Pattern, RelatedClass, Round, Stop
+from harvester.model.request import ClassSpec, Settings
+
+
+def plain(value: Any) -> Any:
+    """A JSON-ready stand-in for what `json` does not know. Fields kept out of a repr are kept out here too."""
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
+    if isinstance(value, frozenset):
+        return sorted(value)
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=plain)
+
+
+def to_json(value: object) -> str:
+    # A file name that is not valid UTF-8 holds lone surrogates, and their backslash escapes are valid JSON.
+    return _ENCODER.encode(value).encode(errors="backslashreplace").decode()
+
+
+def _tuples(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+
+
+def decode_evidence(text: str) -> list[Evidence]:
+    return [Evidence(**quote) for quote in json.loads(text)]
+
+
+def encode_evidence(quotes: Iterable[Evidence]) -> str:
+    return to_json(list(quotes))
+
+
+def decode_request(text: str) -> Request:
+    stored = json.loads(text)
+    settings = stored["settings"]
+    settings.update(rule_files=tuple(map(Path, settings["rule_files"])), without=frozenset(settings["without"]))
+    exclusive = tuple(ClassSpec(**_tuples(spec)) for spec in stored["exclusive"])
+    return Request(ClassSpec(**_tuples(stored["spec"])), Settings(**settings), exclusive)
+
+
+def decode_harvest(text: str, passed_over: bytes) -> Harvest:
+    stored = json.loads(text)
+    for name, kind in ("rounds", Round), ("patterns", Pattern), ("subclasses", RelatedClass), ("rivals", RelatedClass):
+        stored[name] = [kind(**_tuples(item)) for item in stored[name]]
+    stored.update(
+        spec=ClassSpec(**_tuples(stored["spec"])),
+        stop=Stop(stored["stop"]),
+        labels=tuple(stored["labels"]),
+        completeness=stored["completeness"] and Completeness(**stored["completeness"]),
+    )
+    return Harvest(**stored, passed_over=passed_over)
+
+
+def decode_changes(text: str) -> Changes | None:
+    if (stored := json.loads(text)) is None:
+        return None
+    return Changes(tuple(stored["appeared"]), tuple(stored["vanished"]), tuple(Move(**m) for m in stored["moved"]))

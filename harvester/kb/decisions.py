@@ -1,0 +1,150 @@
+"""The log of a user's decisions, and what each does to the rows.
+
+The log is the truth. A new decision is applied on top; a rerun or an undo replays them all on the harvested rows.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from harvester.kb.codec import decode_evidence, encode_evidence, to_json
+from harvester.kb.identity import id_for
+from harvester.kb.names import name_key
+from harvester.kb.records import Action, Decision
+from harvester.kb.table import Record, RowTable, join, split
+
+
+def history(table: RowTable, *actions: Action) -> list[Decision]:
+    """Decisions of the given kinds, or of all, oldest first."""
+    sql = """SELECT action, subjects, value FROM decisions
+        WHERE class = :class AND action IN (SELECT value FROM json_each(:actions)) ORDER BY number"""
+    return [
+        Decision(Action(action), tuple(map(tuple, json.loads(subjects))), value)
+        for action, subjects, value in table.execute(sql, actions=to_json(actions or list(Action)))
+    ]
+
+
+def muted_patterns(table: RowTable) -> frozenset[str]:
+    latest = {text: step.action for step in history(table, Action.MUTE, Action.UNMUTE) for (text,) in step.subjects}
+    return frozenset(text for text, action in latest.items() if action is Action.MUTE)
+
+
+def decide(table: RowTable, decision: Decision) -> None:
+    table.execute(
+        "INSERT INTO decisions (class, action, subjects, value) VALUES (:class, :action, :subjects, :value)",
+        action=decision.action,
+        subjects=to_json(decision.subjects),
+        value=decision.value,
+    )
+    _apply(table, decision)
+
+
+def retract_latest(table: RowTable) -> Decision | None:
+    if not (decisions := history(table)):
+        return None
+    table.execute("DELETE FROM decisions WHERE number = (SELECT max(number) FROM decisions WHERE class = :class)")
+    table.restore()
+    replay(table)
+    return decisions[-1]
+
+
+def replay(table: RowTable) -> None:
+    for decision in history(table):
+        _apply(table, decision)
+
+
+def _apply(table: RowTable, decision: Decision) -> None:
+    """Cuts and mutes change no row: they are read from the log where they are needed."""
+    match decision.action:
+        case Action.ACCEPT | Action.REJECT | Action.CLEAR:
+            for spellings in decision.subjects:
+                _mark(table, spellings, None if decision.action is Action.CLEAR else decision.action.value)
+        case Action.MERGE:
+            records = [_locate(table, spellings)[0] for spellings in decision.subjects]
+            _merge(table, records, records[0].name)
+        case Action.RENAME:
+            name = str(decision.value)
+            # A later harvest may find the new name as a row of its own, and it is the same thing.
+            _merge(table, [_locate(table, decision.subjects[0])[0], *filter(None, [table.by_name(name)])], name)
+        case Action.SPLIT:
+            _split(table, decision.subjects[0][0], str(decision.value))
+
+
+def _locate(table: RowTable, spellings: Sequence[str]) -> list[Record]:
+    """The rows that now hold what was one row, or else a new one that stands in for it."""
+    records: list[Record] = []
+    for spelling in spellings:
+        if all(spelling not in record.spellings for record in records):
+            record = table.by_name(spelling)
+            if record and record not in records:
+                records.append(record)
+    return records or [Record(id_for(table, spellings[0]), spellings[0], join(spellings[1:]), spellings[0])]
+
+
+def _mark(table: RowTable, spellings: Sequence[str], mark: str | None) -> None:
+    for record in _locate(table, spellings):
+        confidence = record.confidence if record.rank else float(mark == Action.ACCEPT)
+        table.replace([record], [record._replace(mark=mark, confidence=confidence)])
+
+
+def _merge(table: RowTable, records: Sequence[Record], name: str) -> None:
+    parts = list({record.id: record for record in records}.values())
+    best = min(parts, key=lambda part: (part.rank is None, part.rank))
+    merged = best._replace(
+        id=parts[0].id,
+        name=name,
+        aliases=join(dict.fromkeys(spelling for part in parts for spelling in part.spellings if spelling != name)),
+        found_as=join(part.found_as for part in parts),
+        mark=next((part.mark for part in parts if part.mark), None),
+        seed=any(part.seed for part in parts),
+        extractors=join(dict.fromkeys(extractor for part in parts for extractor in split(part.extractors))),
+        hits=sum(part.hits for part in parts),
+        volume=sum(part.volume for part in parts),
+        quotes=encode_evidence(dict.fromkeys(quote for part in parts for quote in decode_evidence(part.quotes))),
+    )
+    table.replace(parts, [merged])
+
+
+def _split(table: RowTable, name: str, alias: str) -> None:
+    whole = table.by_name(alias)
+    if whole is None:
+        return
+    keeper = table.by_name(name)
+    as_typed = name_key(name) == name_key(alias)  # "US" from "us"
+    harvested = table.by_name(alias, original=True)
+    # An alias that the user merged in comes out again as the row it was.
+    was_row = harvested if harvested and harvested.name == alias and name not in harvested.spellings else None
+    leaving = was_row.spellings if was_row else (alias,)
+
+    def leaves(spelling: str) -> bool:
+        return spelling in leaving or (not as_typed and name_key(spelling) == name_key(alias))
+
+    staying = [spelling for spelling in whole.spellings if not leaves(spelling)]
+    if keeper is None or keeper.id != whole.id or not staying:
+        # They are apart already, and any mark so far was meant for the other.
+        table.replace([whole], [whole._replace(mark=None)])
+        return
+    quotes = decode_evidence(whole.quotes)
+    taken = [quote for quote in quotes if leaves(quote.text[quote.start : quote.end])]
+    part = was_row or whole._replace(
+        name=alias,
+        aliases=join(spelling for spelling in whole.spellings if leaves(spelling) and spelling != alias),
+        found_as=alias,
+        mark=None,
+        seed=False,
+        hits=0,
+        volume=0,
+        quotes=encode_evidence(taken),
+    )
+    gone = {*taken, *decode_evidence(part.quotes)}
+    rest = whole._replace(
+        name=staying[0],
+        aliases=join(staying[1:]),
+        found_as=join(found for found in split(whole.found_as) if not leaves(found)) or staying[0],
+        hits=whole.hits - part.hits,
+        volume=whole.volume - part.volume,
+        quotes=encode_evidence(quote for quote in quotes if quote not in gone),
+    )
+    table.replace([whole], [rest])
+    table.insert([part._replace(id=id_for(table, alias))])

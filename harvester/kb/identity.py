@@ -1,0 +1,58 @@
+"""Ids that follow a thing from one harvest to the next, even when its best spelling changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from hashlib import blake2b
+from itertools import count
+
+from harvester.kb.names import name_key
+from harvester.kb.table import RowTable
+
+
+def _mint(class_key: str, name: str, is_taken: Callable[[str], object]) -> str:
+    """Made from the names alone, so that two workspaces agree. The letter stops spreadsheets seeing a number."""
+    hashes = (blake2b(f"{class_key}\n{name_key(name)}\n{salt}".encode(), digest_size=6) for salt in count())
+    return next(row_id for digest in hashes if not is_taken(row_id := f"m{digest.hexdigest()}"))
+
+
+def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
+    """An id for each of a new harvest's rows, given their spellings with the name first."""
+    sql = "SELECT spelling, id, is_alias FROM identities WHERE class = :class"
+    known = {spelling: (row_id, was_alias) for spelling, row_id, was_alias in table.execute(sql)}
+    # Where a row has come apart, the part that carries its name has the best claim to its id.
+    claims = sorted(
+        (known[spelling][1], place > 0, number, known[spelling][0])
+        for number, spellings in enumerate(rows)
+        for place, spelling in enumerate(spellings)
+        if spelling in known
+    )
+    ids = [""] * len(rows)
+    taken: set[str] = set()
+    for _, _, number, row_id in claims:
+        if not ids[number] and row_id not in taken:
+            ids[number] = row_id
+            taken.add(row_id)
+    for number, spellings in enumerate(rows):
+        ids[number] = ids[number] or _mint(table.key, spellings[0], taken.__contains__)
+        taken.add(ids[number])
+    # An alias keeps the id that it once had as a name, and gets it back if it is a row again.
+    table.connection.executemany(
+        "INSERT OR REPLACE INTO identities VALUES (?, ?, ?, ?)",
+        (
+            (table.number, spelling, row_id, place > 0)
+            for spellings, row_id in zip(rows, ids, strict=True)
+            for place, spelling in enumerate(spellings)
+            if place == 0 or spelling not in known
+        ),
+    )
+    return ids
+
+
+def id_for(table: RowTable, name: str) -> str:
+    """An id for a row that a decision makes: the one that the name had before, if that is free."""
+    sql = "SELECT id FROM identities WHERE class = :class AND spelling = :name AND NOT is_alias"
+    known = table.execute(sql, name=name).fetchone()
+    if known and not table.by_id(known[0]):
+        return str(known[0])
+    return _mint(table.key, name, table.by_id)

@@ -1,0 +1,154 @@
+"""What the knowledge base returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from harvester.model.harvest import Candidate, Harvest
+from harvester.model.request import ClassSpec, Settings
+
+
+class Action(StrEnum):
+    """What a user can decide. The values are stored."""
+
+    ACCEPT = "accept"
+    REJECT = "reject"
+    CLEAR = "clear"
+    MERGE = "merge"
+    SPLIT = "split"
+    RENAME = "rename"
+    CUT = "cut"
+    MUTE = "mute"
+    UNMUTE = "unmute"
+
+
+class Only(StrEnum):
+    """Filters on a ranked list."""
+
+    ACCEPTED = "accepted"
+    UNACCEPTED = "unaccepted"
+    REJECTED = "rejected"
+    MARKED = "marked"
+    UNMARKED = "unmarked"
+
+
+class Order(StrEnum):
+    BEST = "best"  # accepted rows lead and rejected ones trail
+    RANK = "rank"  # as harvested, so that a row stays in place when it is marked
+    NAME = "name"
+    VOLUME = "volume"
+
+
+@dataclass
+class Row(Candidate):
+    """A stored candidate, with the user's decisions applied."""
+
+    id: str = ""  # stays the same through reruns and renaming
+    rank: int | None = None  # in the latest harvest, from 1; None for a name that only the user gave
+    previous_rank: int | None = None  # in the harvest before
+    mark: str | None = None  # "accept" or "reject"
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    rows: list[Row]
+    total: int  # rows that pass the filters, on all pages
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """One step that can be undone. It holds spellings, not rows, so that it applies to any later list."""
+
+    action: Action
+    subjects: tuple[tuple[str, ...], ...] = ()  # every spelling of each row, or the text of each pattern
+    value: str | float | None = None  # the new name, the alias to split off, or the cut
+
+    def __str__(self) -> str:
+        names = ", ".join(subject[0] for subject in self.subjects)
+        match self.action:
+            case Action.CUT:
+                return "cut automatically" if self.value is None else f"cut at {self.value}"
+            case Action.RENAME:
+                return f"rename {names} to {self.value}"
+            case Action.SPLIT:
+                return f"split {self.value} from {names}"
+            case _:
+                return f"{self.action} {names}"
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    id: str
+    name: str
+    before: int
+    after: int
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """How a rerun's members differ from those before it."""
+
+    appeared: tuple[str, ...] = ()
+    vanished: tuple[str, ...] = ()
+    moved: tuple[Move, ...] = ()  # the members whose rank changed most
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """All that is needed to run a harvest again."""
+
+    spec: ClassSpec
+    settings: Settings = field(default_factory=Settings)
+    exclusive: tuple[ClassSpec, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    rows: int
+    accepted: int
+    marked: int
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    """All that is stored about a class but its rows."""
+
+    harvest: Harvest  # with no candidates
+    request: Request
+    counts: Counts
+    cut: float | None  # the user's; None while the harvest's own applies
+    muted: frozenset[str]
+    changes: Changes | None  # None after the first harvest
+    language: str
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A class and its rows, read at one moment."""
+
+    overview: Overview
+    rows: list[Row]
+    evidence_json: dict[str, str]  # by row id, if asked for: large exports copy it without parsing
+
+    @property
+    def name(self) -> str:
+        return self.overview.harvest.name
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """One saved run of a harvest."""
+
+    number: int
+    class_name: str
+    finished: str  # ISO 8601, UTC
+    seconds: float
+    index_version: str
+    candidates: int
+    accepted: int
+    stop: str

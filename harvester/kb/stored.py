@@ -1,0 +1,229 @@
+"""A saved class: read its list, and correct it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import TypeVar
+
+from harvester.kb.codec import decode_changes, decode_evidence, decode_harvest, decode_request
+from harvester.kb.database import Database
+from harvester.kb.decisions import decide, history, muted_patterns, retract_latest
+from harvester.kb.names import name_key, suggest, tidy, tidy_names
+from harvester.kb.records import Action, Decision, Listing, Only, Order, Overview, Page, Row
+from harvester.kb.table import Record, RowTable, Selection, split
+from harvester.model.errors import UsageError, WorkspaceError
+from harvester.model.harvest import Evidence
+from harvester.model.request import Feedback
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def _choose(value: str, choices: Iterable[Choice]) -> Choice:
+    known = {choice.value: choice for choice in choices}
+    if value not in known:
+        raise UsageError(f"Unknown choice {value!r}. Choose from: {', '.join(known)}.")
+    return known[value]
+
+
+class StoredClass:
+    """Safe to share between threads. Every change is on disk when its method returns, and outlives reruns.
+
+    Wherever a row is asked for by name, any of its spellings will do, and so will its id.
+    """
+
+    def __init__(self, database: Database, name: str) -> None:
+        self._database = database
+        self.name = name
+
+    def __repr__(self) -> str:
+        return f"<StoredClass {self.name!r}>"
+
+    def overview(self) -> Overview:
+        with self._table() as table:
+            return _overview(table)
+
+    def rows(
+        self,
+        *,
+        offset: int = 0,
+        limit: int | None = None,
+        only: str | None = None,
+        search: str = "",
+        extractor: str = "",
+        min_confidence: float = 0.0,
+        order: str = Order.BEST,
+    ) -> Page:
+        """One page of the list. `only` and `order` take the values of `Only` and `Order`."""
+        if offset < 0 or (limit or 0) < 0:
+            raise UsageError("The offset and the limit cannot be negative.")
+        selection = Selection(_choose(only, Only) if only else None, tidy(search), tidy(extractor), min_confidence)
+        with self._table() as table:
+            rows = table.rows(selection, self.evidence, _choose(order, Order), offset, limit)
+            return Page(rows, table.select("count(*)", selection).fetchone()[0])
+
+    def listing(self, *, accepted_only: bool = False, with_evidence: bool = False) -> Listing:
+        selection = Selection(Only.ACCEPTED if accepted_only else None)
+        with self._table() as table:
+            evidence = table.evidence_json(selection) if with_evidence else {}
+            return Listing(_overview(table), table.rows(selection, self.evidence), evidence)
+
+    def confidences(self) -> list[float]:
+        """Every row's confidence in order of rank, for plotting."""
+        with self._table() as table:
+            return [value for (value,) in table.select("confidence", Selection(), "AND rank ORDER BY rank, row")]
+
+    def contributions(self) -> dict[str, int]:
+        """How many of the members each extractor proposed, most first."""
+        totals: dict[str, int] = {}
+        with self._table() as table:
+            for names, count in table.select("extractors, count(*)", Selection(Only.ACCEPTED), "GROUP BY 1"):
+                for name in split(names):
+                    totals[name] = totals.get(name, 0) + count
+        return dict(sorted(totals.items(), key=lambda item: (-item[1], item[0])))
+
+    def find(self, name: str) -> Row | None:
+        with self._table() as table:
+            return next(iter(self._rows_named(table, [name])), None)
+
+    def evidence(self, name: str) -> list[Evidence]:
+        with self._table() as table:
+            record = _record(table, name)
+            return decode_evidence(record.quotes) if record else []
+
+    def suggest(self, name: str) -> str:
+        """A sentence that offers listed names spelled like `name`, with a leading space; or nothing."""
+        with self._table() as table:
+            return _suggest(table, name)
+
+    def history(self) -> list[Decision]:
+        with self._table() as table:
+            return history(table)
+
+    def feedback(self) -> Feedback:
+        """The decisions that the next harvest learns from."""
+        with self._table() as table:
+            marked = table.select("mark, found_as", Selection(Only.MARKED)).fetchall()
+            accepted, rejected = (
+                tuple(sorted({name for mark, names in marked if mark == wanted for name in split(names)}))
+                for wanted in (Action.ACCEPT, Action.REJECT)
+            )
+            return Feedback(accepted, rejected, muted_patterns(table))
+
+    def mark(self, names: str | Iterable[str], verdict: str) -> list[Row]:
+        """Mark rows "accept" or "reject", or "clear" their marks. A name that is not listed gets a row."""
+        action = _choose(verdict, (Action.ACCEPT, Action.REJECT, Action.CLEAR))
+        if not (wanted := tidy_names(names)):
+            raise UsageError("Give at least one name to mark.")
+        with self._table(write=True) as table:
+            look_up = _require if action is Action.CLEAR else _record
+            subjects = tuple(found.spellings if (found := look_up(table, name)) else (name,) for name in wanted)
+            decide(table, Decision(action, subjects))
+            return self._rows_named(table, wanted)
+
+    def merge(self, name: str, others: str | Iterable[str]) -> Row:
+        """Make the other rows aliases of the first."""
+        with self._table(write=True) as table:
+            records = list(dict.fromkeys(_require(table, each) for each in (name, *tidy_names(others))))
+            if len(records) < 2:
+                raise UsageError(f"These are one row already, {records[0].name!r}. Name two different rows.")
+            decide(table, Decision(Action.MERGE, tuple(record.spellings for record in records)))
+            return self._rows_named(table, [records[0].id])[0]
+
+    def split(self, alias: str) -> list[Row]:
+        """Give an alias a row of its own. Returns the old row and the new."""
+        alias = tidy(alias)
+        with self._table(write=True) as table:
+            whole = _require(table, alias)
+            alike = [spelling for spelling in whole.spellings if name_key(spelling) == name_key(alias)]
+            spelling = alias if alias in alike else next(iter(alike), whole.name)
+            if spelling == whole.name:
+                choices = ", ".join(whole.spellings[1:]) or "none"
+                raise UsageError(f"{whole.name!r} is the row's own name. Give one of its aliases (it has {choices}).")
+            decide(table, Decision(Action.SPLIT, ((whole.name,),), spelling))
+            return self._rows_named(table, [whole.id, spelling])
+
+    def rename(self, name: str, new_name: str) -> Row:
+        """Change a row's name. The old one stays as an alias."""
+        if not (new_name := tidy(new_name)):
+            raise UsageError("The new name is empty.")
+        with self._table(write=True) as table:
+            record = _require(table, name)
+            if any(other.id != record.id for other in self._rows_named(table, [new_name])):
+                raise UsageError(f"{new_name!r} is another row already. Merge the two, or choose another name.")
+            decide(table, Decision(Action.RENAME, (record.spellings,), new_name))
+            return self._rows_named(table, [record.id])[0]
+
+    def cut(self, confidence: float | None) -> None:
+        """Accept the unmarked rows with at least this confidence. None brings back the harvest's own cut."""
+        if confidence is not None and not 0 <= confidence <= 1:
+            raise UsageError(f"A cut is a confidence from 0 to 1, not {confidence}.")
+        with self._table(write=True) as table:
+            decide(table, Decision(Action.CUT, value=confidence))
+
+    def mute(self, pattern: str, *, muted: bool = True) -> None:
+        """Switch a rule, wrapper or query template off, or on again, for later harvests."""
+        with self._table(write=True) as table:
+            overview = _overview(table)
+            known = [each.text for each in overview.harvest.patterns] if muted else sorted(overview.muted)
+            if pattern not in known:
+                raise WorkspaceError(
+                    f"{self.name!r} has no {'' if muted else 'muted '}pattern {pattern!r}.{suggest(pattern, known)} "
+                    "`harvester show --patterns` lists them."
+                )
+            decide(table, Decision(Action.MUTE if muted else Action.UNMUTE, ((pattern,),)))
+
+    def undo(self) -> Decision:
+        """Take back the latest decision, and return it."""
+        with self._table(write=True) as table:
+            if (decision := retract_latest(table)) is None:
+                raise WorkspaceError(f"There is nothing to undo in {self.name!r}.")
+            return decision
+
+    def delete(self) -> None:
+        """Remove the class with its marks and sessions. This cannot be undone."""
+        with self._table(write=True) as table:
+            table.execute("DELETE FROM classes WHERE class = :class")
+
+    @contextmanager
+    def _table(self, *, write: bool = False) -> Iterator[RowTable]:
+        with self._database.transaction(write=write) as connection:
+            key = name_key(self.name)
+            if not (found := connection.execute("SELECT class FROM classes WHERE key = ?", [key]).fetchone()):
+                raise WorkspaceError(f"The class {self.name!r} was deleted. Harvest it again.")
+            yield RowTable(connection, found[0], key)
+
+    def _rows_named(self, table: RowTable, names: Iterable[str]) -> list[Row]:
+        ids = list(dict.fromkeys(record.id for name in names if (record := _record(table, name))))
+        rows = {row.id: row for row in table.rows(Selection(ids=ids), self.evidence)}
+        return [rows[row_id] for row_id in ids if row_id in rows]
+
+
+def _record(table: RowTable, name: str) -> Record | None:
+    return table.by_id(tidy(name)) or table.by_name(tidy(name))
+
+
+def _require(table: RowTable, name: str) -> Record:
+    record = _record(table, name)
+    if record is None or not (record.rank or record.mark):
+        raise WorkspaceError(f"No row is named {name!r}.{_suggest(table, name)} `harvester show --search` finds rows.")
+    return record
+
+
+def _suggest(table: RowTable, name: str) -> str:
+    return suggest(name, (listed for (listed,) in table.select("name", Selection(), "AND rank ORDER BY rank")))
+
+
+def _overview(table: RowTable) -> Overview:
+    sql = "SELECT findings, passed_over, request, changes, language FROM classes WHERE class = :class"
+    findings, passed_over, request, changes, language = table.execute(sql).fetchone()
+    return Overview(
+        decode_harvest(findings, passed_over),
+        decode_request(request),
+        table.counts(),
+        table.cut(),
+        muted_patterns(table),
+        decode_changes(changes),
+        language,
+    )

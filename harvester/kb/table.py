@@ -1,0 +1,187 @@
+"""One class's rows, within one transaction."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from harvester.kb.names import name_key
+from harvester.kb.records import Action, Counts, Only, Order, Row
+from harvester.model.harvest import Evidence
+
+# A decision about a name that the latest harvest lacks is kept in a row with no rank, shown only once it is marked.
+_LISTED = "class = :class AND NOT hidden AND (rank IS NOT NULL OR mark IS NOT NULL)"
+_ACCEPTED = """CASE WHEN mark IS NOT NULL THEN mark = 'accept' WHEN :cut IS NULL OR seed THEN above_cut
+    ELSE confidence >= :cut END"""
+_FILTERS = {
+    Only.ACCEPTED: _ACCEPTED,
+    Only.UNACCEPTED: f"NOT {_ACCEPTED}",
+    Only.REJECTED: "mark = 'reject'",
+    Only.MARKED: "mark IS NOT NULL",
+    Only.UNMARKED: "mark IS NULL",
+}
+_BY_RANK = "rank IS NULL, rank, row"
+_ORDERS = {
+    Order.BEST: f"{_ACCEPTED} DESC, mark IS 'reject', {_BY_RANK}",
+    Order.RANK: _BY_RANK,
+    Order.NAME: f"name COLLATE NOCASE, {_BY_RANK}",
+    Order.VOLUME: f"volume DESC, {_BY_RANK}",
+}
+
+
+def join(names: Iterable[str]) -> str:
+    """Names hold no line breaks, and lines split several times faster than JSON parses."""
+    return "\n".join(names)
+
+
+def split(text: str) -> tuple[str, ...]:
+    return tuple(text.split("\n")) if text else ()
+
+
+class Record(NamedTuple):
+    """A row as it is stored."""
+
+    id: str
+    name: str
+    aliases: str
+    found_as: str  # the names under which harvests know it, whatever the user renamed or merged
+    rank: int | None = None
+    previous_rank: int | None = None
+    confidence: float = 0.0
+    above_cut: bool = False  # the harvest's own verdict
+    mark: str | None = None
+    seed: bool = False
+    round: int = 0
+    extractors: str = ""
+    scores: str = "{}"
+    hits: int = 0
+    volume: int = 0
+    quotes: str = "[]"
+    row: int | None = None  # None until it is stored
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return (self.name, *split(self.aliases))
+
+
+_ROW_COLUMNS = Record._fields[:-2]
+_SELECT_RECORD = f"SELECT {', '.join(_ROW_COLUMNS)}, quotes, row FROM"
+
+
+class Selection(NamedTuple):
+    """Which rows to list."""
+
+    only: Only | None = None
+    search: str = ""
+    extractor: str = ""
+    min_confidence: float = 0.0
+    ids: Sequence[str] | None = None
+
+    def where(self) -> tuple[str, dict[str, Any]]:
+        clauses = [_LISTED, "confidence >= :least"]
+        if self.only:
+            clauses.append(_FILTERS[self.only])
+        if self.search:
+            clauses.append("EXISTS (SELECT 1 FROM spellings WHERE spellings.row = rows.row AND instr(key, :search))")
+        if self.extractor:
+            clauses.append("instr(char(10) || extractors || char(10), :extractor)")
+        if self.ids is not None:
+            clauses.append("id IN (SELECT value FROM json_each(:ids))")
+        values = {
+            "least": self.min_confidence,
+            "search": name_key(self.search),
+            "extractor": f"\n{self.extractor}\n",
+            "ids": json.dumps(self.ids),
+        }
+        return " AND ".join(clauses), values
+
+
+class RowTable:
+    def __init__(self, connection: sqlite3.Connection, number: int, key: str) -> None:
+        self.connection = connection
+        self.number = number
+        self.key = key
+
+    def execute(self, sql: str, **values: Any) -> sqlite3.Cursor:
+        """Run `sql`, in which `:class` is this class."""
+        return self.connection.execute(sql, {"class": self.number, **values})
+
+    def cut(self) -> float | None:
+        sql = "SELECT value FROM decisions WHERE class = :class AND action = :action ORDER BY number DESC LIMIT 1"
+        latest = self.execute(sql, action=Action.CUT).fetchone()
+        return latest[0] if latest else None
+
+    def counts(self) -> Counts:
+        sql = f"SELECT count(*), coalesce(sum({_ACCEPTED}), 0), count(mark) FROM rows WHERE {_LISTED}"
+        return Counts(*self.execute(sql, cut=self.cut()).fetchone())
+
+    def select(self, columns: str, selection: Selection, tail: str = "", **values: Any) -> sqlite3.Cursor:
+        where, bound = selection.where()
+        return self.execute(f"SELECT {columns} FROM rows WHERE {where} {tail}", cut=self.cut(), **bound, **values)
+
+    def rows(
+        self,
+        selection: Selection,
+        load_evidence: Callable[[str], Sequence[Evidence]],
+        order: Order = Order.BEST,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> list[Row]:
+        found = self.select(
+            f"name, confidence, {_ACCEPTED}, aliases, seed, round, extractors, scores, hits, volume, "
+            "id, rank, previous_rank, mark",
+            selection,
+            f"ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset",
+            limit=-1 if limit is None else limit,
+            offset=offset,
+        ).fetchall()
+        all_scores = json.loads(f"[{','.join(row[7] for row in found)}]")  # one parse is far quicker than many
+        return [
+            Row(name, confidence, bool(accepted), split(aliases), bool(seed), round_, split(extractors), scores,
+                hits, volume, partial(load_evidence, row_id), row_id, rank, previous_rank, mark)
+            for (name, confidence, accepted, aliases, seed, round_, extractors, _, hits, volume,
+                 row_id, rank, previous_rank, mark), scores in zip(found, all_scores, strict=True)
+        ]  # fmt: skip
+
+    def evidence_json(self, selection: Selection) -> dict[str, str]:
+        return dict(self.select("id, (SELECT quotes FROM evidence WHERE evidence.row = rows.row)", selection))
+
+    def by_id(self, row_id: str) -> Record | None:
+        sql = f"{_SELECT_RECORD} rows JOIN evidence USING (row) WHERE class = :class AND id = :id AND NOT hidden"
+        found = self.execute(sql, id=row_id).fetchone()
+        return Record(*found) if found else None
+
+    def by_name(self, name: str, *, original: bool = False) -> Record | None:
+        """The row that `name` spells, as it is now or as it was harvested. An exact spelling wins."""
+        sql = f"""{_SELECT_RECORD} spellings CROSS JOIN rows USING (row) JOIN evidence USING (row)
+            WHERE key = :key AND class = :class AND {"original" if original else "NOT hidden"} ORDER BY {_BY_RANK}"""
+        records = [Record(*found) for found in self.execute(sql, key=name_key(name))]
+        return min(records, key=lambda record: (record.name != name, name not in record.spellings), default=None)
+
+    def insert(self, records: Sequence[Record], *, original: bool = False) -> None:
+        first = self.execute("SELECT coalesce(max(row), 0) + 1 FROM rows").fetchone()[0]
+        numbered = list(enumerate(records, first))
+        self.connection.executemany(
+            f"INSERT INTO rows (row, class, original, {', '.join(_ROW_COLUMNS)}) "
+            f"VALUES (?, ?, ?{', ?' * len(_ROW_COLUMNS)})",
+            ((row, self.number, original, *record[: len(_ROW_COLUMNS)]) for row, record in numbered),
+        )
+        self.connection.executemany("INSERT INTO evidence VALUES (?, ?)", ((row, r.quotes) for row, r in numbered))
+        self.connection.executemany(
+            "INSERT OR IGNORE INTO spellings VALUES (?, ?)",
+            ((row, name_key(spelling)) for row, record in numbered for spelling in record.spellings),
+        )
+
+    def replace(self, old: Iterable[Record], new: Sequence[Record]) -> None:
+        for record in old:
+            self.execute("UPDATE rows SET hidden = 1 WHERE row = :row", row=record.row)
+            self.execute("DELETE FROM rows WHERE row = :row AND NOT original", row=record.row)
+        self.insert(new)
+
+    def restore(self) -> None:
+        """Go back to the rows as they were harvested."""
+        self.execute("DELETE FROM rows WHERE class = :class AND NOT original")
+        self.execute("UPDATE rows SET hidden = 0 WHERE class = :class AND hidden")

@@ -1,0 +1,150 @@
+"""Runs harvests with the user's marks, and saves them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+from harvester.kb.base import KnowledgeBase
+from harvester.kb.names import name_key
+from harvester.kb.records import Request
+from harvester.kb.stored import StoredClass
+from harvester.model.errors import UsageError
+from harvester.model.harvest import Candidate, Harvest, Round
+from harvester.model.report import IndexReport
+from harvester.model.request import ClassSpec, Feedback, Settings
+from harvester.sessions.result import Result
+from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
+
+if TYPE_CHECKING:
+    from harvester.web import WebOptions
+
+
+class HarvestOptions(TypedDict, total=False):
+    """The keyword arguments that every way of harvesting takes."""
+
+    sources: Paths  # files, folders and sites to index first
+    web: str | None  # a search service to query each round
+    web_options: WebOptions | None
+    language: str | None  # of a new index
+    rules: Paths
+    rounds: int | None
+    without: Iterable[str]  # extractors and assessors to leave out
+    save: bool  # True unless given
+    on_round: Callable[[Round], None] | None
+    on_progress: Progress | None  # while `sources` are indexed
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    request: Request
+    harvest: Harvest
+    index_version: str
+    language: str
+    seconds: float
+
+
+def load_result(stored: StoredClass) -> Result:
+    listing = stored.listing()
+    harvest = replace(listing.overview.harvest, candidates=list(listing.rows))
+    return Result(**vars(harvest), changes=listing.overview.changes)
+
+
+class Runner:
+    def __init__(self, sources: Sources, knowledge: KnowledgeBase, rules_folder: Path) -> None:
+        self._sources = sources
+        self._knowledge = knowledge
+        self._rules_folder = rules_folder
+
+    def harvest(self, specs: Sequence[ClassSpec], options: HarvestOptions, *, exclusive: bool = False) -> list[Result]:
+        if exclusive and len(specs) < 2:
+            raise UsageError("Only two or more classes can exclude each other. Give more names or class files.")
+        if len({name_key(spec.name) if spec.name else frozenset(spec.seeds) for spec in specs}) < len(specs):
+            raise UsageError("The same class is given twice. Give each class its own name.")
+        settings = _settings(options)
+        indexed = self._gather(specs, options)
+        requests = [
+            Request(spec, settings, tuple(other for other in specs if exclusive and other is not spec))
+            for spec in specs
+        ]
+        runs = [self._run(request, options, indexed) for request in requests]
+        if exclusive:
+            found = [replace(run.harvest) for run in runs]
+            for run, own in zip(runs, found, strict=True):
+                _yield_to(run.harvest, [other for other in found if other is not own])
+        results = [self._save(run) if options.get("save", True) else Result(**vars(run.harvest)) for run in runs]
+        for result in results:
+            result.indexed = indexed if options.get("sources") or options.get("web") else None
+        return results
+
+    def rerank(self, stored: StoredClass, on_round: Callable[[Round], None] | None) -> Result:
+        request = stored.overview().request
+        run = self._run(request, {"on_round": on_round}, IndexReport())
+        if others := [load_result(other) for other in map(self._knowledge.find, request.exclusive) if other]:
+            _yield_to(run.harvest, others)
+        return self._save(run)
+
+    def _gather(self, specs: Sequence[ClassSpec], options: HarvestOptions) -> IndexReport:
+        report = IndexReport()
+        sources, language = listed(options.get("sources", ())), options.get("language")
+        if files := [source for source in sources if not is_url(source)]:
+            add_up(report, self._sources.add_files(files, language=language, on_progress=options.get("on_progress")))
+        if urls := list(filter(is_url, sources)):
+            add_up(report, self._sources.crawl(urls, specs, options.get("web_options"), language))
+        return report
+
+    def _run(self, request: Request, options: HarvestOptions, fetched: IndexReport) -> _Run:
+        from harvester.loop import run_harvest
+
+        stored = self._knowledge.find(request.spec) if options.get("save", True) else None
+        if service := options.get("web"):
+            index, fetch = self._sources.search(service, options.get("web_options"), options.get("language"), fetched)
+        else:
+            index, fetch = self._sources.require(), None
+        rule_files = (*sorted(self._rules_folder.glob("*.toml")), *request.settings.rule_files)
+        started = time.perf_counter()
+        harvest = run_harvest(
+            index,
+            request.spec,
+            feedback=stored.feedback() if stored else Feedback(),
+            settings=replace(request.settings, rule_files=rule_files),
+            exclusive=request.exclusive,
+            on_round=options.get("on_round"),
+            fetch=fetch,
+        )
+        index = self._sources.open() if fetch else index
+        return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
+
+    def _save(self, run: _Run) -> Result:
+        stored = self._knowledge.save(
+            run.harvest, run.request, index_version=run.index_version, language=run.language, seconds=run.seconds
+        )
+        return load_result(stored)
+
+
+def _settings(options: HarvestOptions) -> Settings:
+    if unknown := sorted(options.keys() - HarvestOptions.__optional_keys__):
+        raise TypeError(f"harvest() got an unexpected keyword argument {unknown[0]!r}")
+    if (rounds := options.get("rounds")) is not None and rounds < 1:
+        raise UsageError(f"The number of rounds must be 1 or more, not {rounds}.")
+    rule_files = tuple(Path(file).expanduser().absolute() for file in listed(options.get("rules", ())))
+    return Settings(rounds or Settings().rounds, rule_files, frozenset(listed(options.get("without", ()))))
+
+
+def _yield_to(harvest: Harvest, others: Sequence[Harvest]) -> None:
+    """Give up each member that an exclusive class holds more firmly. A tie goes to the name that sorts last."""
+
+    def grip(owner: Harvest, candidate: Candidate) -> tuple[bool, float, str]:
+        return candidate.seed or getattr(candidate, "mark", None) is not None, candidate.confidence, owner.name
+
+    claims = sorted((grip(other, row), name_key(row.name)) for other in others for row in other.accepted)
+    firmest = {key: claim for claim, key in claims}
+    candidates = []
+    for candidate in harvest.candidates:
+        claim = firmest.get(name_key(candidate.name))
+        lost = candidate.accepted and not candidate.seed and claim is not None and claim > grip(harvest, candidate)
+        candidates.append(replace(candidate, accepted=False) if lost else candidate)
+    harvest.candidates = sorted(candidates, key=lambda candidate: not candidate.accepted)

@@ -1,0 +1,176 @@
+"""The workspace's index, and the ways into it. The engine is imported only when it is needed."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harvester.model.document import Document, Skipped
+from harvester.model.errors import SourceError, UsageError, WorkspaceError
+from harvester.model.report import IndexReport
+from harvester.model.request import ClassSpec
+from harvester.text.folding import fold_word
+
+if TYPE_CHECKING:
+    from harvester.index import Index
+    from harvester.readers import ReadOptions
+    from harvester.web import WebOptions
+
+_SKIPS_NAMED = 10
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+Progress = Callable[[int, int], None]
+Fetch = Callable[[Sequence[str]], "Index | None"]
+
+
+def listed(paths: Paths) -> list[str]:
+    """A lone path is one path, not its letters."""
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def add_up(total: IndexReport, more: IndexReport) -> None:
+    for field in fields(total):
+        setattr(total, field.name, getattr(total, field.name) + getattr(more, field.name))
+
+
+class Sources:
+    def __init__(self, workspace_folder: Path, before_writing: Callable[[], None]) -> None:
+        self._before_writing = before_writing
+        self._folder = workspace_folder / "index"
+        self._cache_folder = workspace_folder / "web"
+        self._index: Index | None = None
+
+    def open(self) -> Index:
+        """The index as it is now. It stays open until this or another process changes it."""
+        from harvester.index import Index
+        from harvester.index.storage import read_manifest
+
+        index = self._index
+        if index is None or index.version != read_manifest(self._folder).version:
+            index = self._index = Index(self._folder)
+        return index
+
+    def require(self) -> Index:
+        if (index := self.open()).is_empty:
+            raise WorkspaceError(
+                f"The workspace {self._folder.parent} holds no documents or queries. "
+                "Add some with `harvester index SOURCE`, or name another workspace with -w."
+            )
+        return index
+
+    def add_files(
+        self,
+        sources: Sequence[str],
+        logs: Sequence[str] = (),
+        options: ReadOptions | None = None,
+        language: str | None = None,
+        workers: int | None = None,
+        on_progress: Progress | None = None,
+    ) -> IndexReport:
+        from harvester.index.update import update_index
+        from harvester.readers import ReadOptions
+
+        if not sources and not logs:
+            raise UsageError("Nothing to index. Give files or folders, or a query log (--queries).")
+        if url := next(filter(is_url, (*sources, *logs)), None):
+            raise UsageError(f"{url} is a web address, and indexing reads only files. Use `harvester crawl {url}`.")
+        if workers is not None and workers < 1:
+            raise UsageError(f"The number of workers must be 1 or more, not {workers}.")
+        self._before_writing()
+        report = update_index(
+            self._folder,
+            [Path(source).expanduser() for source in sources],
+            [Path(log).expanduser() for log in logs],
+            options=options or ReadOptions(),
+            language=language,
+            workers=workers,
+            on_progress=on_progress,
+        )
+        if not report.files_forgotten and (not report.files_unchanged or self.open().is_empty):
+            _require_content(report, ", ".join((*sources, *logs)))
+        return report
+
+    def add_unnamed(self, name: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
+        """Add documents known only by their place in a stream. A later stream adds to them."""
+        return self._add_some(name, _named_by_content(documents), language)
+
+    def forget(self, sources: Sequence[str]) -> IndexReport:
+        from harvester.index.update import forget_sources
+
+        self.require()
+        self._before_writing()
+        return forget_sources(self._folder, sources)
+
+    def crawl(
+        self, urls: Sequence[str], specs: Sequence[ClassSpec], options: WebOptions | None, language: str | None
+    ) -> IndexReport:
+        from harvester.web import Web, WebOptions
+
+        if not urls:
+            raise UsageError("Nothing to crawl. Give the address of a page.")
+        self._before_writing()
+        web = Web(self._cache_folder, options or WebOptions())
+        # Fetched first, so that the index is not locked while hosts are waited for.
+        return self._add_some(" ".join(urls), list(web.crawl(urls, _relevance(specs))), language)
+
+    def search(
+        self, service: str, options: WebOptions | None, language: str | None, report: IndexReport
+    ) -> tuple[Index, Fetch]:
+        """The index to start from, and what a harvest calls to add search results, which `report` counts."""
+        from harvester.web import Web, WebOptions
+
+        self._add(service, [], language)
+        web = Web(self._cache_folder, options or WebOptions())
+
+        def fetch(queries: Sequence[str]) -> Index | None:
+            added = self._add(service, list(web.search(service, queries)), language)
+            add_up(report, added)
+            return self.open() if added.documents else None
+
+        return self.open(), fetch
+
+    def _add(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
+        from harvester.index.update import add_documents
+
+        self._before_writing()
+        return add_documents(self._folder, source, documents, language=language)
+
+    def _add_some(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
+        report = self._add(source, documents, language)
+        if not any(known.path == source and known.documents for known in self.open().sources()):
+            _require_content(report, source)
+        return report
+
+
+def _require_content(report: IndexReport, what: str) -> None:
+    if not report.documents and not report.queries:
+        reasons = "".join(f"\n  {skipped.source}: {skipped.reason}" for skipped in report.skipped[:_SKIPS_NAMED])
+        more = f"\n  and {len(report.skipped) - _SKIPS_NAMED} more" if len(report.skipped) > _SKIPS_NAMED else ""
+        raise SourceError(f"Found nothing to read in {what}. Give a source that holds text.{reasons}{more}")
+
+
+def _named_by_content(documents: Iterable[Document | Skipped]) -> Iterator[Document | Skipped]:
+    for document in documents:
+        if isinstance(document, Document):
+            text = "\n".join(passage.text for passage in document.passages)
+            document.source += f"@{blake2b(text.encode(errors='replace'), digest_size=4).hexdigest()}"
+        yield document
+
+
+def _relevance(specs: Sequence[ClassSpec]) -> Callable[[str], float] | None:
+    """Counts the words that a link shares with the classes. Their first letters stand in for stems."""
+
+    def stems(text: str) -> set[str]:
+        return {word[:5].removesuffix("s") for word in re.findall(r"[^\W_]{2,}", fold_word(text))}
+
+    wanted = stems(" ".join(name for spec in specs for name in (spec.name or "", *spec.labels, *spec.seeds)))
+    return (lambda text: float(len(wanted & stems(text)))) if wanted else None
