@@ -22,6 +22,12 @@ _NOT_DOCUMENT = re.compile(
     r"png|rar|rpm|svg|tar|tgz|tiff?|ttf|wav|web[mp]|whl|woff2?|xz|zip|zst)$",
     re.I,
 )
+# Links that edit, sign in, buy or show an old version. Many sites forget to rule them out in robots.txt.
+_ACTION = re.compile(
+    r"(?:^|&)(?:(?:(?:ve)?action|do)=(?:edit|history|info|delete|watch|purge|login|logout|register|diff|revisions)\b|"
+    r"(?:oldid|diff|printable|returnto|redirect_to|replytocom|add-to-cart)=)",
+    re.I,
+)
 _SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.I)
 _MOST_QUEUED = 200_000
 _MOST_SITEMAPS = 10
@@ -34,7 +40,7 @@ class _Lead(NamedTuple):
 
     irrelevance: float
     strays: bool  # from the folders of the start addresses
-    has_query: bool  # such links are often one page sorted, edited or printed
+    has_query: bool  # such links are often one page sorted or filtered
     depth: int
     order: int
     url: str
@@ -135,7 +141,12 @@ class Crawl:
 
     def _queue(self, url: str, anchor: str, depth: int) -> None:
         site, parts = self._sites.get(site_of(url)), urlsplit(url)
-        if not site or len(site.queue) >= _MOST_QUEUED or _NOT_DOCUMENT.search(parts.path):
+        if (
+            not site
+            or len(site.queue) >= _MOST_QUEUED
+            or _NOT_DOCUMENT.search(parts.path)
+            or _ACTION.search(parts.query)
+        ):
             return
         score = self._score(url, anchor)
         if url not in site.scores or score > site.scores[url]:

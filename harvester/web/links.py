@@ -22,6 +22,7 @@ from harvester.web.urls import normalise
 # The sitemap protocol's own limits.
 _SITEMAP_BYTES = 50 * 1024 * 1024
 _MOST_LINKS = 50_000
+_MOST_ELEMENTS = 20 * _MOST_LINKS
 _NOFOLLOW = re.compile(r"\bnofollow\b|(?:^|,)\s*none\b", re.I)
 _LONGEST_ANCHOR = 300
 
@@ -70,7 +71,7 @@ def _text_entries(text: str) -> Iterator[tuple[str, str]]:
 def _xml_entries(text: str) -> Iterator[tuple[str, str]]:
     events = etree.iterparse(io.BytesIO(text.encode()), encoding="utf-8", resolve_entities=False, recover=True)
     with suppress(etree.XMLSyntaxError):
-        for _, element in events:
+        for _, element in islice(events, _MOST_ELEMENTS):
             kind = str(element.tag).rpartition("}")[2]
             if kind in ("url", "sitemap"):
                 yield kind, element.findtext("{*}loc") or ""

@@ -67,11 +67,17 @@ class Pages:
                 yield Skipped(asked, answer.problem)
         elif (suffix := _suffix_of(answer)) is None:
             yield Skipped(asked, f"it is not a document ({_media_type(answer) or 'no type given'})")
-        elif self.admit(answer.body):
+        elif suffix != ".html":
+            yield from _read_file(answer, suffix) if self.admit(answer.body) else ()
+        else:
             try:
-                yield from _parse(answer, suffix)
+                document = parse_html(markup_of(answer), answer.url, answer.url)
             except SourceError as error:
                 yield Skipped(asked, str(error))
+                return
+            # Copies differ in their scripts and tokens, so a page is known by its text.
+            if self.admit("\n".join(passage.text for passage in document.passages).encode() or answer.body):
+                yield document
 
     def admit(self, content: bytes) -> bool:
         """Count a page against the budget, unless the same content came before."""
@@ -105,10 +111,7 @@ def _suffix_of(answer: Answer) -> str | None:
     return ".html" if media_type in _HTML_TYPES else _SUFFIXES.get(media_type)
 
 
-def _parse(answer: Answer, suffix: str) -> Iterator[Document | Skipped]:
-    if suffix == ".html":
-        yield parse_html(markup_of(answer), answer.url, answer.url)
-        return
+def _read_file(answer: Answer, suffix: str) -> Iterator[Document | Skipped]:
     name = f"download{suffix}"  # readers go by a file's name, which an address need not have
     for item in read_stream(io.BytesIO(answer.body), name, ReadOptions()):
         source = answer.url + item.source.removeprefix(name)

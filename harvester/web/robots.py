@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from harvester.web.urls import host_of, origin_of
 
 _PARSED_BYTES = 512 * 1024
 _LIFETIME = 24 * 60 * 60
+_AGENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*user-agent[ \t]*:[ \t]*([a-z_-]+)[^\r\n]*", re.I)
 
 
 @dataclass(slots=True)
@@ -66,6 +68,11 @@ class Robots:
             problem = answer.problem
         elif not absent:
             problem = f"its robots.txt could not be read: {answer.problem}"
-        parsed = Protego.parse(text)
+        parsed = Protego.parse(_AGENT_LINE.sub(_exact_agent, text))
         self._client.pacer.require(host_of(origin), parsed.crawl_delay(AGENT) or 0)
         self._rules[origin] = _Rules(parsed, problem, answer.fetched)
+
+
+def _exact_agent(line: re.Match[str]) -> str:
+    """Protego would take a group for the old robot "Harvest" as ours. The RFC asks for the whole name."""
+    return f"User-agent: {AGENT if line[1].lower() == AGENT else 'other'}"

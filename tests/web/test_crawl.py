@@ -37,7 +37,7 @@ def test_one_page_under_several_addresses_is_yielded_once(internet, run, page):
     home = page("Home", "/index.html", "/moved", "/a", "/also-moved")
     moved = (301, {"Location": "/a"})
     site = internet.serve(
-        SITE, {"/": home, "/index.html": home, "/a": page("A"), "/moved": moved, "/also-moved": moved}
+        SITE, {"/": home, "/index.html": f"{home}<!-- 3 ms -->", "/a": page("A"), "/moved": moved, "/also-moved": moved}
     )
     outcome = run().crawl(SITE)
     assert (outcome.titles, outcome.skipped) == (["Home", "A"], {})
@@ -55,6 +55,13 @@ def test_relevant_anchors_and_addresses_come_first(internet, run, page):
     internet.serve(SITE, {"/": home, **routes})
     outcome = run(pages=3).crawl(SITE, relevance=lambda text: len({"cheese", "chèvre"} & set(text.split())))
     assert outcome.titles == ["Home", "Soft", "Ours"]
+
+
+def test_links_that_act_are_not_followed(internet, run, page):
+    links = ["/a?action=edit", "/a?id=1&do=logout", "/a?add-to-cart=7", "/a?oldid=3", "/a?action=view"]
+    site = internet.serve(SITE, {"/": page("Home", *links), "/a": page("A")})
+    run().crawl(SITE)
+    assert [seen.query for seen in site.log if seen.path == "/a"] == [{"action": "view"}]
 
 
 def test_the_start_folder_comes_first(internet, run, page):

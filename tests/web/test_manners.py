@@ -21,6 +21,8 @@ SITE = "http://farm.test"
         ("User-agent: *\nDisallow: /*b$", ["Home", "A"]),
         ("User-agent: *\nDisallow: /\n\nUser-agent: HARVESTER\nDisallow: /a/", ["Home", "A"]),
         ("#" * 500_000 + "\nUser-agent: *\nDisallow: /a", ["Home"]),
+        ("User-agent: *\nDisallow: /a\n\nUser-agent: Harvest\nDisallow: /", ["Home"]),
+        ("User-agent: other\r\nUser-agent: harvester/1.0\r\nDisallow: /a", ["Home"]),
         (404, ["Home", "A", "B"]),
         (403, ["Home", "A", "B"]),
         ((301, {"Location": "/robots.txt"}), ["Home", "A", "B"]),
