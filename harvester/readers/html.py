@@ -18,6 +18,8 @@ from harvester.readers.limits import read_whole
 from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
 
+PAGE_TAG = "harvester-page"  # with a `number`: where a new page starts in HTML made from a PDF
+
 _UNREAD = ["script", "style", "svg", "noscript", "template", "iframe", "math", "rt", "head"]
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LISTS = frozenset({"ul", "ol", "dl", "select", "menu", "datalist"})
@@ -98,6 +100,8 @@ class _Walk:
     on_path: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     menu_paths: set[int] = field(default_factory=set)
     attributes: dict[str, None] = field(default_factory=dict)
+    page: int = 0  # on which the gathered text began
+    next_page: int = 0
 
     def run(self, body: LexborNode) -> None:
         pieces, block = self.pieces, _Block()
@@ -121,6 +125,8 @@ class _Walk:
                 pieces.append(node.text_content or "")
             elif tag in ("br", "hr"):
                 self._break_line(block)
+            elif tag == PAGE_TAG:
+                self._turn_page(node.attributes.get("number") or "")
             elif tag[0] != "-":
                 attributes = node.attributes
                 if attributes and tag != "a":
@@ -178,6 +184,12 @@ class _Walk:
     def _has_terms(self, list_path: int) -> bool:
         return (list_path, "dt", "") in self.paths
 
+    def _turn_page(self, number: str) -> None:
+        if len(number) < 7 and number.isdecimal():
+            self.next_page = int(number)
+            if not any(map(str.strip, self.pieces)):
+                self.page = self.next_page
+
     def _break_line(self, block: _Block) -> None:
         item = block.item
         self._flush(block)
@@ -191,7 +203,8 @@ class _Walk:
         self.pieces.clear()
         if text:
             number = len(self.document.passages)
-            self.document.passages.append(Passage(text, block.role))
+            self.document.passages.append(Passage(text, block.role, self.page))
+            self.page = self.next_page
             self.document.links.extend(Link(number, anchor.strip(), target) for anchor, target in self.marked)
             if block.item is not None:
                 block.item.append(number)

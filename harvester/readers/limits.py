@@ -9,9 +9,12 @@ from harvester.model.errors import SourceError
 MEGABYTE = 1 << 20
 
 LARGEST_DOCUMENT = 32 * MEGABYTE  # the markup or text of one page, record or line
+LARGEST_MESSAGE = 128 * MEGABYTE  # of mail, with its attachments
 LARGEST_FILE = 512 * MEGABYTE  # of a format that cannot be streamed, such as PDF
 LARGEST_XML_PART = 256 * MEGABYTE  # inside a DOCX or xlsx file
 MOST_PASSAGES = 1_000_000  # in one document
+MOST_PAGE_CHARACTERS = 200_000  # on one page of a PDF
+MOST_PDF_WORDS = 2_000_000  # in the pages that make one document
 DEEPEST_MARKUP = 20_000
 DEEPEST_PACKING = 6  # a tar in a gz counts as two
 HIGHEST_RATIO = 300  # of unpacked to packed bytes...

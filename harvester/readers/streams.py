@@ -30,6 +30,10 @@ def look_ahead(stream: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
 class _Reader(io.RawIOBase):
     def __init__(self, read: Callable[[int], bytes]) -> None:
         self._read = read
+        self._position = 0
+
+    def tell(self) -> int:
+        return self._position
 
     def readable(self) -> bool:
         return True
@@ -38,4 +42,5 @@ class _Reader(io.RawIOBase):
         view = memoryview(buffer)
         chunk = self._read(min(len(view), _BUFFER))
         view[: len(chunk)] = chunk
+        self._position += len(chunk)
         return len(chunk)

@@ -1,0 +1,65 @@
+"""Documents that travel inside others, with a media type: crawled pages and attachments."""
+
+from __future__ import annotations
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harvester.model.document import Document, Skipped
+from harvester.model.errors import SourceError
+from harvester.readers.containers import Part
+from harvester.readers.formats import read_parts
+from harvester.readers.html import decode_html, parse_html
+from harvester.readers.options import ReadOptions
+from harvester.readers.plain import parse_plain
+
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_FILE_TYPES = {
+    "application/pdf": ".pdf",
+    f"{_OFFICE}.wordprocessingml.document": ".docx",
+    f"{_OFFICE}.spreadsheetml.sheet": ".xlsx",
+    "text/markdown": ".md",
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
+}
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def is_readable(content_type: str) -> bool:
+    return media_type(content_type) in (*_PAGE_TYPES, "text/plain", *_FILE_TYPES)
+
+
+def type_of_suffix(suffix: str) -> str | None:
+    known = {".html": "text/html", ".htm": "text/html", ".txt": "text/plain"}
+    return known.get(suffix) or next((name for name, usual in _FILE_TYPES.items() if usual == suffix), None)
+
+
+def read_body(
+    body: bytes, content_type: str, source: str, options: ReadOptions, url: str = ""
+) -> Iterator[Document | Skipped]:
+    """Read bytes of a type that `is_readable`."""
+    kind = media_type(content_type)
+    if kind in _FILE_TYPES:
+        part = Part(io.BytesIO(body), source, _FILE_TYPES[kind], body[:1024])
+        for item in read_parts([part], replace(options, encoding=None)):
+            yield item if isinstance(item, Skipped) else replace(item, url=url)
+        return
+    try:
+        text = decode_html(body, content_type)
+        yield parse_html(text, source, url) if kind in _PAGE_TYPES else replace(parse_plain(text, source), url=url)
+    except SourceError as error:
+        yield Skipped(source, str(error))
+
+
+def left_out(source: str, kinds: Counter[str]) -> Iterator[Skipped]:
+    """Count a crawl's images, scripts and error pages in one line, since they are many and expected."""
+    if kinds:
+        commonest = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(5))
+        more = ", ..." if len(kinds) > 5 else ""
+        yield Skipped(source, f"{kinds.total():,} of its records are no documents ({commonest}{more})")

@@ -1,0 +1,102 @@
+"""CSV, TSV and xlsx as documents: short cells form tables, and each row's long cells a text of their own."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterator
+from itertools import islice
+
+from harvester.model.document import Document, Role, Skipped, Table
+from harvester.model.errors import SourceError
+from harvester.readers.containers import Part
+from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend
+from harvester.readers.headings import choose_column, find_column
+from harvester.readers.html import parse_text
+from harvester.readers.options import ReadOptions
+from harvester.readers.sheets import Sheet, cell_at, column_of, find_start, read_sheets
+
+_CELLS_IN_DOCUMENT = 50_000
+_LONGEST_CELL = 200
+_PROSE_WORDS = 12
+
+
+def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
+    for sheet in read_sheets(part, options.encoding):
+        yield from _read_sheet(sheet, options.text_field)
+
+
+def _read_sheet(sheet: Sheet, text_field: str | None) -> Iterator[Document | Skipped]:
+    start, header = find_start(sheet)
+    if not header and _opens_with_header(sheet, start):
+        start, header = start + 1, sheet.sample[start]
+    header = [mend(cell) for cell in header]
+    prose = _prose_columns(sheet.body(start), header, text_field)
+    title_column, url_column = find_column(header, ["title", "headline"]), find_column(header, ["url", "link"])
+    titles = [mend(" ".join(filter(None, cells))) for cells in sheet.sample[: start - bool(header)] if any(cells)]
+    table = _TablePiece(sheet.source, titles, header)
+    for number, (cells, _) in enumerate(islice(sheet.rows, start, None), start + 1):
+        if is_damaged("".join(cells)):
+            yield Skipped(f"{sheet.source}#{number}", WRONG_ENCODING)
+            continue
+        long = {at for at, cell in enumerate(cells) if at in prose or len(cell) > _LONGEST_CELL}
+        if text := "\n\n".join(cells[at] for at in sorted(long) if cells[at].strip()):
+            title = "" if title_column is None or title_column in long else cell_at(cells, title_column)
+            try:
+                document = parse_text(text, f"{sheet.source}#{number}", title)
+            except SourceError as error:
+                yield Skipped(f"{sheet.source}#{number}", str(error))
+            else:
+                document.url = "" if url_column is None else cell_at(cells, url_column)
+                yield document
+        table.add_row(["" if at in long else cell for at, cell in enumerate(cells)])
+        if table.size > _CELLS_IN_DOCUMENT:
+            yield table.finish()
+            table = _TablePiece(f"{sheet.source}#{number + 1}-", titles, header)
+    if table.size:
+        yield table.finish()
+
+
+def _opens_with_header(sheet: Sheet, start: int) -> bool:
+    """A table of words alone gives no sign of its header. Most have one, so a full row of short cells is taken."""
+    first = sheet.sample[start] if start < len(sheet.sample) - 1 else []
+    return len(set(first)) == len(first) > 1 and all(0 < len(cell) < 40 and cell[0].isalpha() for cell in first)
+
+
+def _prose_columns(rows: list[list[str]], header: list[str], text_field: str | None) -> set[int]:
+    width = min(max(map(len, [header, *rows])), 1024)
+    if text_field and (text_field.isdecimal() or text_field.casefold() in map(str.casefold, header)):
+        return {choose_column(header, width, text_field, "--text-field")}
+    columns = (column_of(rows, at) for at in range(width))
+    return {at for at, cells in enumerate(columns) if cells and _median_words(cells) >= _PROSE_WORDS}
+
+
+def _median_words(cells: list[str]) -> float:
+    return statistics.median(cell.count(" ") + 1 for cell in cells)
+
+
+class _TablePiece:
+    """So many of a sheet's rows as make one document, under the sheet's titles and header."""
+
+    def __init__(self, source: str, titles: list[str], header: list[str]) -> None:
+        self.size = 0
+        self._document = Document(source)
+        self._lines = [""]
+        for title in titles:
+            self._document.add(title, Role.HEADING if self._document.passages else Role.TITLE)
+        self._rows = [self._cells(header)] if header else []
+        self._header_rows = len(self._rows)
+
+    def add_row(self, cells: list[str]) -> None:
+        if any(map(str.strip, cells)):
+            self._rows.append(self._cells(cells))
+            self.size += len(cells)
+
+    def finish(self) -> Document:
+        self._document.tables.append(Table(self._rows, self._header_rows))
+        self._document.markup = "\n".join(self._lines) + "\n"
+        return self._document
+
+    def _cells(self, cells: list[str]) -> list[list[int]]:
+        texts = [[line for line in map(str.strip, cell.split("\n")) if line] for cell in cells]
+        self._lines.append("\t".join(" ".join(lines) for lines in texts).rstrip("\t"))
+        return [[self._document.add(line, Role.CELL) for line in lines] for lines in texts]

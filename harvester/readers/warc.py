@@ -1,0 +1,51 @@
+"""WARC crawls, and the WET files of text made from them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
+
+from harvester.model.document import Document, Skipped
+from harvester.model.errors import SourceError
+from harvester.readers.containers import Part, explain
+from harvester.readers.embedded import is_readable, left_out, media_type, read_body
+from harvester.readers.limits import read_whole
+from harvester.readers.options import ReadOptions
+
+_WITH_CONTENT = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
+
+
+def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
+    others: Counter[str] = Counter()
+    for record in ArchiveIterator(part.stream, parse_http=False, stream_detect=False, fsspec_args=False):
+        if record.record_type not in _WITH_CONTENT:
+            continue
+        url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
+        source = url or f"{part.source}#{record.record_id}"
+        try:
+            content_type = _open_payload(record, url)
+            if not is_readable(content_type):
+                others[media_type(content_type)] += 1
+                continue
+            body = read_whole(record.reader)
+        except (SourceError, OSError) as error:
+            yield Skipped(source, explain(error))
+            continue
+        yield from read_body(body, content_type, source, options, url)
+    yield from left_out(part.source, others)
+
+
+def _open_payload(record: WarcRecord, url: str) -> str:
+    """Move past any HTTP headers, and return the payload's content type or what else it is."""
+    headers = record.headers
+    if record.is_http:
+        record.parse_http(auto_decode="all", quirks_mode=True)
+        headers = record.http_headers
+        if headers.status_code not in (200, 203, 206):
+            return f"status {headers.status_code}"
+    if url.endswith("/robots.txt") or url.startswith("metadata:"):
+        return "crawl metadata"
+    content_type = headers.get("Content-Type") or record.headers.get("WARC-Identified-Payload-Type") or "untyped"
+    return f"{content_type}; charset=utf-8" if record.record_type == WarcRecordType.conversion else content_type

@@ -1,0 +1,43 @@
+"""Streams XML, with no entity expanded and nothing fetched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import IO
+
+from lxml import etree
+
+from harvester.model.errors import SourceError
+from harvester.readers.limits import LARGEST_XML_PART, too_large
+
+Element = etree._Element
+_CHUNK = 1 << 16
+
+
+def finished_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:
+    """Yield each element of these names when it closes. The caller frees those it is done with by `release`.
+
+    libxml2's own limits stay on: 256 levels, 10 MB for one text, and no runaway entities.
+    """
+    parser = etree.XMLPullParser(
+        tag=tags, resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
+    )
+    pending = 0
+    try:
+        while chunk := stream.read(_CHUNK):
+            if (pending := pending + len(chunk)) > LARGEST_XML_PART:
+                raise too_large(LARGEST_XML_PART)
+            parser.feed(chunk)
+            for _, element in parser.read_events():
+                pending = 0
+                yield element
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        yield from (element for _, element in parser.read_events())
+        raise SourceError(f"its XML is damaged, cut short or past a limit ({error.msg})") from error
+
+
+def release(element: Element) -> None:
+    element.clear()
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
