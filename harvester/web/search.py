@@ -47,11 +47,9 @@ class Search:
         rounds, self._rounds_left = self._rounds_left, max(self._rounds_left - 1, 1)
         requests = min(self._client.left, max(self._client.left // rounds, _LEAST_SHARE))
         last_page = self._pages.taken + math.ceil(self._pages.left / rounds)
-        results = [self._results.setdefault(text, _Results(text)) for text in dict.fromkeys(queries) if text.strip()]
-        # Queries that have had no page yet go first, or what a round has learned would never be asked.
-        results.sort(key=lambda result: result.taken > 0)
         last_request = self._client.spent + requests
-        turns = _Turns(self._service, results, self._seen, max(min(_MOST_QUERIES, requests // _REQUESTS_PER_QUERY), 1))
+        width = max(min(_MOST_QUERIES, requests // _REQUESTS_PER_QUERY, len(queries)), 1)
+        turns = _Turns(self._service, self._line_up(queries), self._seen, width)
         try:
             while (pages := last_page - self._pages.taken) > 0 and (left := last_request - self._client.spent) > 0:
                 hits = turns.take(
@@ -73,6 +71,12 @@ class Search:
                 raise
             yield Skipped(self._service.name, str(error))
         self._client.settle_failures(keep=self._has_given)
+
+    def _line_up(self, queries: Sequence[str]) -> list[_Results]:
+        """This round's queries, those that have had no page yet leading; then earlier ones, should these run dry."""
+        asked = {text: self._results.setdefault(text, _Results(text)) for text in queries if text.strip()}
+        earlier = [results for text, results in self._results.items() if text not in asked and results.hits]
+        return sorted(asked.values(), key=lambda results: results.taken > 0) + earlier
 
 
 class _Turns:

@@ -68,6 +68,12 @@ def test_four_rounds_share_one_budget_and_repeat_no_page(run, wiki):
     assert len(wiki.log) == 41
 
 
+def test_a_round_whose_queries_run_dry_goes_on_with_earlier_ones(run, wiki):
+    session = run(pages=8)
+    assert session.search(API, "Cheese").titles == ["Cheese 0", "Cheese 1"]
+    assert session.search(API, "R&B").titles == ["R&B <live>", "Cheese 2"]
+
+
 def test_results_are_paged(run, wiki):
     assert run(pages=240).search(API, "Cheese").titles == TITLES[:60]
     assert [seen.query.get("continue") for seen in wiki.log if "srsearch" in seen.query] == [None, "-||"]
