@@ -49,6 +49,27 @@ def locate(sorted_keys: Keys, wanted: Keys) -> Ints:
     return np.where(sorted_keys[at] == wanted, at, -1)
 
 
+def directory_of(sorted_hashes: Keys) -> Ints:
+    """Where each value of the leading bits starts. With it, a look-up costs a step or two instead of a bisection."""
+    bits = max(len(sorted_hashes).bit_length(), 1)
+    leading = (sorted_hashes >> np.uint64(64 - bits)).astype(np.int64)
+    return offsets_of(np.bincount(leading, minlength=1 << bits))[:-1].astype(np.int32)
+
+
+def seek(sorted_hashes: Keys, directory: Ints, wanted: Keys) -> Ints:
+    """Like `searchsorted`, for hashes that end in the largest possible value."""
+    at = directory[wanted >> np.uint64(65 - len(directory).bit_length())].astype(np.int64)
+    behind = np.flatnonzero(sorted_hashes[at] < wanted)
+    while len(behind):
+        at[behind] += 1
+        behind = behind[sorted_hashes[at[behind]] < wanted[behind]]
+    return np.asarray(at)
+
+
+def with_sentinel(sorted_hashes: Keys) -> Keys:
+    return np.append(sorted_hashes, np.uint64(2**64 - 1))
+
+
 def pick(values: Floats, rows: Ints) -> Floats:
     """`values[rows]`, with zero where the row is -1."""
     return np.asarray(np.concatenate([values, np.zeros(1, values.dtype)])[rows])

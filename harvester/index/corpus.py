@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from harvester.arrays import Ints, Keys, offsets_of, spread
 from harvester.index import postings
 from harvester.index.schema import COLUMNS, COUNTED_BY, Arrays, row_count, typed
 from harvester.text import traits as t
-from harvester.text.tokens import join_tokens
+from harvester.text.tokens import Phrase, join_tokens, sum_words
 
 
 class Excerpts(NamedTuple):
@@ -69,6 +70,22 @@ class Corpus:
 
         return self._dispatch("tokens", positions, read, None)
 
+    def tokens(self, positions: Ints) -> tuple[Keys, Ints]:
+        """Words and traits together."""
+        spellings = self.get("tokens.spelling", positions)
+        bits = self.get("spellings.traits", spellings) | self.get("tokens.marks", positions)
+        return self.get("spellings.word", spellings), bits
+
+    def span_keys(self, starts: Ints, ends: Ints) -> Keys:
+        """The key of the name at each span; 0 for an empty one."""
+        keys, filled = np.zeros(len(starts), np.uint64), ends > starts
+        keys[filled] = sum_words(self.words(spread(starts, ends - starts)[0]), (ends - starts)[filled])
+        return keys
+
+    def phrases(self, starts: Ints, ends: Ints) -> list[Phrase]:
+        words = self.words(spread(starts, ends - starts)[0]).tolist()
+        return [tuple(words[start:end]) for start, end in pairwise(offsets_of(ends - starts).tolist())]
+
     def document_at(self, positions: Ints) -> Ints:
         return self.get("passages.document", self.passage_at(positions))
 
@@ -88,7 +105,7 @@ class Corpus:
         lengths = ends - starts + 1
         positions, owners = spread(starts, lengths)
         offsets = offsets_of(lengths)
-        words, bits = self.words(positions), self.traits(positions)
+        words, bits = self.tokens(positions)
         words[offsets[1:] - 1], bits[offsets[1:] - 1] = 0, t.BREAK
         return Excerpts(positions, owners, offsets, words, bits)
 
@@ -102,14 +119,14 @@ class Corpus:
         sizes = self.get("spellings.text_size", forms)
         blob = self.get("text.byte", spread(self.get("spellings.text", forms), sizes)[0]).tobytes()
         edges = offsets_of(sizes).tolist()
-        texts = [blob[start:end].decode() for start, end in zip(edges, edges[1:], strict=False)]
+        texts = [blob[start:end].decode() for start, end in pairwise(edges)]
         return [texts[number] for number in same.tolist()]
 
     def texts(self, starts: Ints, ends: Ints) -> list[str]:
         positions, _ = spread(starts, ends - starts)
         spellings, marks = self.spellings(positions), self.get("tokens.marks", positions).tolist()
         edges = offsets_of(ends - starts).tolist()
-        return [join_tokens(spellings[a:b], marks[a:b]) for a, b in zip(edges, edges[1:], strict=False)]
+        return [join_tokens(spellings[a:b], marks[a:b]) for a, b in pairwise(edges)]
 
     def source(self, document: int) -> str:
         return self._blob("source", document).decode()

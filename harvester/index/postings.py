@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, mix, offsets_of, run_starts
+from harvester.arrays import Ints, Keys, directory_of, mix, offsets_of, run_starts, with_sentinel
 from harvester.index.schema import POSITION_BITS, Arrays
 from harvester.model.document import Layout
 from harvester.text import traits as t
@@ -36,6 +36,9 @@ def derive(tables: Arrays) -> Arrays:
         jobs += [pool.submit(_pair_postings, tables), pool.submit(_document_postings, tables)]
         for job in jobs:
             derived |= job.result()
+    for lookup in ("words", "terms", "subjects", "hinted"):
+        keys = derived[f"{lookup}.keys"] = with_sentinel(derived[f"{lookup}.keys"])
+        derived[f"{lookup}.directory"] = directory_of(keys)
     return derived
 
 

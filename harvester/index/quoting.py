@@ -15,9 +15,7 @@ from harvester.text.phrases import has
 _REACH = 30  # tokens on each side
 
 
-def quote_spans(
-    corpus: Corpus, starts: Ints, ends: Ints, extractors: Sequence[str], patterns: Sequence[str]
-) -> list[Evidence]:
+def quote_spans(corpus: Corpus, starts: Ints, ends: Ints, extractor: str, patterns: Sequence[str]) -> list[Evidence]:
     """Each span in its sentence, or in as much of it as is within reach."""
     near = corpus.around(starts, ends, _REACH, _REACH)
     first, last = near.positions[near.starts[:-1]], near.positions[near.starts[1:] - 1]
@@ -33,7 +31,7 @@ def quote_spans(
     pages = corpus.get("passages.page", passages).tolist()
     return [
         Evidence(sources[document], text, extractor, len(head) - len(name), len(head), pattern, page)
-        for document, text, head, name, extractor, pattern, page in zip(
-            documents, texts, up_to, names, extractors, patterns, pages, strict=True
+        for document, text, head, name, pattern, page in zip(
+            documents, texts, up_to, names, patterns, pages, strict=True
         )
     ]

@@ -8,7 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, best_by, locate, mix, offsets_of, order_by, rank_in_run, spread
+from harvester.arrays import (
+    Floats,
+    Ints,
+    Keys,
+    best_by,
+    mix,
+    offsets_of,
+    order_by,
+    rank_in_run,
+    run_starts,
+    seek,
+    spread,
+    sum_by,
+)
 from harvester.index.corpus import Corpus
 from harvester.index.postings import PRIORITY_BITS, pair_buckets, priority, variant_of
 from harvester.index.schema import Arrays
@@ -60,21 +73,66 @@ class Matches:
         positions = np.concatenate([single.rows, self._positions[longer]])
         return _draw(self._corpus, Found(owners, positions), limit, lambda rows: rows)
 
+    def weights(self) -> Floats:
+        """For each phrase, the summed weight of the passages that hold it: in a log, its search volume."""
+        corpus = self._corpus
+        single = _postings(corpus, "words", "tokens", self._variant_keys.ravel(), None)
+        owners = np.concatenate([self._single[single.owners // VARIANTS], self._owners])
+        pairs = np.sort(owners << 40 | corpus.passage_at(np.concatenate([single.rows, self._positions])))
+        pairs = pairs[run_starts(pairs)]
+        return sum_by(pairs >> 40, corpus.get("passages.weight", pairs & (1 << 40) - 1), len(self.lengths))
+
+
+def spellings_like(corpus: Corpus, word: str) -> list[str]:
+    """The spellings that share the first or the last letter of a word, and are about as long."""
+    wanted, found = word.lower().encode("utf-8", "replace"), set()
+    for segment in corpus.segments:
+        starts, sizes, text = segment["spellings.text"], segment["spellings.text_size"], segment["text.byte"]
+        near = np.flatnonzero(np.abs(sizes - len(wanted)) <= 2)
+        near = near[(text[starts[near]] | 32 == wanted[0] | 32) | (text[starts[near] + sizes[near] - 1] == wanted[-1])]
+        blob = text.tobytes()
+        found.update(
+            blob[start : start + size].decode()
+            for start, size in zip(starts[near].tolist(), sizes[near].tolist(), strict=True)
+        )
+    return sorted(found)
+
 
 def word_counts(corpus: Corpus, words: Keys) -> Ints:
     """How often each word occurs, in any variant."""
     total = np.zeros(len(words), np.int64)
     for segment in corpus.segments:
-        keys, offsets = segment["words.keys"], segment["words.offsets"]
-        total += (
-            offsets[np.searchsorted(keys, words + np.uint64(VARIANTS - 1), "right")]
-            - offsets[np.searchsorted(keys, words)]
-        )
+        offsets = segment["words.offsets"]
+        total += offsets[_seek(segment, "words", words + np.uint64(VARIANTS))] - offsets[_seek(segment, "words", words)]
     return total
 
 
-def pair_counts(corpus: Corpus, pairs: Sequence[Phrase]) -> Ints:
-    return np.asarray(Matches(corpus, pairs).counts.sum(axis=1))
+def words_ending(corpus: Corpus, ending: str) -> Keys:
+    """Every word that has a spelling with this ending."""
+    found = []
+    for segment in corpus.segments:
+        ends = segment["spellings.text"] + segment["spellings.text_size"]
+        rows = np.flatnonzero(segment["spellings.text_size"] > len(ending.encode()))
+        for back, byte in enumerate(reversed(ending.encode()), 1):
+            rows = rows[segment["text.byte"][ends[rows] - back] == byte]
+        found.append(segment["spellings.word"][rows])
+    return np.unique(np.concatenate(found))
+
+
+def groups_within(corpus: Corpus, firsts: Ints, lasts: Ints) -> Found:
+    """The groups that begin in each range of passages."""
+    owners, rows = [], []
+    for segment, passages, groups in zip(
+        corpus.segments, corpus.bases["passages"], corpus.bases["groups"], strict=False
+    ):
+        begins = segment["groups.passage"]
+        starts, ends = (
+            np.searchsorted(begins, np.clip(edge - passages, 0, 2**31 - 1).astype(np.int32)) for edge in (firsts, lasts)
+        )
+        at, owner = spread(starts, ends - starts)
+        owners.append(owner)
+        rows.append(at + groups)
+    return Found(np.concatenate(owners), np.concatenate(rows))
 
 
 def count_keys(corpus: Corpus, lookup: str, keys: Keys) -> Ints:
@@ -96,8 +154,8 @@ class TermCounts(NamedTuple):
 def term_counts(corpus: Corpus, keys: Keys) -> TermCounts:
     totals = np.zeros((len(TermCounts._fields), len(keys)), np.int64)
     for segment in corpus.segments:
-        at = locate(segment["terms.keys"], keys)
-        known = np.flatnonzero(at >= 0)
+        at = _seek(segment, "terms", keys)
+        known = np.flatnonzero(segment["terms.keys"][at] == keys)
         at = at[known]
         totals[0, known] += segment["terms.offsets"][at + 1] - segment["terms.offsets"][at]
         for row, name in enumerate(TermCounts._fields[1:], 1):
@@ -130,9 +188,14 @@ def _in_order(corpus: Corpus, documents: Found) -> Found:
     return Found(documents.owners[order], documents.rows[order])
 
 
+def _seek(segment: Arrays, lookup: str, keys: Keys) -> Ints:
+    return seek(segment[f"{lookup}.keys"], segment[f"{lookup}.directory"], keys.ravel()).reshape(keys.shape)
+
+
 def _ranges(segment: Arrays, lookup: str, keys: Keys) -> tuple[Ints, Ints]:
-    at, offsets = locate(segment[f"{lookup}.keys"], keys), segment[f"{lookup}.offsets"]
-    return offsets[at].astype(np.int64), np.where(at >= 0, offsets[at + 1] - offsets[at], 0)
+    at, offsets = _seek(segment, lookup, keys), segment[f"{lookup}.offsets"]
+    starts = offsets[at].astype(np.int64)
+    return starts, offsets[at + (segment[f"{lookup}.keys"][at] == keys)] - starts
 
 
 def _postings(corpus: Corpus, lookup: str, table: str, keys: Keys, limit: int | None) -> Found:

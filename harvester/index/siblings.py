@@ -29,7 +29,12 @@ def find_groups(documents: Sequence[Document], tokens: Tokens, passages: Arrays,
     readings = combine(kind[0]._replace(owners=kind[0].owners + base) for kind, base in zip(kinds, bases, strict=False))
     sizes, layouts, labels = (np.concatenate([kind[column] for kind in kinds]) for column in (1, 2, 3))
 
-    used, first_items, groups, counts = np.unique(readings.owners, True, True, True)
+    # Groups are stored in the order of the text, so that those of a page or passage can be found by bisection.
+    used, firsts_found, counts = np.unique(readings.owners, return_index=True, return_counts=True)
+    order = np.argsort(readings.starts[firsts_found], kind="stable")
+    used, counts = used[order], counts[order]
+    items, groups = spread(firsts_found[order], counts)
+    readings, first_items = readings.where(items), offsets_of(counts)[:-1]
     keys = span_keys(tokens.words, readings.starts, readings.lengths)
     passage = _passage_at(tokens, readings.starts[first_items])
     return {

@@ -37,6 +37,7 @@ class Index:
                 if manifest.version == seen:
                     raise damaged(folder, error) from error
         self._manifest = manifest
+        self.main = self.documents if self.documents.size("tokens") else self.queries
         self.version = manifest.version
         self.language = load_language(manifest.language)
 
@@ -69,14 +70,12 @@ class Index:
         if phrase := name_phrase(name, self.language):
             for corpus in (self.documents, self.queries):
                 starts = Matches(corpus, [phrase]).sample(4 * limit).rows[: limit - len(quotes)]
-                quotes += quote_spans(
-                    corpus, starts, starts + len(phrase), ["search"] * len(starts), [""] * len(starts)
-                )
+                quotes += quote_spans(corpus, starts, starts + len(phrase), "mention", [""] * len(starts))
         return quotes
 
     def sentences_with(self, names: Sequence[str], per_name: int) -> Iterator[tuple[list[str], list[tuple[int, int]]]]:
         """Sentences that hold these names, as tokens, with the span of every name in them. Longer names win."""
-        corpus = self.documents if self.documents.size("tokens") else self.queries
+        corpus = self.main
         proper = {name_phrase(name, self.language): name[:1].isupper() and corpus is self.documents for name in names}
         proper.pop((), None)
         variants = np.array([CAPITALISED if capital else ANY_VARIANT for capital in proper.values()], np.int64)

@@ -25,6 +25,7 @@ class Evidence:
     end: int = 0
     pattern: str = ""  # the rule, wrapper, template or list that found it
     page: int = 0
+    siblings: tuple[str, ...] = ()  # some other names of the same list or column
 
 
 @dataclass

@@ -89,7 +89,9 @@ def find_coordinations(bits: Ints) -> Coordinations:
     linked &= (starts > gap_starts) & (aside == np.roll(aside, 1))
     conjoined = linked & (conjunctions > 0)
     # A last comma is the sentence going on, both after "A and B" and after a single phrase.
+    follower = ends + has(bits[ends], t.SEPARATOR)
     last_comma = linked & ~conjoined & ~np.roll(linked, -1)
+    last_comma &= np.roll(conjoined, 1) | ~has(bits[follower], t.CONJUNCTION)  # as in "A, B and other"
     linked &= ~(last_comma & (np.roll(conjoined, 1) | ~np.roll(linked, 1)))
     firsts = np.append(np.flatnonzero(~linked), len(starts))
     return Coordinations(bits, starts, ends, np.cumsum(~linked) - 1, firsts, conjoined, linked & (separators > 0))

@@ -19,6 +19,7 @@ _WORD_LISTS = {
     "stop_words": traits.STOP,
     "articles": traits.STOP | traits.ARTICLE,
     "conjunctions": traits.STOP | traits.CONJUNCTION,
+    "prepositions": traits.STOP | traits.PREPOSITION,
     "connectors": traits.CONNECTOR,
     "possessives": traits.STOP | traits.POSSESSIVE,
     "negators": traits.STOP | traits.NEGATOR,
@@ -34,6 +35,7 @@ class Language:
             return frozenset(fold_word(table.get(key, "")).split())
 
         self.code: str = table["code"]
+        self.head_first: bool = table.get("head_first", False)
         self.rule_files = sorted(path for path in folder.glob("*.toml") if path.name != "language.toml")
         self.word_traits: dict[str, int] = {}
         for key, bits in _WORD_LISTS.items():
@@ -43,6 +45,7 @@ class Language:
         self.abbreviations = words("abbreviations")
         self.legal_suffixes = words("legal_suffixes")
         self.vague_labels = words("vague_labels")
+        self.alias_markers: list[str] = table.get("alias_markers", [])
         self.weak_ending = re.compile(table.get("weak_endings", "(?!)"))
         self._singular_of: dict[str, str] = table.get("irregular_plurals", {})
         self._plural_of = {singular: plural for plural, singular in self._singular_of.items()}

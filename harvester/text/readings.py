@@ -105,7 +105,7 @@ def leading_names(bits: Ints, starts: Ints, ends: Ints) -> Readings:
     for _ in range(2):
         last -= (last > first) & has(bits[last - 1], t.PUNCTUATION) & ~has(bits[last - 1], t.EXCLAMATION)
     # "3 Doors Down" keeps its number, but "3. Doors" does not.
-    numbered = (first == starts + 1) & has(bits[starts], t.NUMBER)
+    numbered = (first == starts + 1) & (first < last) & has(bits[starts], t.NUMBER)
     clauses = offsets_of(has(bits, t.STOP) & ~has(bits, t.CAPITAL | t.CONNECTOR | t.CONJUNCTION))
     fits = np.where(clauses[last] - clauses[first] > 1, PARTIAL, EXACT)
     parts = [spans(slots, first, last, np.where(numbered, NATURAL, fits))]

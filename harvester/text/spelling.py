@@ -14,15 +14,15 @@ from harvester.text.language import Language
 BREAK_FORM = "\x00"
 VARIANTS = 4  # the low bits of a word's hash are left free for its capital and its plural
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _MARKS = "\u00ad\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u200b-\u200d\u2060"
-_RUN = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])++"
+_RUN = rf"(?:[^\W_{UNSPACED}]|[{_MARKS}])++"
 _TOKEN = re.compile(
     rf"""(?:[^\W\d_]\.){{2,}}+(?!\w)             # U.S.
     | \d{{1,3}}(?:,\d{{3}})++(?:\.\d+)?(?!\w)    # 1,000
     | (?:^\.(?=[A-Za-z]))?{_RUN}(?:[-‐‑'’&.]{_RUN})*+
       (?:(?<=[A-Za-z])(?:\+\+?|\#)(?![\w+]))?    # C++
-    | [{_UNSPACED}][\u3099\u309a]?
+    | [{UNSPACED}][\u3099\u309a]?
     | .""",
     re.VERBOSE | re.DOTALL,
 )

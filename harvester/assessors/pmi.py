@@ -1,0 +1,97 @@
+"""KnowItAll's assessor: PMI with discriminator phrases, combined by naive Bayes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harvester.arrays import Floats, Keys, Mask, locate, pick, top
+from harvester.index.corpus import Corpus
+from harvester.index.search import Matches
+from harvester.inquiry.labels import Label
+from harvester.inquiry.state import Inquiry
+from harvester.inquiry.support import Support
+from harvester.inquiry.topic import tally
+from harvester.text import traits as t
+from harvester.text.phrases import has
+from harvester.text.tokens import to_phrase
+
+_HITS = 1500  # of one discriminator; beyond this, counts are scaled up from a sample
+_LONGEST = 5
+_CHOSEN = 6
+_PRIOR = 0.1
+
+
+def pmi(joint_hits: Floats, hits: Floats) -> Floats:
+    """hits(candidate with discriminator) / hits(candidate), with a row for each discriminator."""
+    return np.asarray(np.minimum(joint_hits / np.maximum(hits, 1), 1))
+
+
+def naive_bayes(passes: Mask, if_member: Floats, if_other: Floats, prior: float) -> Floats:
+    """The probability of membership, given which discriminators' thresholds each candidate passes."""
+    ratios = np.where(passes, (if_member / if_other)[..., None], ((1 - if_member) / (1 - if_other))[..., None])
+    odds = prior / (1 - prior) * ratios.prod(axis=0)
+    return np.asarray(odds / (1 + odds))
+
+
+class Pmi:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+        self._labels: list[Label] = []
+        self._tallies: list[tuple[Keys, Floats]] = []
+
+    def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
+        inquiry, pool = self._inquiry, self._inquiry.pool
+        if inquiry.labels != self._labels:
+            self._labels = list(inquiry.labels)
+            self._tallies = self._count(inquiry.index.main)
+        if not self._tallies:
+            return {"pmi": np.zeros(len(pool))}
+        hits = pool.hits if inquiry.index.main is inquiry.index.documents else pool.log_hits
+        joint = np.array([pick(counts, locate(keys, pool.keys)) for keys, counts in self._tallies])
+        scores = pmi(joint, hits)
+
+        # Choose the discriminators that best tell the seeds from the rest, each with a threshold below theirs.
+        seeds = inquiry.members
+        fired = (scores > 0) * seeds
+        typical = np.exp((np.log(scores + 1e-9) * fired).sum(axis=1) / (fired.sum(axis=1) + 1e-9))
+        passes = scores > np.where(fired.any(axis=1), typical / 20, 0)[:, None]
+        if_other = ((passes * (1 - seeds)).sum(axis=1) + 0.5) / ((1 - seeds).sum() + 5)
+        if_member = ((passes * seeds).sum(axis=1) + 2 * np.minimum(3 * if_other, 0.5)) / (seeds.sum() + 2.5)
+        chosen = top(if_member * np.log(if_member / if_other), _CHOSEN)
+        return {
+            "pmi": naive_bayes(passes[chosen], if_member[chosen], if_other[chosen], _PRIOR),
+            "pmi.best": np.sqrt(pmi(joint[chosen], hits + 3).max(axis=0, initial=0)),
+            "pmi.hits": np.log1p(joint[chosen].sum(axis=0)),
+            "pmi.discriminators": np.log1p((joint > 0).sum(axis=0)),
+        }
+
+    def _count(self, corpus: Corpus) -> list[tuple[Keys, Floats]]:
+        """For each discriminator that occurs, how often each short phrase stands beside it."""
+        language = self._inquiry.index.language
+        bare = [head for label in self._labels if (head := label.bare(language))]
+        phrases: dict[tuple[tuple[int, ...], bool], None] = {}
+        for label in (*self._labels, *bare):
+            phrases |= dict.fromkeys([(label.core, True), (label.core, False)])
+            for template in self._inquiry.templates:
+                for text in template.discriminators(label.singular, label.plural)[:4]:
+                    phrases[to_phrase(text, language), template.class_first] = None
+        matches = Matches(corpus, [phrase for phrase, _ in phrases])
+        owners, starts = matches.sample(_HITS)
+        precedes = np.array([first for _, first in phrases], bool)[owners]
+        first, last = corpus.bounds(corpus.passage_at(starts))
+        after = starts + matches.lengths[owners]
+        after += has(corpus.traits(after), t.ARTICLE)
+        sides, keys = [], []
+        for length in range(1, _LONGEST + 1):
+            begins = np.where(precedes, after, starts - length)
+            inside = (begins >= first) & (begins + length <= last)
+            sides.append(owners[inside])
+            keys.append(corpus.span_keys(begins[inside], begins[inside] + length))
+        side, key = np.concatenate(sides), np.concatenate(keys)
+        scales = matches.counts.sum(axis=1) / np.maximum(np.bincount(owners, minlength=len(phrases)), 1)
+        tallies = [tally(key[side == number]) for number in np.unique(side)]
+        return [
+            (keys, counts * scales[number]) for (keys, counts), number in zip(tallies, np.unique(side), strict=True)
+        ]

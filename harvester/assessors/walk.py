@@ -1,0 +1,61 @@
+"""A random walk with restart over seeds, pages, sources (wrappers, lists, patterns) and candidates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, sum_by
+from harvester.inquiry.state import Inquiry
+from harvester.inquiry.support import Support
+
+_RESTART = 0.3
+_STEPS = 8
+
+
+def walk_with_restart(left: Ints, right: Ints, weights: Floats, start: Floats, restart: float, steps: int) -> Floats:
+    """Where a walker on an undirected weighted graph is likely to be, if it keeps returning to `start`."""
+    origins, targets, weights = np.append(left, right), np.append(right, left), np.tile(weights, 2)
+    chances = (1 - restart) * weights / sum_by(origins, weights, len(start))[origins]
+    place = start
+    for _ in range(steps):
+        place = restart * start + sum_by(targets, place[origins] * chances, len(start))
+    return place
+
+
+class RandomWalk:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+
+    def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
+        inquiry, names = self._inquiry, len(self._inquiry.pool)
+        if not inquiry.members.any():
+            return {}
+        edges: list[tuple[Ints, Ints, Floats]] = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+        on_pages: list[tuple[Ints, Ints]] = []
+        nodes = names
+        for support in supports:
+            findings = support.findings
+            edges.append((support.rows, support.sources + nodes, support.shares * support.of_source(findings.weights)))
+            if findings.documents is not None:
+                on_pages.append((np.arange(len(findings.sizes)) + nodes, findings.documents))
+            nodes += len(findings.sizes)
+        if on_pages:
+            sources, documents = map(np.concatenate, zip(*on_pages, strict=True))
+            pages, page = np.unique(documents, return_inverse=True)
+            edges.append((sources, page + nodes, np.full(len(page), 0.5)))
+            nodes += len(pages)
+        left, right, weights = map(np.concatenate, zip(*edges, strict=True))
+        start = np.zeros(nodes)
+        start[:names] = (inquiry.members + inquiry.anchors) / (inquiry.members + inquiry.anchors).sum()
+        visits = walk_with_restart(left, right, weights, start, _RESTART, _STEPS)[:names]
+        # Take out the restarts, and what came straight back from each name's own sources.
+        degrees = sum_by(np.append(left, right), np.tile(weights, 2), nodes) + 1e-9
+        returns = sum_by(left, weights**2 / (degrees[left] * degrees[right]), nodes)[:names] * (1 - _RESTART) ** 2
+        arrived = np.maximum(visits * (1 - returns) - _RESTART * start[:names], 0)
+        per_edge = arrived / (degrees[:names] + 1)
+        return {
+            "walk": np.sqrt(arrived / (arrived.max() + 1e-12)),
+            "walk.per_edge": np.sqrt(per_edge / (per_edge.max() + 1e-12)),
+        }

@@ -1,0 +1,152 @@
+"""Names that stand beside members, or under the class's name: in lists, columns, tag paths and "A, B and C"."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, best_by, mix, run_starts, spread, sum_by
+from harvester.index.search import groups_within, term_items
+from harvester.inquiry.boundaries import weigh
+from harvester.inquiry.findings import Findings
+from harvester.inquiry.state import Inquiry
+from harvester.inquiry.topic import Topic
+from harvester.model.document import Layout, Role
+from harvester.text.readings import EXACT, NATURAL, Readings
+
+# Each kind of finding: its layouts, and how many items are read in a round.
+_KINDS = {
+    "coordination": ([Layout.COORDINATION], 14_000),
+    "list": ([Layout.LIST, Layout.COLUMN, Layout.PATH, Layout.LINES], 30_000),
+    "menu": ([Layout.MENU], 2_000),
+    "link": ([Layout.LONE], 5_000),
+}
+_LAYOUT_NAMES = {
+    Layout.LIST: "list",
+    Layout.COLUMN: "column",
+    Layout.PATH: "blocks",
+    Layout.LINES: "rows",
+    Layout.MENU: "menu",
+}
+_ANCHOR_ITEMS, _MEMBER_ITEMS = 2000, 200
+_LABEL_REACH = 40  # passages from a label to the first item of its group
+
+
+class SiblingGroups:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+        self._corpus = inquiry.index.documents
+        self._asked: set[int] = set()
+        self._members: Ints = np.empty(0, np.int64)  # with the two below: a member, a group that holds it, how surely
+        self._groups: Ints = np.empty(0, np.int64)
+        self._sureness: Floats = np.empty(0)
+        self._topic: Topic | None = None
+        self._labelled: tuple[Ints, Floats] = np.empty(0, np.int64), np.empty(0)
+
+    def propose(self) -> list[Findings]:
+        inquiry, corpus = self._inquiry, self._corpus
+        if not corpus.size("groups"):
+            return []
+        self._follow_members()
+        if inquiry.topic and inquiry.topic is not self._topic:
+            self._topic = inquiry.topic
+            self._labelled = self._find_labelled(inquiry.topic)
+        weights = (inquiry.members + inquiry.anchors)[self._members] * self._sureness
+        groups, same = np.unique(np.append(self._groups, self._labelled[0]), return_inverse=True)
+        mass = sum_by(same[: len(weights)], weights, len(groups))
+        named = sum_by(same[len(weights) :], self._labelled[1], len(groups))
+        promise = mass**1.5 / np.sqrt(corpus.get("groups.size", groups) + 2) + 2 * named**2
+
+        # Copies of a list count once, and are taken in an order that does not depend on where they are stored.
+        contents = corpus.get("groups.content", groups) + corpus.get("groups.layout", groups)
+        starts = corpus.get("items.start", corpus.get("groups.first", groups))
+        names = corpus.get("documents.name", corpus.document_at(starts))
+        order = np.lexsort((corpus.stable_ids(starts) ^ names >> np.uint64(32), -promise, contents))
+        firsts = run_starts(contents[order])
+        copies = np.diff(np.append(np.flatnonzero(firsts), len(order)))
+        best = np.argsort(-promise[order[firsts]], kind="stable")
+        groups, copies = groups[order[firsts]][best], copies[best]
+
+        layouts, items = corpus.get("groups.layout", groups), corpus.get("groups.items", groups)
+        findings = []
+        for kind, (wanted, budget) in _KINDS.items():
+            rows = np.flatnonzero(np.isin(layouts, wanted))
+            rows = rows[np.cumsum(items[rows]) - items[rows] < budget]
+            findings.append(self._read(kind, groups[rows], copies[rows]))
+        return findings
+
+    def _follow_members(self) -> None:
+        inquiry = self._inquiry
+        limit = _ANCHOR_ITEMS if inquiry.round == 1 else _MEMBER_ITEMS
+        new = np.array([row for row in inquiry.leaders(300).tolist() if row not in self._asked], np.int64)
+        self._asked.update(new.tolist())
+        found = term_items(self._corpus, inquiry.pool.keys[new], min(limit, max(20_000 // max(len(new), 1), 50)))
+        fits = self._corpus.get("items.fit", found.rows)
+        groups, sureness = (
+            self._corpus.get("items.group", found.rows),
+            np.where((fits == EXACT) | (fits == NATURAL), 1, 0.4),
+        )
+        once = best_by(found.owners << 32 | groups, sureness)
+        # Summing weights in order of member gives the same floats however groups are numbered.
+        self._members = np.append(self._members, new[found.owners[once]])
+        self._groups = np.append(self._groups, groups[once])
+        self._sureness = np.append(self._sureness, sureness[once])
+
+    def _find_labelled(self, topic: Topic) -> tuple[Ints, Floats]:
+        """Groups just after the class's name, and all those of the pages that are most about it."""
+        corpus = self._corpus
+        roles = corpus.get("passages.role", topic.head.passages)
+        passages = np.append(topic.whole.passages[:1500], topic.head.passages[roles != Role.PROSE][:1500])
+        documents = corpus.get("passages.document", passages)
+        page_ends = corpus.get("documents.first", documents) + corpus.get("documents.passages", documents)
+        near = groups_within(corpus, passages, np.minimum(passages + _LABEL_REACH, page_ends))
+        label = passages[near.owners]
+        near_groups = near.rows[
+            (corpus.get("groups.label", near.rows) == label) | (corpus.get("groups.passage", near.rows) == label)
+        ]
+        pages = topic.best_documents(12)
+        firsts = corpus.get("documents.first", pages)
+        groups = np.union1d(
+            near_groups, groups_within(corpus, firsts, firsts + corpus.get("documents.passages", pages)).rows
+        )
+        priors, topics = self._match_labels(topic, groups)
+        sizes = corpus.get("groups.size", groups)
+        return groups, (priors + topics / 2) * sizes / (sizes + 3)
+
+    def _match_labels(self, topic: Topic, groups: Ints) -> tuple[Floats, Floats]:
+        """How well each group's own label names the class, and how much its page is about the class."""
+        corpus = self._corpus
+        passages = corpus.get("groups.passage", groups)
+        heads, shares = topic.match_passages(corpus.get("groups.label", groups))
+        in_prose = np.flatnonzero(corpus.get("groups.layout", groups) == Layout.COORDINATION)
+        starts = corpus.get("items.start", corpus.get("groups.first", groups[in_prose]))
+        lead_heads, lead_shares = topic.match(corpus.around(starts, starts, 10, 0))
+        heads[in_prose] = np.maximum(0.4 * heads[in_prose], lead_heads)
+        shares[in_prose] = np.maximum(shares[in_prose], lead_shares)
+        section = topic.match_passages(corpus.get("passages.heading", passages))[1]
+        documents = corpus.get("passages.document", passages)
+        title = topic.of_documents(topic.title_match, documents)
+        priors = heads * np.maximum(shares, np.minimum(shares + (section + title) / 3, 1)) ** 2
+        return priors, np.maximum(topic.of_documents(topic.relevance, documents) / 3, section**2 / 2)
+
+    def _read(self, kind: str, groups: Ints, copies: Ints) -> Findings:
+        inquiry, corpus = self._inquiry, self._corpus
+        items, owners = spread(corpus.get("groups.first", groups), corpus.get("groups.items", groups))
+        columns = (corpus.get(f"items.{column}", items).astype(np.int64) for column in ("start", "length", "fit"))
+        found = weigh(inquiry, corpus, Readings(owners, *columns), corpus.get("items.key", items)).distinct()
+        documents = corpus.get("passages.document", corpus.get("groups.passage", groups))
+        sites = corpus.get("documents.site", documents)
+        _, site, neighbours = np.unique(np.where(sites > 0, sites, mix(documents)), False, True, True)
+        priors, topics = self._match_labels(inquiry.topic, groups) if inquiry.topic else (0.0, 0.0)
+        labels = corpus.get("groups.label", groups)
+
+        def describe(sources: Ints) -> list[str]:
+            if kind in ("coordination", "link"):
+                return [""] * len(sources)
+            starts, ends = corpus.bounds(labels[sources])
+            layouts = corpus.get("groups.layout", groups[sources]).tolist()
+            headings = corpus.texts(np.maximum(starts, ends - 12), ends)
+            return [f"{_LAYOUT_NAMES[layout]} under “{text}”" for layout, text in zip(layouts, headings, strict=True)]
+
+        sizes = np.minimum(corpus.get("groups.size", groups), sum_by(found.sources, found.shares, len(groups)))
+        weights = neighbours[site] ** -0.4
+        return Findings(kind, corpus, found, sizes, describe, priors, topics, weights, copies, documents, labels)

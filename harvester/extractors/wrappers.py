@@ -1,0 +1,193 @@
+"""SEAL's wrappers: the longest strings that bracket two or more seeds in a page's source, applied to that page."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Ints, mix, sum_by
+from harvester.index.search import hinted_documents
+from harvester.inquiry.findings import NOWHERE, Findings, Spelled, Yield
+from harvester.inquiry.state import Inquiry
+from harvester.model.harvest import Evidence
+from harvester.text.readings import LONGEST_NAME
+from harvester.text.tokens import name_phrase, phrase_keys
+
+_PAGES = 12
+_SEEDS = 4  # used on one page
+_SIGHTINGS = 12  # of one seed on one page
+_CONTEXT = 40  # characters
+_WRAPPERS = 4  # kept from one page
+_LONGEST_PAGE = 2_000_000
+_MOST_NAMES = 400  # from one wrapper
+_NAME = r'([^<>"\n=;{}|\[\]]{1,60}?)'
+
+
+class Wrapper(NamedTuple):
+    left: str
+    right: str
+
+    def apply(self, markup: str) -> list[str]:
+        """The distinct strings that it brackets. Brackets may overlap, as in ", a, b, ", so the right one is not consumed."""
+        return list(dict.fromkeys(re.findall(f"{re.escape(self.left)}{_NAME}(?={re.escape(self.right)})", markup)))
+
+
+def learn_wrappers(markup: str, seeds: Sequence[str]) -> list[Wrapper]:
+    """The maximal pairs of contexts that bracket several seeds, those that bracket most first."""
+    lowered = markup.lower()
+    if len(lowered) != len(markup):  # İ grows when it is lowered, which would shift every offset
+        lowered = markup.replace("İ", "I").lower()
+    sightings = [
+        (seed, markup[max(start - _CONTEXT, 0) : start][::-1], markup[end : end + _CONTEXT])
+        for seed, name in enumerate(seeds)
+        for start, end in islice(_find_name(lowered, name.replace("İ", "I").lower()), _SIGHTINGS)
+    ]
+    alike: dict[tuple[str, str], list[tuple[int, str, str]]] = defaultdict(list)
+    for sighting in sightings:
+        alike[sighting[1][:1], sighting[2][:1]].append(sighting)
+    bracketed: dict[Wrapper, int] = {}
+    for group in alike.values():
+        shared = {(left, right): {seed} for seed, left, right in group}
+        # Shorten each context to what it shares with another seed's, until no more seeds join.
+        for _ in range(len(seeds) - 1):
+            wider: dict[tuple[str, str], set[int]] = {}
+            for (left, right), covered in islice(shared.items(), 30):
+                options = [
+                    (commonprefix([left, other_left]), commonprefix([right, other_right]), seed)
+                    for seed, other_left, other_right in group
+                    if seed not in covered
+                ]
+                if options:
+                    new_left, new_right, seed = max(options, key=lambda option: len(option[0]) + len(option[1]))
+                    wider.setdefault((new_left, new_right), set()).update(covered, [seed])
+            shared = wider
+            for (left, right), covered in shared.items():
+                # Contexts as short as ">" and "<" bracket everything.
+                if left and right and len((left + right).strip('<>/"= \n')) > 1:
+                    bracketed[Wrapper(left[::-1], right)] = len(covered)
+    return sorted(bracketed, key=lambda wrapper: (-bracketed[wrapper], -len(wrapper.left + wrapper.right), wrapper))
+
+
+def _find_name(text: str, name: str) -> Iterator[tuple[int, int]]:
+    for spelling in dict.fromkeys([name, name.replace(" ", "_"), name.replace(" ", "-"), name.replace("&", "&amp;")]):
+        start = text.find(spelling)
+        while start >= 0:
+            end = start + len(spelling)
+            if not (_is_spaced_letter(text[start - 1 : start]) or _is_spaced_letter(text[end : end + 1])):
+                yield start, end
+            start = text.find(spelling, end)
+
+
+def _is_spaced_letter(character: str) -> bool:
+    return character.isalnum() and character < "\u0e00"
+
+
+class Wrappers:
+    """Reads stored pages once a harvest: as soon as there are two names to bracket."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry = inquiry
+        self._findings: list[Findings] = []
+
+    def propose(self) -> list[Findings]:
+        seeds = self._inquiry.leaders(12)
+        if not self._findings and len(seeds) > 1 and self._inquiry.index.documents.size("tokens"):
+            self._findings = [self._extract(self._best_pages(seeds))]
+        return self._findings
+
+    def _best_pages(self, seeds: Ints) -> list[tuple[int, list[str]]]:
+        pool, corpus = self._inquiry.pool, self._inquiry.index.documents
+        owners, documents = pool.mention_column("documents", of=seeds)
+        hinted = hinted_documents(corpus, pool.keys[seeds])
+        pairs = np.unique(np.append(documents, hinted.rows) << 20 | np.append(owners, seeds[hinted.owners]))
+        pages, page_of, counts = np.unique(pairs >> 20, False, True, True)
+        topic = self._inquiry.topic
+        scores = counts + (topic.of_documents(topic.relevance, pages) / 3 if topic else 0)
+        contents = corpus.get("documents.content", pages)
+        order = np.lexsort((corpus.get("documents.name", pages), mix(contents), -scores))
+        order = order[np.sort(np.unique(contents[order], return_index=True)[1])]
+        chosen = order[counts[order] > 1][:_PAGES]
+        held = [set((pairs[page_of == page] & (1 << 20) - 1).tolist()) for page in chosen.tolist()]
+        return [
+            (int(pages[page]), [pool.names[row] for row in seeds.tolist() if row in rows][:_SEEDS])
+            for page, rows in zip(chosen.tolist(), held, strict=True)
+        ]
+
+    def _extract(self, pages: list[tuple[int, list[str]]]) -> Findings:
+        inquiry, corpus = self._inquiry, self._inquiry.index.documents
+        texts: list[str] = []
+        documents: list[int] = []
+        sighted: list[list[str]] = []
+        wrappers: list[Wrapper] = []
+        for document, seeds in pages:
+            markup = corpus.markup(document)[:_LONGEST_PAGE]
+            seen: set[frozenset[str]] = set()
+            for wrapper in learn_wrappers(markup, seeds)[:_WRAPPERS]:
+                text = " ".join(f"{wrapper.left}_{wrapper.right}".split())
+                matches = wrapper.apply(markup)
+                names = frozenset(name.lower() for name in matches)
+                if 2 < len(names) <= _MOST_NAMES and names not in seen and text not in inquiry.muted:
+                    seen.add(names)
+                    texts.append(text)
+                    documents.append(document)
+                    sighted.append(matches)
+                    wrappers.append(wrapper)
+
+        raws = list(dict.fromkeys(raw for matches in sighted for raw in matches))
+        cleaned = {raw: " ".join(html.unescape(raw).replace("_", " ").split()) for raw in raws}
+        phrases = {raw: name_phrase(name, inquiry.index.language) for raw, name in cleaned.items() if _is_name(name)}
+        phrases = {raw: phrase for raw, phrase in phrases.items() if 0 < len(phrase) <= LONGEST_NAME}
+        keys = dict(zip(phrases, phrase_keys(list(phrases.values())).tolist(), strict=True))
+        rows = {(source, keys[raw]): raw for source, found in enumerate(sighted) for raw in found if raw in keys}
+        sources = np.array([source for source, _ in rows], np.int64)
+        found = Yield(
+            sources,
+            np.array([key for _, key in rows], np.uint64),
+            np.full(len(rows), NOWHERE),
+            np.zeros_like(sources),
+            np.ones(len(rows)),
+        )
+
+        markup_of = cache(corpus.markup)
+
+        def quote(source: int, key: int) -> Evidence:
+            (left, right), name, markup = wrappers[source], rows[source, key], markup_of(documents[source])
+            start = markup.index(left + name + right) + len(left)
+            begin = max(start - _CONTEXT, 0)
+            text = markup[begin : start + len(name) + _CONTEXT]
+            return Evidence(
+                corpus.source(documents[source]),
+                text,
+                "wrapper",
+                start - begin,
+                start - begin + len(name),
+                texts[source],
+            )
+
+        pages_of = np.array(documents, np.int64)
+        topic = inquiry.topic
+        return Findings(
+            "wrapper",
+            corpus,
+            found,
+            sum_by(sources, None, len(texts)),
+            texts,
+            topics=topic.of_documents(topic.relevance, pages_of) / 3 if topic else 0.0,
+            weights=np.array([1 / documents.count(document) for document in documents]),
+            documents=pages_of,
+            spelled={keys[raw]: Spelled(cleaned[raw], phrases[raw]) for raw in reversed(phrases)},
+            quote=quote,
+        )
+
+
+def _is_name(text: str) -> bool:
+    """Not a number, a path, or a run of several names."""
+    return any(map(str.isalpha, text)) and not any(mark in text for mark in (",", "/", "%", "(", ")", ": ", "、"))

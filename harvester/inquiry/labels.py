@@ -1,0 +1,60 @@
+"""Names for a class."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from harvester.text import traits as t
+from harvester.text.language import Language
+from harvester.text.spelling import describe
+from harvester.text.tokens import Phrase, split_name, to_phrase
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """In "large rivers of Asia", the core is "large rivers", the head "rivers", and the modifiers "large" and "Asia"."""
+
+    text: str
+    singular: str  # of the core
+    plural: str
+    core: Phrase
+    head: int
+    modifiers: tuple[int, ...]
+    spellings: tuple[Phrase, ...]  # the core, also with its last two words hyphenated or run together
+
+    def bare(self, language: Language) -> Label | None:
+        """The head alone, which names a wider class."""
+        words = self.plural.split()
+        return make_label(words[0 if language.head_first else -1], language) if self.modifiers else None
+
+
+def make_label(text: str, language: Language) -> Label | None:
+    """None if the text holds no word."""
+    text = " ".join(text.replace("_", " ").split())
+    forms = split_name(text, language)
+    described = [describe(form, language) for form in forms]
+    content = [n for n, (_, bits) in enumerate(described) if bits & t.UPPER or not bits & (t.STOP | t.PUNCTUATION)]
+    if not content:
+        return None
+    run = [n for place, n in enumerate(content) if n == content[0] + place]
+    plurals = [n for n in run if described[n][1] & t.PLURAL]
+    head = run[0] if language.head_first else (plurals or run)[-1]
+    core = run if language.head_first else [n for n in run if n <= head]
+
+    def inflected(word: str) -> str:
+        # Keep the user's capitals where the ending is all that changes.
+        word = forms[head][: len(word)] if forms[head].lower().startswith(word) else word
+        return " ".join(word if n == head else forms[n] for n in core)
+
+    stem = language.singular(forms[head].lower())
+    singular = inflected(stem)
+    plural = inflected(language.plural(forms[head].lower()))
+    *first, last = singular.rsplit(" ", 1)
+    variants = [
+        singular,
+        singular.replace("-", " "),
+        *(f"{start}{joint}{last}" for start in first for joint in ("-", "")),
+    ]
+    spellings = tuple(dict.fromkeys(to_phrase(variant, language) for variant in variants))
+    modifiers = tuple(described[n][0] for n in content if n != head)
+    return Label(text, singular, plural, spellings[0], described[head][0], modifiers, spellings)

@@ -1,0 +1,107 @@
+"""A sample of each name's occurrences, with the words around them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Keys, best_by, order_by, run_starts, spread, sum_by
+from harvester.index.corpus import Corpus
+from harvester.index.search import Found
+from harvester.model.document import Role
+from harvester.text import traits as t
+from harvester.text.phrases import has
+from harvester.text.tokens import sum_words
+
+REACH = 7  # tokens kept on each side
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Rows are occurrences. Column 0 of a side is the token next to the name; beyond the passage are breaks."""
+
+    corpus: Corpus
+    count: int  # of names
+    owners: Ints
+    starts: Ints
+    ends: Ints
+    passages: Ints
+    first_traits: Ints
+    last_traits: Ints
+    left_words: Keys
+    left_traits: Ints
+    right_words: Keys
+    right_traits: Ints
+    copied: Floats  # for each name, the share of its sample that repeated an earlier passage
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return sum_by(self.owners, None, self.count)
+
+    @cached_property
+    def documents(self) -> Ints:
+        return self.corpus.get("passages.document", self.passages)
+
+    @cached_property
+    def roles(self) -> Ints:
+        return self.corpus.get("passages.role", self.passages)
+
+    def mean(self, values: Floats) -> Floats:
+        return np.asarray(sum_by(self.owners, values, self.count) / np.maximum(self.sizes, 1))
+
+    def names(self) -> list[str]:
+        """Each name as it is usually written, or "" where it has no mention."""
+        lengths = self.ends - self.starts
+        tokens = self.corpus.get("tokens.spelling", spread(self.starts, lengths)[0])
+        spellings = sum_words(self.corpus.get("spellings.hash", tokens), lengths)
+        order = order_by(self.owners, spellings)
+        runs = run_starts(self.owners[order], spellings[order])
+        telling = np.where(has(self.first_traits, t.INITIAL) & has(self.first_traits, t.CAPITAL), 0.3, 1.0)
+        telling *= np.where(has(self.last_traits, t.PLURAL), 0.2, 1.0)
+        votes = np.bincount(np.cumsum(runs) - 1, telling[order])
+        usual = order[runs][best_by(self.owners[order][runs], votes)]
+
+        article = has(self.left_traits[:, 0], t.ARTICLE) & has(self.left_traits[:, 0], t.CAPITAL)
+        meant = article & (~has(self.left_traits[:, 0], t.INITIAL) | (self.roles != Role.PROSE))
+        titled = (self.mean(article) > 0.6) & (self.mean(meant) > 0.3)
+        with_article = np.flatnonzero(meant & titled[self.owners] & has(self.first_traits, t.CAPITAL))
+        rows = np.full(self.count, -1)
+        rows[self.owners[usual]] = usual
+        rows[self.owners[with_article]] = with_article
+        seen = rows[rows >= 0]
+        texts = iter(self.corpus.texts(self.starts[seen] - np.isin(seen, with_article), self.ends[seen]))
+        return [next(texts) if row >= 0 else "" for row in rows.tolist()]
+
+
+def read_mentions(corpus: Corpus, found: Found, lengths: Ints) -> Mentions:
+    """Copies of a passage count once."""
+    passages = corpus.passage_at(found.rows)
+    offsets = found.rows - corpus.get("passages.start", passages)
+    places = corpus.get("passages.content", passages).astype(np.int64) + offsets
+    _, kept = np.unique(found.owners << 33 | places, return_index=True)
+    kept.sort()
+    owners, starts = found.owners[kept], found.rows[kept]
+    ends = starts + lengths[owners]
+    first, last = corpus.bounds(passages[kept])
+    steps = np.arange(REACH)
+    # The token before a passage is a break too, except at the very start, so both sides use the one after it.
+    left = starts[:, None] - 1 - steps
+    left = np.where(left < first[:, None], last[:, None], left)
+    right = np.minimum(ends[:, None] + steps, last[:, None])
+    drawn = sum_by(found.owners, None, len(lengths))
+    copied = (drawn - sum_by(owners, None, len(lengths))) / np.maximum(drawn, 1)
+    edges = corpus.traits(starts), corpus.traits(ends - 1)
+    return Mentions(
+        corpus,
+        len(lengths),
+        owners,
+        starts,
+        ends,
+        passages[kept],
+        *edges,
+        *corpus.tokens(left),
+        *corpus.tokens(right),
+        copied,
+    )

@@ -1,0 +1,102 @@
+"""Chooses which of the proposed names are worth assessing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Keys, best_by, locate, sum_by, top
+from harvester.index.search import ANY_VARIANT, CAPITALISED, LOWER_CASE, PLURAL, SINGULAR, Matches
+from harvester.inquiry.findings import NOWHERE, Findings, Spelled
+from harvester.inquiry.state import Inquiry
+from harvester.inquiry.support import Support
+from harvester.inquiry.topic import tally
+from harvester.text import traits as t
+from harvester.text.phrases import has
+from harvester.text.tokens import phrase_keys
+
+# How many names each kind of finding may add in the first round; later rounds add half as many.
+_QUOTAS = {"list": 300, "coordination": 200, "rule": 200, "neighbour": 120, "template": 250, "query pattern": 250}
+_USUAL_QUOTA = 70
+_MOST_TIED = 20_000  # a quota never splits one good list
+
+
+def admit(inquiry: Inquiry, findings: Sequence[Findings]) -> Keys:
+    """Add the most promising new names to the pool, and return the keys of those passed over."""
+    chosen, proposed = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)]
+    for each in findings:
+        keys, promise = _promise(inquiry, each)
+        proposed.append(keys)
+        promise[np.isin(keys, np.concatenate(chosen))] = 0
+        quota = _QUOTAS.get(each.kind, _USUAL_QUOTA) * (1 if inquiry.round < 3 else 0.6)
+        if each.kind in ("template", "query pattern") and inquiry.index.main is inquiry.index.documents:
+            quota /= 4
+        best = top(promise, int(quota))
+        if (
+            len(best) == int(quota)
+            and promise[best[-1]] >= 0.5 * promise[best[0]]
+            and each.kind in ("list", "coordination", "rule")
+        ):
+            best = top(promise * (promise >= 0.5 * promise[best[0]]), _MOST_TIED)
+        chosen.append(keys[best])
+    new = np.setdiff1d(np.concatenate(chosen), phrase_keys([label.core for label in inquiry.labels]))
+    if len(new):
+        _add(inquiry, new, findings)
+    return np.concatenate(proposed)
+
+
+def _promise(inquiry: Inquiry, findings: Findings) -> tuple[Keys, Floats]:
+    """Each new name, and a cheap guess at how much its sources say for it."""
+    support = Support(inquiry, findings)
+    members, anchors = support.mass(inquiry.members), support.mass(inquiry.anchors)
+    sizes = np.maximum(findings.sizes, 1)
+    agreement = (
+        members**2 / (members + 1) / (sizes + 1) + anchors**2 / (inquiry.anchors.sum() + 1) / np.sqrt(sizes + 1) / 2
+    )
+    said = findings.each(findings.priors) + findings.each(findings.topics) / 2
+    credit = (agreement + said / 2 + 1e-3) ** 2 * findings.each(findings.weights)
+    found = findings.found.where(inquiry.pool.rows_of(findings.found.keys) < 0)
+    keys, promise = tally(found.keys, credit[found.sources] * found.shares**2)
+    return keys, promise.astype(np.float32)
+
+
+def _add(inquiry: Inquiry, keys: Keys, findings: Sequence[Findings]) -> None:
+    spelled: dict[int, Spelled] = {}
+    votes = np.zeros((4, len(keys)))  # lower case, a capital that means something, plural, any
+    for each in findings:
+        at = locate(keys, each.found.keys)
+        found, at = each.found.where(at >= 0), at[at >= 0]
+        if len(at) and found.starts[0] == NOWHERE:
+            spelled = {row: each.spelled[int(keys[row])] for row in at.tolist()} | spelled
+            continue
+        first, last = each.corpus.traits(found.starts), each.corpus.traits(found.starts + found.lengths - 1)
+        if each.corpus is inquiry.index.documents:
+            capital = has(first, t.CAPITAL)
+            for row, where in enumerate((~capital, capital & ~has(first, t.INITIAL), has(last, t.PLURAL), True)):
+                votes[row] += sum_by(at, found.shares * where, len(keys))
+        new = best_by(at, found.shares)
+        new = new[[row not in spelled for row in at[new].tolist()]] if len(new) else new
+        phrases = each.corpus.phrases(found.starts[new], found.starts[new] + found.lengths[new])
+        spelled |= {row: Spelled("", phrase) for row, phrase in zip(at[new].tolist(), phrases, strict=True)}
+    names, phrases = zip(*(spelled[row] for row in range(len(keys))), strict=True)
+    matches = Matches(inquiry.index.documents, phrases)
+    inquiry.pool.admit(phrases, matches, _variants(inquiry, matches.counts, votes), names, inquiry.round)
+    inquiry.extend_beliefs()
+
+
+def _variants(inquiry: Inquiry, counts: Ints, votes: Floats) -> Ints:
+    """Which of "apple", "Apple" and "Apples" each name is: as its sources write it, or else as the members are."""
+    members = inquiry.members
+    proper_class = np.average(inquiry.pool.variants & LOWER_CASE == 0, weights=members) if members.any() else 0.5
+    lower, upper = counts[:, 0] + counts[:, 2], counts[:, 1] + counts[:, 3]
+    lower_share = lower / np.maximum(lower + upper, 1)
+    lower_votes, capital_votes, plural_votes, all_votes = votes
+    proper = (capital_votes + 1 - lower_share) * (proper_class + 0.1) ** 2 > (lower_votes + lower_share) * (
+        1.1 - proper_class
+    ) ** 2
+    proper = np.where(proper, upper > 0, lower == 0)
+    plural = np.where(all_votes > 0, 2 * plural_votes > all_votes, counts[:, 3] > counts[:, 1])
+    plural = np.where(plural, counts[:, 3] > 0, counts[:, 1] == 0)
+    variants = np.where(proper, CAPITALISED & np.where(plural, PLURAL, SINGULAR), LOWER_CASE)
+    return np.where(lower + upper > 0, variants, ANY_VARIANT)

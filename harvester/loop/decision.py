@@ -1,0 +1,43 @@
+"""From the ranker's log odds to confidence, given the user's marks and any classes that exclude each other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harvester.arrays import Floats, pick
+from harvester.assessors.ensemble import sigmoid
+from harvester.loop.search import Search
+from harvester.loop.teaching import taught_logits
+
+
+def decide(searches: Sequence[Search]) -> list[Floats]:
+    """A name belongs to one of the classes at most, so their odds share one denominator."""
+    odds = []
+    for search in searches:
+        logits = taught_logits(search)
+        logits[list(search.fixed)] = [30.0 if said else -30.0 for said in search.fixed.values()]
+        odds.append(np.exp(np.clip(logits, -30, 30)))
+    confidences = []
+    for search, own in zip(searches, odds, strict=True):
+        keys = search.inquiry.pool.keys
+        others = (
+            pick(theirs, other.inquiry.pool.rows_of(keys))
+            for other, theirs in zip(searches, odds, strict=True)
+            if other is not search
+        )
+        confidences.append(sigmoid(np.log(own) - np.log1p(sum(others, np.zeros(len(keys))))))
+    return confidences
+
+
+def cut(confidence: Floats, unfound: float) -> int:
+    """How many leading rows to accept: where expected F1 peaks, among cuts whose expected precision is fair."""
+    if not len(confidence):
+        return 0
+    right, counts = np.cumsum(confidence), np.arange(1, len(confidence) + 1)
+    expected = right / (counts + right[-1] + unfound)
+    return int(np.argmax(expected * (confidence >= LEAST_ACCEPTED))) + 1 if confidence[0] >= LEAST_ACCEPTED else 0
+
+
+LEAST_ACCEPTED = 0.4

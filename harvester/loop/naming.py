@@ -1,0 +1,130 @@
+"""What the corpus calls a set of names: the rules run backwards, and the labels of their lists."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, best_by, rank_in_run, sum_by, top
+from harvester.extractors.matching import RuleMatcher
+from harvester.index.search import Matches, titled_documents
+from harvester.inquiry.labels import Label, make_label
+from harvester.inquiry.state import Inquiry
+from harvester.inquiry.support import Support
+from harvester.model.document import Role
+from harvester.text import traits as t
+from harvester.text.phrases import has, noun_phrases
+from harvester.text.tokens import span_keys
+
+_LONGEST_LABEL = 3
+_MEMBERS, _OTHERS = 30, 25
+_PASSAGES = 2200
+_LISTS = 60
+_SHORTLIST = 40
+
+_Sightings = tuple[Ints, Ints, Ints, Floats]  # a name's row, the far end of its label's phrase, its head, a weight
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    """A label, and the names that were seen with it."""
+
+    label: Label
+    rows: Ints
+    fit: float  # as the name of the class: high if it covers the members, and little else
+
+
+def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
+    """Labels of the members and of the best names that were turned down, those that fit the class best first."""
+    corpus, language = inquiry.index.documents, inquiry.index.language
+    weights = inquiry.members**2 + 2 * inquiry.anchors
+    members = inquiry.leaders(_MEMBERS)
+    if not corpus.size("tokens") or not len(members):
+        return []
+    others = top(inquiry.confidence * (weights == 0), _OTHERS)
+    parts = [
+        _by_rules(inquiry, members, others),
+        *(_by_lists(inquiry, s) for s in supports if s.findings.kind == "list"),
+    ]
+    rows, starts, heads, votes = map(np.concatenate, zip(*parts, strict=True))
+
+    # "Large European rivers" is also a sighting of "European rivers" and of "rivers".
+    room = np.minimum(np.abs(heads - starts) + 1, _LONGEST_LABEL)
+    sighting, extra = np.nonzero(np.arange(_LONGEST_LABEL) < room[:, None])
+    begins = heads[sighting] if language.head_first else heads[sighting] - extra
+    edge = begins + extra if language.head_first else begins
+    usable = ~has(corpus.traits(edge), t.LINKING | t.NOT_A_WORD)
+    sighting, begins, lengths = sighting[usable], begins[usable], extra[usable] + 1
+    keys, label_of = np.unique(corpus.span_keys(begins, begins + lengths), return_inverse=True)
+    pairs, pair_of = np.unique(label_of << 24 | rows[sighting], return_inverse=True)
+    pair_labels, pair_rows = pairs >> 24, pairs & (1 << 24) - 1
+    sure = 1 - np.exp(-sum_by(pair_of, votes[sighting], len(pairs)))
+    covered = sum_by(pair_labels, sure * weights[pair_rows], len(keys)) / weights[members].sum()
+    seen = sum_by(pair_labels, sure, len(keys))
+    shortlist = top((covered + 0.002 * seen) * (sum_by(pair_labels, None, len(keys)) > 1), _SHORTLIST)
+
+    lower_case = ~has(corpus.traits(begins + lengths - 1), t.CAPITAL) + 0.5 * ~has(corpus.traits(begins), t.CAPITAL)
+    example = best_by(label_of, lower_case)[shortlist]
+    spans = begins[example], begins[example] + lengths[example]
+    hits = Matches(corpus, corpus.phrases(*spans)).counts.sum(axis=1)
+    rarity = np.log(corpus.size("tokens") / (hits + 10) / 100 + 3)
+    precision = sum_by(pair_labels, sure * np.maximum(inquiry.confidence, inquiry.anchors)[pair_rows], len(keys)) / (
+        seen + 1
+    )
+    fits = np.minimum(covered[shortlist], 1) * rarity * (0.3 + precision[shortlist])
+    namings = []
+    for number, text, fit in zip(shortlist.tolist(), corpus.texts(*spans), fits.tolist(), strict=True):
+        label = make_label(text if " " in text or text.isupper() else text.lower(), language)
+        if label and label.singular.split()[0 if language.head_first else -1].lower() not in language.vague_labels:
+            namings.append(Naming(make_label(label.plural, language) or label, pair_rows[pair_labels == number], fit))
+    return sorted(namings, key=lambda naming: (-naming.fit, naming.label.text))
+
+
+def _by_rules(inquiry: Inquiry, members: Ints, others: Ints) -> _Sightings:
+    corpus, pool = inquiry.index.documents, inquiry.pool
+    names = np.append(members, others)
+    owners, starts = pool.mention_column("starts", of=names)
+    in_prose = pool.mention_column("roles", of=names)[1] != Role.CELL
+    owners, starts = owners[in_prose], starts[in_prose]
+    starts = starts[np.argsort(rank_in_run(owners) / (1 + 8 * inquiry.anchors[owners]), kind="stable")[:_PASSAGES]]
+    leads, _ = corpus.bounds(corpus.get("documents.lead", titled_documents(corpus, pool.keys[names]).rows))
+    text = corpus.around(np.append(starts, leads), np.append(starts, leads + 30), 20, 16)
+    matcher = RuleMatcher(text, inquiry.templates, inquiry.index.language)
+    matched = matcher.matches()
+    readings = matcher.instances(matched)
+    rows = pool.rows_of(span_keys(text.words, readings.starts, readings.lengths))
+    matched, rows = matched.where(readings.owners[rows >= 0]), rows[rows >= 0]
+    heads = text.positions[matched.heads]
+    once = np.sort(np.unique(heads << 24 | rows, return_index=True)[1])
+    votes = np.array([template.precision for template in inquiry.templates])[matched.templates] ** 2
+    return rows[once], text.positions[matched.label_edges][once], heads[once], votes[once]
+
+
+def _by_lists(inquiry: Inquiry, support: Support) -> _Sightings:
+    """The plural nouns in the labels and page titles of the lists that match the members best."""
+    corpus, findings = inquiry.index.documents, support.findings
+    assert findings.labels is not None and findings.documents is not None
+    mass = support.mass(inquiry.members)
+    quality = mass**2 / (mass + 2) / np.maximum(findings.sizes, 1) * findings.each(findings.weights)
+    lists = top(quality * np.sqrt(mass), _LISTS)
+    passages = np.append(findings.labels[lists], corpus.get("documents.first", findings.documents[lists]))
+    first, last = corpus.bounds(passages)
+    text = corpus.excerpts(np.maximum(first, last - 15), last)
+    starts, ends = noun_phrases(text.traits)
+    inside = np.flatnonzero(has(text.traits, t.INSIDE))
+    phrase = np.searchsorted(starts, inside, "right") - 1
+    # A column's header is a label even in the singular.
+    is_header = (
+        (inside == ends[phrase] - 1)
+        & (np.diff(text.starts)[text.owners[inside]] <= 3)
+        & (text.owners[inside] < len(lists))
+    )
+    is_head = (has(text.traits[inside], t.PLURAL) & ~has(text.traits[inside + 1], t.CAPITAL)) | is_header
+    heads, phrase = inside[is_head], phrase[is_head]
+    sources = np.tile(lists, 2)[text.owners[heads]]
+    label, sighting = np.nonzero(sources[:, None] == support.sources[np.isin(support.sources, lists)])
+    rows = support.rows[np.isin(support.sources, lists)][sighting]
+    edges = ends[phrase] - 1 if inquiry.index.language.head_first else starts[phrase]
+    return rows, text.positions[edges][label], text.positions[heads][label], 0.5 * quality[sources][label]

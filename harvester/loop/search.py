@@ -1,0 +1,176 @@
+"""One class being grown over one state of the index, a round at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Keys, top
+from harvester.assessors import ASSESSORS
+from harvester.assessors.direct import direct_confidence
+from harvester.assessors.ensemble import load_ranker, logit, sigmoid
+from harvester.assessors.signatures import Signatures
+from harvester.extractors import EXTRACTORS
+from harvester.index import Index
+from harvester.inquiry.labels import Label, make_label
+from harvester.inquiry.pool import Pool
+from harvester.inquiry.state import Inquiry
+from harvester.inquiry.support import Support
+from harvester.inquiry.topic import Topic
+from harvester.loop.admission import admit
+from harvester.loop.naming import find_labels
+from harvester.loop.seed_check import seed_senses
+from harvester.loop.seeds import admit_names
+from harvester.model.request import ClassSpec, Feedback, Settings
+from harvester.model.rules import Template
+
+# From a stage's name, the assessors' columns and each name's weight as a typical member, to log odds.
+Judge = Callable[[str, Mapping[str, Floats], Floats], Floats]
+
+_LEAST_PROMOTED = 0.2
+_FEWEST_PROMOTED = 8
+_RELATED_LABELS = 8
+_ODD_SEED = 0.2  # the weight of a seed that does not fit with the others
+# In tokens: below the first only direct evidence counts, and above the second only the learned ranker.
+_SMALL_TEXT, _SMALL_LOG = (8_000, 60_000), (1_500, 4_000)
+
+
+def learned_judge(stage: str, columns: Mapping[str, Floats], reference: Floats) -> Floats:
+    return load_ranker(stage).logits(columns, reference)
+
+
+class Search:
+    def __init__(
+        self,
+        index: Index,
+        spec: ClassSpec,
+        feedback: Feedback,
+        templates: list[Template],
+        settings: Settings,
+        judge: Judge,
+    ) -> None:
+        inquiry = self.inquiry = Inquiry(index, templates, Pool(index), feedback.muted)
+        self.spec, self.feedback, self.settings, self._judge = spec, feedback, settings, judge
+        self._infers_names = "naming" not in settings.without
+        self._extractors = [build(inquiry) for name, build in EXTRACTORS.items() if name not in settings.without]
+        self._assessors = [build(inquiry) for name, build in ASSESSORS.items() if name not in settings.without]
+        self.seeds = admit_names(inquiry, spec.seeds)
+        self.accepted = admit_names(inquiry, feedback.accepted)
+        self.rejected = admit_names(inquiry, [*spec.negatives, *feedback.rejected])
+        # What the user has said of some rows. A rejection outweighs a seed, as it was made on seeing the results.
+        self.fixed = dict.fromkeys([*self.seeds.values(), *self.accepted.values()], 1.0) | dict.fromkeys(
+            self.rejected.values(), 0.0
+        )
+        texts = [text for text in (spec.name, *sorted(spec.labels)) if text]
+        self._name([label for text in texts if (label := make_label(text, index.language))])
+        inquiry.named_by_user = bool(inquiry.labels)
+        self.supports: list[Support] = []
+        self.columns: dict[str, Floats] = {}
+        self.logits: Floats = np.zeros(len(inquiry.pool))  # the ranker's own view, even of the seeds
+        self.proposed: list[Keys] = []
+        self.senses: list[list[int]] = []  # the seeds' rows, in two groups if they do not belong together
+        self.promote(np.zeros(len(inquiry.pool)))
+
+    def moved_to(self, index: Index) -> Search:
+        """The same search over an index that has grown, keeping its members and labels."""
+        old = self.inquiry
+        moved = Search(index, self.spec, self.feedback, old.templates, self.settings, self._judge)
+        new = moved.inquiry
+        members = {old.pool.names[row]: old.members[row] for row in np.flatnonzero(old.members).tolist()}
+        rows = admit_names(new, list(members))
+        confidence = np.zeros(len(new.pool))
+        confidence[list(rows.values())] = [members[name] for name in rows]
+        new.round, new.related, new.productive = old.round if rows else 1, old.related, old.productive
+        moved._name(old.labels)
+        moved.promote(confidence)
+        return moved
+
+    def run_round(self) -> None:
+        """Propose and assess, which leaves new `logits`."""
+        inquiry = self.inquiry
+        inquiry.queries = []
+        if inquiry.round in (2, 3) and self._infers_names:
+            self._find_labels()
+        findings = [each for extractor in self._extractors for each in extractor.propose()]
+        self.proposed.append(admit(inquiry, findings))
+        if len(inquiry.pool):
+            self.supports = [Support(inquiry, each) for each in findings]
+            self.columns = {
+                name: values for each in self._assessors for name, values in each.assess(self.supports).items()
+            }
+            self.logits = self._fuse()
+            if inquiry.round == 1:
+                self.senses = seed_senses(
+                    self.supports, np.unique(np.array(list(self.seeds.values()), np.int64)), len(inquiry.pool)
+                )
+        inquiry.round += 1
+
+    def promote(self, confidence: Floats) -> None:
+        """Choose the next round's seeds afresh, so that a name promoted in error can fall again."""
+        inquiry = self.inquiry
+        confidence = confidence.copy()
+        confidence[list(self.fixed)] = list(self.fixed.values())
+        inquiry.confidence = confidence
+        inquiry.rejected = np.isin(np.arange(len(confidence)), list(self.rejected.values())).astype(float)
+        inquiry.assessed = np.full(len(confidence), float(inquiry.round > 1))
+        promoted = confidence >= _LEAST_PROMOTED
+        if self._trust() > 0:
+            promoted[top(confidence, _FEWEST_PROMOTED)] = True
+        inquiry.members = confidence * promoted
+        if any(self.fixed.values()):
+            inquiry.anchors = np.zeros(len(confidence))
+            inquiry.anchors[list(self.fixed)] = list(self.fixed.values())
+            if len(self.senses) > 1 and len(self.senses[0]) > 2 * len(self.senses[1]):
+                inquiry.anchors[self.senses[1]] = inquiry.members[self.senses[1]] = _ODD_SEED
+        elif not inquiry.anchors.any():
+            best = top(inquiry.members, _FEWEST_PROMOTED)
+            inquiry.anchors[best] = inquiry.members[best]
+
+    def signature_likeness(self, rows: Ints) -> Floats:
+        """How alike every pooled name is used to each of these."""
+        signatures = [each for each in self._assessors if isinstance(each, Signatures)]
+        return signatures[0].likeness(rows) if signatures else np.zeros((len(self.inquiry.pool), len(rows)))
+
+    def _name(self, labels: Sequence[Label]) -> None:
+        if labels and labels != self.inquiry.labels:
+            self.inquiry.labels = list(labels)
+            self.inquiry.topic = Topic(self.inquiry.index.main, labels)
+
+    def _find_labels(self) -> None:
+        inquiry = self.inquiry
+        if inquiry.round == 3 and inquiry.named_by_user:
+            return
+        namings = find_labels(inquiry, self.supports)
+        if not inquiry.named_by_user:
+            self._name([naming.label for naming in namings[:1]])
+        taken = [label.core for label in (*inquiry.labels, *inquiry.related)]
+        fresh = [naming.label for naming in namings if naming.label.core not in taken]
+        inquiry.related += fresh[: _RELATED_LABELS if inquiry.round == 2 else _RELATED_LABELS // 2]
+
+    def _trust(self) -> float:
+        """How far the corpus is large enough for the learned ranker, from 0 to 1."""
+        index = self.inquiry.index
+        small = _SMALL_TEXT if index.main is index.documents else _SMALL_LOG
+        return float(np.interp(np.log(index.main.size("tokens") + 1), np.log(small), (0, 1)))
+
+    def _fuse(self) -> Floats:
+        inquiry, index = self.inquiry, self.inquiry.index
+        direct = logit(direct_confidence(inquiry, self.supports))
+        if not (trust := self._trust()):
+            return direct
+        names = len(inquiry.pool)
+        setting = {
+            "setting.seeded": any(self.fixed.values()),
+            "setting.named": inquiry.named_by_user,
+            "setting.labelled": bool(inquiry.labels),
+            "setting.modified": bool(inquiry.labels and inquiry.labels[0].modifiers),
+            "setting.logged": index.queries.size("tokens") > 0,
+            "setting.round": min(inquiry.round, 4) / 4,
+            "setting.members": np.log1p(inquiry.members.sum()) / 3,
+        }
+        columns = self.columns | {name: np.full(names, float(value)) for name, value in setting.items()}
+        columns["direct.odds"] = direct / 3
+        reference = inquiry.members**2 + inquiry.anchors if inquiry.members.any() else sigmoid(direct) ** 4
+        stage = f"{'text' if index.main is index.documents else 'log'}-{'first' if inquiry.round == 1 else 'later'}"
+        return np.asarray(trust * self._judge(stage, columns, reference) + (1 - trust) * direct)

@@ -1,0 +1,47 @@
+"""Whether the seeds belong together, judged by the company that each one keeps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, sum_by
+from harvester.inquiry.support import Support
+
+_MOST_SEEDS = 40
+_LEAST_COMPANY = 3  # other names, before a seed can be called odd
+_CLOSE = 0.12  # a cosine at which seeds clearly belong together
+_APART = 0.12  # relative to that within the senses
+
+
+def seed_senses(supports: Sequence[Support], seeds: Ints, names: int) -> list[list[int]]:
+    """The seeds' rows, in one group or, where they clearly fall apart, in two with the larger first."""
+    company = np.array([_company(supports, row, names) for row in seeds[:_MOST_SEEDS].tolist()]).reshape(-1, names)
+    known = np.flatnonzero((company > 0).sum(axis=1) > _LEAST_COMPANY - 1)
+    if len(known) < 3:
+        return [seeds.tolist()]
+    unit = company[known] / np.linalg.norm(company[known], axis=1, keepdims=True)
+    likeness = unit @ unit.T
+    groups = [[number] for number in range(len(known))]
+    while len(groups) > 2:
+        pairs = [
+            (likeness[np.ix_(a, b)].mean(), -i, -j) for i, a in enumerate(groups) for j, b in enumerate(groups[:i])
+        ]
+        _, later, earlier = max(pairs)
+        groups[-earlier] += groups.pop(-later)
+    groups.sort(key=len, reverse=True)
+    within = np.mean([likeness[a, b] for group in groups for a in group for b in group if a < b])
+    if within < _CLOSE or np.median(likeness[np.ix_(*groups)]) > _APART * within:
+        return [seeds.tolist()]
+    odd = seeds[known[groups[1]]].tolist()
+    return [[row for row in seeds.tolist() if row not in odd], odd]
+
+
+def _company(supports: Sequence[Support], row: int, names: int) -> Floats:
+    company = np.zeros(names)
+    for support in supports:
+        if support.findings.kind in ("coordination", "list", "template"):
+            holds = support.mass(np.arange(names) == row)[support.sources]
+            company += sum_by(support.rows, holds * support.shares / np.sqrt(support.sizes), names)
+    return np.sqrt(company)
