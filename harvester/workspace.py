@@ -16,7 +16,7 @@ from harvester.inspection.evaluation import DEFAULT_DEPTHS, Evaluation, evaluate
 from harvester.inspection.why import Explanation, explain
 from harvester.kb.base import KnowledgeBase
 from harvester.kb.names import tidy_names
-from harvester.kb.records import Overview, Row, Session
+from harvester.kb.records import Only, Overview, Row, Session
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.harvest import Round
@@ -145,7 +145,7 @@ class Workspace:
         """The unmarked rows whose marks would teach most."""
         from harvester.loop.questions import most_informative
 
-        rows = {row.name: row for row in self[class_name].listing().rows}
+        rows = {row.name: row for row in self[class_name].rows().rows}
         marked = {name for name, row in rows.items() if row.mark}
         return [rows[candidate.name] for candidate in most_informative(list(rows.values()), marked, count)]
 
@@ -160,12 +160,12 @@ class Workspace:
         with_seeds: bool = False,
     ) -> Evaluation:
         """Score a class against a gold file, names, or a mapping of names to grades."""
-        rows = self[class_name].listing().rows
+        rows = self[class_name].rows().rows
         return evaluate(rows, read_items(gold, column), beta=beta, depths=depths, with_seeds=with_seeds)
 
     def audit(self, class_name: str, names: NameList, *, column: str | None = None) -> list[Finding]:
         """Check a list from elsewhere, in a file or in memory, against the class and the corpus."""
-        rows = self[class_name].listing().rows
+        rows = self[class_name].rows().rows
         return audit(read_items(names, column), rows, self._sources.require())
 
     def export(
@@ -186,7 +186,7 @@ class Workspace:
         from harvester.exporters.query_log import annotate_log
         from harvester.readers import ReadOptions
 
-        members = self[class_name].listing(accepted_only=True).rows
+        members = self[class_name].rows(only=Only.ACCEPTED).rows
         return annotate_log(members, Path(log).expanduser(), options or ReadOptions(), _output(output))
 
 

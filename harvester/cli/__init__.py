@@ -56,8 +56,8 @@ def harvester(
 
     Examples:
       harvester index pages/
-      harvester harvest "cheeses" --seed Brie --seed Gouda
-      harvester export cheeses -o cheeses.csv
+      harvester harvest teas --seed Assam --seed Sencha
+      harvester export teas -o teas.csv
     """
 
 

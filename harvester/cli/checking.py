@@ -28,8 +28,8 @@ def audit(
     occurs). Members that the list lacks are missing.
 
     Examples:
-      harvester audit cheeses old-gazetteer.txt
-      harvester audit cheeses catalogue.csv --column product --json
+      harvester audit teas old-gazetteer.txt
+      harvester audit teas catalogue.csv --column product --json
     """
     findings = Workspace(workspace).audit(class_name, names, column=column)
     if as_json:
@@ -72,8 +72,8 @@ def evaluate(
     Spearman compare confidence with the gold grades. A name graded 0 is no member.
 
     Examples:
-      harvester evaluate cheeses gold.txt
-      harvester evaluate cheeses graded.csv --beta 0.5 --at 5 --at 25
+      harvester evaluate teas gold.txt
+      harvester evaluate teas graded.csv --beta 0.5 --at 5 --at 25
     """
     scores = Workspace(workspace).evaluate(
         class_name, gold, column=column, beta=beta, depths=depths or DEFAULT_DEPTHS, with_seeds=with_seeds

@@ -31,9 +31,9 @@ def mark(
     Marks apply at once, outlive reruns and re-indexing, and teach the next harvest.
 
     Examples:
-      harvester mark cheeses Brie "Bleu d'Auvergne" --accept
-      harvester mark cheeses crackers --reject
-      harvester mark cheeses --file known.csv --accept
+      harvester mark teas Assam "Earl Grey" --accept
+      harvester mark teas biscuits --reject
+      harvester mark teas --file known.csv --accept
     """
     chosen = [action for action, on in ((Action.ACCEPT, accept), (Action.REJECT, reject), (Action.CLEAR, clear)) if on]
     if len(chosen) != 1:
@@ -58,7 +58,7 @@ def merge(
     """Join rows that name one thing.
 
     Examples:
-      harvester merge cheeses Parmesan Parmigiano-Reggiano
+      harvester merge teas Longjing "Dragon Well"
     """
     row = Workspace(workspace)[class_name].merge(name, others)
     line(f"{row.name} is also written: {some(row.aliases)}.")
@@ -72,7 +72,7 @@ def split(
     """Give an alias a row of its own.
 
     Examples:
-      harvester split cheeses "Grana Padano"
+      harvester split teas "Lady Grey"
     """
     rows = Workspace(workspace)[class_name].split(alias)
     line(f"Now apart: {some([row.name for row in rows])}.")
@@ -87,7 +87,7 @@ def rename(
     """Change a row's name, and keep the old one as an alias.
 
     Examples:
-      harvester rename cheeses Gruyere Gruyère
+      harvester rename teas Puer Pu-erh
     """
     line(f"Renamed {name} to {Workspace(workspace)[class_name].rename(name, new_name).name}.")
 
@@ -102,8 +102,8 @@ def cut(
     Seeds and marked rows are not affected.
 
     Examples:
-      harvester cut cheeses 0.8
-      harvester cut cheeses auto
+      harvester cut teas 0.8
+      harvester cut teas auto
     """
     try:
         value = None if confidence == "auto" else float(confidence)
@@ -125,8 +125,8 @@ def mute(
     It takes effect in the next harvest or `rerank`.
 
     Examples:
-      harvester mute cheeses "_ recipe"
-      harvester mute cheeses "_ recipe" --clear
+      harvester mute teas "how to brew _"
+      harvester mute teas "how to brew _" --clear
     """
     Workspace(workspace)[class_name].mute(pattern, muted=not clear)
     line(f"Switched {'on' if clear else 'off'}: {pattern}. `harvester rerank` applies that.")
@@ -136,7 +136,7 @@ def undo(class_name: o.Class, workspace: o.Folder = DEFAULT_FOLDER) -> None:
     """Take back the latest mark, merge, split, rename, cut or mute.
 
     Examples:
-      harvester undo cheeses
+      harvester undo teas
     """
     line(f"Undone: {Workspace(workspace)[class_name].undo()}.")
 
@@ -149,7 +149,7 @@ def drop(
     """Delete a class with its marks. This cannot be undone.
 
     Examples:
-      harvester drop cheeses
+      harvester drop teas
     """
     stored = Workspace(workspace)[class_name]
     if not force and (steps := len(stored.history())):

@@ -37,8 +37,8 @@ def export(
     A file is replaced only once the new one is whole.
 
     Examples:
-      harvester export cheeses -o cheeses.csv
-      harvester export cheeses --format jsonl --all
+      harvester export teas -o teas.csv
+      harvester export teas --format jsonl --all
       harvester export --format gate -o gazetteer/
     """
     report = Workspace(workspace).export(classes or None, _destination(output), format_name, all=everything)
@@ -62,7 +62,7 @@ def annotate(
     The log's own columns are copied as they stand.
 
     Examples:
-      harvester annotate cheeses searches.csv -o searches-by-cheese.csv
+      harvester annotate teas searches.csv -o searches-by-tea.csv
     """
     from harvester.readers import ReadOptions
 

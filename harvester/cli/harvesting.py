@@ -71,10 +71,10 @@ def harvest(
     Harvesting a class again replaces its list, keeps your marks, and reports what appeared and vanished.
 
     Examples:
-      harvester harvest "soft cheeses" --seed Brie --seed Camembert --not Cheddar
-      harvester harvest --seed Brie --seed Gouda --from pages/
-      harvester harvest cheeses.toml wines.toml --exclusive
-      harvester harvest cheeses --web wikipedia --contact you@example.org
+      harvester harvest "green teas" --seed Sencha --seed Longjing --not Assam
+      harvester harvest --seed Assam --seed Sencha --from pages/
+      harvester harvest teas.toml coffees.toml --exclusive
+      harvester harvest teas --web wikipedia --contact you@example.org
     """
     space, given = Workspace(workspace), classes or []
     seeds, negatives = o.names_from(seeds, seed_file, column), o.names_from(negatives, not_file, column)
@@ -116,7 +116,7 @@ def rerank(
     It uses the same name, seeds and settings as last time, and never the network.
 
     Examples:
-      harvester rerank cheeses
+      harvester rerank teas
     """
     _print_results([Workspace(workspace).rerank(class_name, on_round=_say_round)], limit, as_json)
 

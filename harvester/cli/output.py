@@ -60,6 +60,8 @@ def print_json(value: object) -> None:
 def print_quote(quote: Evidence) -> None:
     before, name, after = quote.text[: quote.start], quote.text[quote.start : quote.end], quote.text[quote.end :]
     print(f"  “{safe(before)}{_styled(name, sys.stdout, 'bold')}{safe(after)}”")
+    if quote.siblings:
+        line(f"      beside {', '.join(quote.siblings)}", "dim")
     page = f", page {quote.page}" if quote.page else ""
     line(f"      {quote.source}{page} ({': '.join(filter(None, [quote.extractor, quote.pattern]))})", "dim")
 

@@ -32,9 +32,9 @@ def show(
     The first page, unfiltered, ends with its completeness, hierarchy, rivals and best patterns.
 
     Examples:
-      harvester show cheeses
-      harvester show cheeses --only unaccepted --page 2
-      harvester show cheeses --order volume --only accepted --json
+      harvester show teas
+      harvester show teas --only unaccepted --page 2
+      harvester show teas --order volume --only accepted --json
     """
     stored = Workspace(workspace)[class_name]
     overview = stored.overview()
@@ -83,8 +83,8 @@ def why(
     It quotes the evidence and gives each assessor's score, or says at which step the name was lost.
 
     Examples:
-      harvester why cheeses Brie
-      harvester why cheeses "cream soda" --json
+      harvester why teas Assam
+      harvester why teas "lemonade" --json
     """
     explanation = Workspace(workspace).why(class_name, name)
     if as_json:
@@ -117,7 +117,7 @@ def queue(
     Mark them, then run `rerank`.
 
     Examples:
-      harvester queue cheeses -n 5
+      harvester queue teas -n 5
     """
     rows = Workspace(workspace).queue(class_name, count)
     if as_json:

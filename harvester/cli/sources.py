@@ -84,7 +84,7 @@ def crawl(
 
     Examples:
       harvester crawl https://example.org/ --pages 100 --contact you@example.org
-      harvester crawl https://example.org/ --about cheeses
+      harvester crawl https://example.org/ --about teas
     """
     options = WebOptions(
         contact, requests, pages, delay, timeout,
@@ -114,7 +114,7 @@ def status(as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER) -> Non
 
     Examples:
       harvester status
-      harvester status -w projects/dairy --json
+      harvester status -w projects/tea --json
     """
     space = Workspace(workspace)
     state = space.status()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from harvester.index import Index
 
 Output = Path | TextIO
+quoted: Callable[[str], str] = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Export:
     notes: list[str] = field(default_factory=list)  # for the user: what a format could not hold
 
     def labelled(self) -> Iterator[tuple[str, Listing]]:
-        """Each class with a label of its own that any tool takes as one word, such as CAR_MAKERS."""
+        """Each class with a label of its own that any tool takes as one word, such as GREEN_TEAS."""
         taken: set[str] = set()
         for listing in self.classes:
             base = "_".join(re.findall(r"[^\W_]+", listing.name)).upper() or "CLASS"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from harvester.kb.names import name_key
-from harvester.kb.records import Listing, Row
+from harvester.kb.records import Line, Listing
 
 
 class Node(NamedTuple):
@@ -18,7 +18,7 @@ class Node(NamedTuple):
 class Hierarchy(NamedTuple):
     root: Node
     subclasses: list[Node]
-    subclasses_of: Callable[[Row], list[Node]]
+    subclasses_of: Callable[[Line], list[Node]]
 
 
 def hierarchy_of(listing: Listing) -> Hierarchy:
@@ -31,7 +31,7 @@ def hierarchy_of(listing: Listing) -> Hierarchy:
         for member in subclass.members:
             holders.setdefault(name_key(member), []).append(node)
 
-    def subclasses_of(row: Row) -> list[Node]:
+    def subclasses_of(row: Line) -> list[Node]:
         if not holders:
             return []
         return list(dict.fromkeys(node for name in row.spellings for node in holders.get(name_key(name), ())))

@@ -4,26 +4,20 @@ from __future__ import annotations
 
 from typing import TextIO
 
-from harvester.exporters.common import Export
-from harvester.kb.codec import to_json
+from harvester.exporters.common import Export, quoted
+
+_BOOLEANS = ("false", "true")
 
 
 def write(export: Export, out: TextIO) -> None:
+    # Put together as text, since most of each line is stored as JSON already.
     for listing in export.classes:
-        for row in listing.rows:
-            facts = to_json(
-                {
-                    "name": row.name,
-                    "aliases": row.aliases,
-                    "confidence": row.confidence,
-                    "accepted": row.accepted,
-                    "mark": row.mark,
-                    "seed": row.seed,
-                    "hits": row.hits,
-                    "volume": row.volume,
-                    "class": listing.name,
-                    "id": row.id,
-                    "scores": row.scores,
-                }
-            )
-            out.write(f'{facts[:-1]}, "evidence": {listing.evidence_json[row.id]}}}\n')
+        class_name = quoted(listing.name)
+        out.writelines(
+            f'{{"name": {quoted(row.name)}, "aliases": [{", ".join(map(quoted, row.aliases))}], '
+            f'"confidence": {row.confidence}, "accepted": {_BOOLEANS[row.accepted]}, '
+            f'"mark": {quoted(row.mark) if row.mark else "null"}, "seed": {_BOOLEANS[row.seed]}, '
+            f'"hits": {row.hits}, "volume": {row.volume}, "class": {class_name}, "id": "{row.id}", '
+            f'"scores": {row.scores_json}, "evidence": {row.evidence_json}}}\n'
+            for row in listing.rows
+        )

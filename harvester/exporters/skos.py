@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TextIO
 
-from harvester.exporters.common import Export
+from harvester.exporters.common import Export, quoted
 from harvester.exporters.hierarchy import Node, hierarchy_of
-from harvester.kb.codec import to_json
 from harvester.kb.records import Listing
 
 BASE = "urn:harvester:"
@@ -25,11 +24,11 @@ def _write_scheme(listing: Listing, out: TextIO) -> None:
     scheme = f"<{BASE}scheme:{root.id}>"
 
     def literal(text: str) -> str:
-        return f"{to_json(text)}@{listing.overview.language}"  # every JSON string is a Turtle string
+        return f"{quoted(text)}@{listing.overview.language}"  # every JSON string is a Turtle string
 
     def concept(node_id: str, name: str, aliases: Iterable[str], broader: list[Node]) -> str:
-        others = ", ".join(literal(alias) for alias in dict.fromkeys(aliases) if alias != name)
-        parents = ", ".join(f"<{BASE}{parent.id}>" for parent in broader)
+        others = ", ".join([literal(alias) for alias in aliases if alias != name])
+        parents = ", ".join([f"<{BASE}{parent.id}>" for parent in broader])
         return (
             f"\n<{BASE}{node_id}> a skos:Concept ;\n    skos:prefLabel {literal(name)} ;\n"
             + (f"    skos:altLabel {others} ;\n" if others else "")

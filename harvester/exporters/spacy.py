@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import TextIO
 
-from harvester.exporters.common import Export
-from harvester.kb.codec import to_json
+from harvester.exporters.common import Export, quoted
 
 
 def write(export: Export, out: TextIO) -> None:
     for label, listing in export.labelled():
         out.writelines(
-            f'{{"label": "{label}", "pattern": {to_json(spelling)}, "id": "{row.id}"}}\n'
+            f'{{"label": "{label}", "pattern": {quoted(spelling)}, "id": "{row.id}"}}\n'
             for row in listing.rows
             for spelling in row.spellings
         )

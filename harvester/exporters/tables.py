@@ -34,7 +34,7 @@ def _cells(export: Export) -> Iterator[tuple[str | float, ...]]:
     for listing in export.classes:
         class_name = as_text(listing.name)
         for row in listing.rows:
-            quotes = listing.evidence_json[row.id]
+            quotes = row.evidence_json
             first = {"source": "", "text": ""} if quotes == "[]" else read_value(quotes, 1)[0]
             yield (
                 as_text(row.name),

@@ -47,7 +47,7 @@ def explain(stored: StoredClass, name: str, open_index: Callable[[], Index]) -> 
         from harvester.loop import explain_absence
 
         index = open_index()
-        reason = explain_absence(index, name, overview.harvest.passed_over) + stored.suggest(name)
+        reason = explain_absence(index, name, overview.harvest.passed_over)
         return Explanation(name, Standing.ABSENT, reason, None, index.quote(name))
     standing, reason = _judge(row, overview)
     if name != row.id and name_key(name) != name_key(row.name):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,16 @@ from harvester.model.harvest import Completeness, Evidence, Harvest, Pattern, Re
 from harvester.model.request import ClassSpec, Settings
 
 
+@cache
+def _shown_fields(kind: type) -> list[str]:
+    return [field.name for field in fields(kind) if field.repr]
+
+
 def plain(value: Any) -> Any:
     """A JSON-ready stand-in for what `json` does not know. Fields kept out of a repr are kept out here too."""
+    kind: type = type(value)
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
+        return {name: getattr(value, name) for name in _shown_fields(kind)}
     if isinstance(value, frozenset):
         return sorted(value)
     if isinstance(value, Path):
@@ -37,7 +44,7 @@ def _tuples(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def decode_evidence(text: str) -> list[Evidence]:
-    return [Evidence(**quote) for quote in json.loads(text)]
+    return [Evidence(**_tuples(quote)) for quote in json.loads(text)]
 
 
 def encode_evidence(quotes: Iterable[Evidence]) -> str:

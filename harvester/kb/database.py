@@ -38,7 +38,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE INDEX spellings_by_key ON spellings (key)",
         """CREATE TABLE identities (
             class INTEGER NOT NULL REFERENCES classes ON DELETE CASCADE, spelling TEXT NOT NULL,
-            id TEXT NOT NULL, is_alias INTEGER NOT NULL, PRIMARY KEY (class, spelling)) WITHOUT ROWID""",
+            id TEXT NOT NULL, inherited INTEGER NOT NULL, PRIMARY KEY (class, spelling)) WITHOUT ROWID""",
         """CREATE TABLE decisions (
             number INTEGER PRIMARY KEY, class INTEGER NOT NULL REFERENCES classes ON DELETE CASCADE,
             action TEXT NOT NULL, subjects TEXT NOT NULL, value)""",
@@ -70,6 +70,8 @@ class Database:
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on disk when the block ends. A missing file reads as an empty one."""
         target = self.path if write or self.path.exists() else ":memory:"
+        if write:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with closing(sqlite3.connect(target, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
                 connection.execute("PRAGMA foreign_keys = ON")

@@ -88,20 +88,25 @@ def _mark(table: RowTable, spellings: Sequence[str], mark: str | None) -> None:
         table.replace([record], [record._replace(mark=mark, confidence=confidence)])
 
 
-def _merge(table: RowTable, records: Sequence[Record], name: str) -> None:
-    parts = list({record.id: record for record in records}.values())
-    best = min(parts, key=lambda part: (part.rank is None, part.rank))
-    merged = best._replace(
-        id=parts[0].id,
-        name=name,
-        aliases=join(dict.fromkeys(spelling for part in parts for spelling in part.spellings if spelling != name)),
-        found_as=join(part.found_as for part in parts),
-        mark=next((part.mark for part in parts if part.mark), None),
+def _combine(parts: Sequence[Record]) -> Record:
+    """The best-ranked part, with the counts and the evidence of all."""
+    return min(parts, key=lambda part: (part.rank is None, part.rank))._replace(
         seed=any(part.seed for part in parts),
         extractors=join(dict.fromkeys(extractor for part in parts for extractor in split(part.extractors))),
         hits=sum(part.hits for part in parts),
         volume=sum(part.volume for part in parts),
         quotes=encode_evidence(dict.fromkeys(quote for part in parts for quote in decode_evidence(part.quotes))),
+    )
+
+
+def _merge(table: RowTable, records: Sequence[Record], name: str) -> None:
+    parts = list({record.id: record for record in records}.values())
+    merged = _combine(parts)._replace(
+        id=parts[0].id,
+        name=name,
+        aliases=join(dict.fromkeys(spelling for part in parts for spelling in part.spellings if spelling != name)),
+        found_as=join(part.found_as for part in parts),
+        mark=next((part.mark for part in parts if part.mark), None),
     )
     table.replace(parts, [merged])
 
@@ -115,7 +120,7 @@ def _split(table: RowTable, name: str, alias: str) -> None:
     harvested = table.by_name(alias, original=True)
     # An alias that the user merged in comes out again as the row it was.
     was_row = harvested if harvested and harvested.name == alias and name not in harvested.spellings else None
-    leaving = was_row.spellings if was_row else (alias,)
+    leaving = set(was_row.spellings).intersection(whole.spellings) if was_row else {alias}
 
     def leaves(spelling: str) -> bool:
         return spelling in leaving or (not as_typed and name_key(spelling) == name_key(alias))
@@ -127,23 +132,22 @@ def _split(table: RowTable, name: str, alias: str) -> None:
         return
     quotes = decode_evidence(whole.quotes)
     taken = [quote for quote in quotes if leaves(quote.text[quote.start : quote.end])]
-    part = was_row or whole._replace(
+    part = (was_row or whole._replace(seed=False, hits=0, volume=0, quotes=encode_evidence(taken)))._replace(
         name=alias,
         aliases=join(spelling for spelling in whole.spellings if leaves(spelling) and spelling != alias),
         found_as=alias,
         mark=None,
-        seed=False,
-        hits=0,
-        volume=0,
-        quotes=encode_evidence(taken),
     )
     gone = {*taken, *decode_evidence(part.quotes)}
-    rest = whole._replace(
+    found_as = [found for found in split(whole.found_as) if not leaves(found)] or staying[:1]
+    # What stays must not keep a rank or counts that it had from the row that leaves.
+    origins = [origin for found in found_as if was_row and (origin := table.by_name(found, original=True))]
+    rest = (_combine(origins) if origins else whole)._replace(
+        id=whole.id,
         name=staying[0],
         aliases=join(staying[1:]),
-        found_as=join(found for found in split(whole.found_as) if not leaves(found)) or staying[0],
-        hits=whole.hits - part.hits,
-        volume=whole.volume - part.volume,
+        found_as=join(found_as),
+        mark=whole.mark,
         quotes=encode_evidence(quote for quote in quotes if quote not in gone),
     )
     table.replace([whole], [rest])

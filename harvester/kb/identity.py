@@ -18,9 +18,9 @@ def _mint(class_key: str, name: str, is_taken: Callable[[str], object]) -> str:
 
 def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
     """An id for each of a new harvest's rows, given their spellings with the name first."""
-    sql = "SELECT spelling, id, is_alias FROM identities WHERE class = :class"
-    known = {spelling: (row_id, was_alias) for spelling, row_id, was_alias in table.execute(sql)}
-    # Where a row has come apart, the part that carries its name has the best claim to its id.
+    sql = "SELECT spelling, id, inherited FROM identities WHERE class = :class"
+    known = {spelling: (row_id, inherited) for spelling, row_id, inherited in table.execute(sql)}
+    # Where a row has come apart, the part with the spelling that the id was made for has the best claim to it.
     claims = sorted(
         (known[spelling][1], place > 0, number, known[spelling][0])
         for number, spellings in enumerate(rows)
@@ -33,25 +33,26 @@ def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
         if not ids[number] and row_id not in taken:
             ids[number] = row_id
             taken.add(row_id)
+    learned: dict[str, tuple[str, bool]] = {}
     for number, spellings in enumerate(rows):
-        ids[number] = ids[number] or _mint(table.key, spellings[0], taken.__contains__)
-        taken.add(ids[number])
-    # An alias keeps the id that it once had as a name, and gets it back if it is a row again.
+        if not ids[number]:
+            ids[number] = _mint(table.key, spellings[0], taken.__contains__)
+            taken.add(ids[number])
+            learned[spellings[0]] = ids[number], False
+        # A known spelling keeps its own id, and gets it back if it is a row again.
+        for spelling in spellings:
+            if spelling not in known:
+                learned.setdefault(spelling, (ids[number], True))
     table.connection.executemany(
         "INSERT OR REPLACE INTO identities VALUES (?, ?, ?, ?)",
-        (
-            (table.number, spelling, row_id, place > 0)
-            for spellings, row_id in zip(rows, ids, strict=True)
-            for place, spelling in enumerate(spellings)
-            if place == 0 or spelling not in known
-        ),
+        ((table.number, spelling, *identity) for spelling, identity in learned.items()),
     )
     return ids
 
 
 def id_for(table: RowTable, name: str) -> str:
     """An id for a row that a decision makes: the one that the name had before, if that is free."""
-    sql = "SELECT id FROM identities WHERE class = :class AND spelling = :name AND NOT is_alias"
+    sql = "SELECT id FROM identities WHERE class = :class AND spelling = :name AND NOT inherited"
     known = table.execute(sql, name=name).fetchone()
     if known and not table.by_id(known[0]):
         return str(known[0])

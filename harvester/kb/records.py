@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from harvester.model.harvest import Candidate, Harvest
 from harvester.model.request import ClassSpec, Settings
@@ -127,13 +128,36 @@ class Overview:
     language: str
 
 
+class Line(NamedTuple):
+    """A row with its parts left as they are stored, which reads several times faster than a `Row`."""
+
+    id: str
+    name: str
+    alias_lines: str
+    confidence: float
+    accepted: int
+    mark: str | None
+    seed: int
+    hits: int
+    volume: int
+    scores_json: str
+    evidence_json: str
+
+    @property
+    def aliases(self) -> list[str]:
+        return self.alias_lines.splitlines()
+
+    @property
+    def spellings(self) -> list[str]:
+        return [self.name, *self.alias_lines.splitlines()]
+
+
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """A class and its rows, read at one moment."""
+    """A class and its rows, read at one moment for an export."""
 
     overview: Overview
-    rows: list[Row]
-    evidence_json: dict[str, str]  # by row id, if asked for: large exports copy it without parsing
+    rows: list[Line]
 
     @property
     def name(self) -> str:

@@ -66,8 +66,12 @@ class StoredClass:
     def listing(self, *, accepted_only: bool = False, with_evidence: bool = False) -> Listing:
         selection = Selection(Only.ACCEPTED if accepted_only else None)
         with self._table() as table:
-            evidence = table.evidence_json(selection) if with_evidence else {}
-            return Listing(_overview(table), table.rows(selection, self.evidence), evidence)
+            return Listing(_overview(table), table.lines(selection, with_evidence=with_evidence))
+
+    def load(self) -> tuple[Overview, list[Row]]:
+        """The overview and every row, read at one moment."""
+        with self._table() as table:
+            return _overview(table), table.rows(Selection(), self.evidence)
 
     def confidences(self) -> list[float]:
         """Every row's confidence in order of rank, for plotting."""

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from harvester.kb.names import name_key
-from harvester.kb.records import Action, Counts, Only, Order, Row
+from harvester.kb.records import Action, Counts, Line, Only, Order, Row
 from harvester.model.harvest import Evidence
 
 # A decision about a name that the latest harvest lacks is kept in a row with no rank, shown only once it is marked.
@@ -23,6 +23,7 @@ _FILTERS = {
     Only.MARKED: "mark IS NOT NULL",
     Only.UNMARKED: "mark IS NULL",
 }
+_NO_LIMIT = 2**62
 _BY_RANK = "rank IS NULL, rank, row"
 _ORDERS = {
     Order.BEST: f"{_ACCEPTED} DESC, mark IS 'reject', {_BY_RANK}",
@@ -135,8 +136,8 @@ class RowTable:
             "id, rank, previous_rank, mark",
             selection,
             f"ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset",
-            limit=-1 if limit is None else limit,
-            offset=offset,
+            limit=_NO_LIMIT if limit is None else min(limit, _NO_LIMIT),
+            offset=min(offset, _NO_LIMIT),
         ).fetchall()
         all_scores = json.loads(f"[{','.join(row[7] for row in found)}]")  # one parse is far quicker than many
         return [
@@ -146,8 +147,17 @@ class RowTable:
                  row_id, rank, previous_rank, mark), scores in zip(found, all_scores, strict=True)
         ]  # fmt: skip
 
-    def evidence_json(self, selection: Selection) -> dict[str, str]:
-        return dict(self.select("id, (SELECT quotes FROM evidence WHERE evidence.row = rows.row)", selection))
+    def lines(self, selection: Selection, *, with_evidence: bool) -> list[Line]:
+        """Without evidence, the scores and quotations are left empty."""
+        details = (
+            "scores, (SELECT quotes FROM evidence WHERE evidence.row = rows.row)" if with_evidence else "'{}', '[]'"
+        )
+        columns = f"id, name, aliases, confidence, {_ACCEPTED}, mark, seed, hits, volume, {details}"
+        # The order is read apart, so that SQLite does not drag all the evidence through its sort.
+        lines = {found[0]: found for found in self.select(columns, selection)}
+        return [
+            Line._make(lines[row_id]) for (row_id,) in self.select("id", selection, f"ORDER BY {_ORDERS[Order.BEST]}")
+        ]
 
     def by_id(self, row_id: str) -> Record | None:
         sql = f"{_SELECT_RECORD} rows JOIN evidence USING (row) WHERE class = :class AND id = :id AND NOT hidden"

@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from harvester.kb.base import KnowledgeBase
 from harvester.kb.names import name_key
@@ -17,10 +18,9 @@ from harvester.model.harvest import Candidate, Harvest, Round
 from harvester.model.report import IndexReport
 from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.sessions.result import Result
+from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
-
-if TYPE_CHECKING:
-    from harvester.web import WebOptions
+from harvester.web import WebOptions
 
 
 class HarvestOptions(TypedDict, total=False):
@@ -48,9 +48,8 @@ class _Run:
 
 
 def load_result(stored: StoredClass) -> Result:
-    listing = stored.listing()
-    harvest = replace(listing.overview.harvest, candidates=list(listing.rows))
-    return Result(**vars(harvest), changes=listing.overview.changes)
+    overview, rows = stored.load()
+    return Result(**vars(replace(overview.harvest, candidates=list(rows))), changes=overview.changes)
 
 
 class Runner:
@@ -100,22 +99,30 @@ class Runner:
         from harvester.loop import run_harvest
 
         stored = self._knowledge.find(request.spec) if options.get("save", True) else None
-        if service := options.get("web"):
-            index, fetch = self._sources.search(service, options.get("web_options"), options.get("language"), fetched)
-        else:
-            index, fetch = self._sources.require(), None
+        feedback = stored.feedback() if stored else Feedback()
         rule_files = (*sorted(self._rules_folder.glob("*.toml")), *request.settings.rule_files)
-        started = time.perf_counter()
-        harvest = run_harvest(
-            index,
-            request.spec,
-            feedback=stored.feedback() if stored else Feedback(),
+        run = partial(
+            run_harvest,
+            spec=request.spec,
+            feedback=feedback,
             settings=replace(request.settings, rule_files=rule_files),
             exclusive=request.exclusive,
-            on_round=options.get("on_round"),
-            fetch=fetch,
         )
-        index = self._sources.open() if fetch else index
+        on_round = options.get("on_round")
+        started = time.perf_counter()
+        if service := options.get("web"):
+            # The first pass only gathers pages. The list comes from a second, over all of them, as a rerun's does.
+            report = search_web(
+                self._sources,
+                service,
+                options.get("web_options") or WebOptions(),
+                options.get("language"),
+                purpose=(request, feedback),
+                explore=lambda index, fetch: run(index, fetch=fetch, on_round=on_round),
+            )
+            add_up(fetched, report)
+        index = self._sources.open() if service else self._sources.require()
+        harvest = run(index, on_round=None if service else on_round)
         return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
 
     def _save(self, run: _Run) -> Result:

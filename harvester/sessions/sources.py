@@ -15,17 +15,16 @@ from harvester.model.errors import SourceError, UsageError, WorkspaceError
 from harvester.model.report import IndexReport
 from harvester.model.request import ClassSpec
 from harvester.text.folding import fold_word
+from harvester.web import Web, WebOptions
 
 if TYPE_CHECKING:
     from harvester.index import Index
     from harvester.readers import ReadOptions
-    from harvester.web import WebOptions
 
 _SKIPS_NAMED = 10
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Progress = Callable[[int, int], None]
-Fetch = Callable[[Sequence[str]], "Index | None"]
 
 
 def listed(paths: Paths) -> list[str]:
@@ -46,7 +45,7 @@ class Sources:
     def __init__(self, workspace_folder: Path, before_writing: Callable[[], None]) -> None:
         self._before_writing = before_writing
         self._folder = workspace_folder / "index"
-        self._cache_folder = workspace_folder / "web"
+        self.cache_folder = workspace_folder / "web"
         self._index: Index | None = None
 
     def open(self) -> Index:
@@ -113,39 +112,21 @@ class Sources:
     def crawl(
         self, urls: Sequence[str], specs: Sequence[ClassSpec], options: WebOptions | None, language: str | None
     ) -> IndexReport:
-        from harvester.web import Web, WebOptions
-
         if not urls:
             raise UsageError("Nothing to crawl. Give the address of a page.")
         self._before_writing()
-        web = Web(self._cache_folder, options or WebOptions())
+        web = Web(self.cache_folder, options or WebOptions())
         # Fetched first, so that the index is not locked while hosts are waited for.
         return self._add_some(" ".join(urls), list(web.crawl(urls, _relevance(specs))), language)
 
-    def search(
-        self, service: str, options: WebOptions | None, language: str | None, report: IndexReport
-    ) -> tuple[Index, Fetch]:
-        """The index to start from, and what a harvest calls to add search results, which `report` counts."""
-        from harvester.web import Web, WebOptions
-
-        self._add(service, [], language)
-        web = Web(self._cache_folder, options or WebOptions())
-
-        def fetch(queries: Sequence[str]) -> Index | None:
-            added = self._add(service, list(web.search(service, queries)), language)
-            add_up(report, added)
-            return self.open() if added.documents else None
-
-        return self.open(), fetch
-
-    def _add(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
+    def add(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
         from harvester.index.update import add_documents
 
         self._before_writing()
         return add_documents(self._folder, source, documents, language=language)
 
     def _add_some(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
-        report = self._add(source, documents, language)
+        report = self.add(source, documents, language)
         if not any(known.path == source and known.documents for known in self.open().sources()):
             _require_content(report, source)
         return report

@@ -1,0 +1,75 @@
+"""Searches the web on a harvest's behalf, and remembers what it asked.
+
+A harvest's queries depend on the pages that it has so far. A rerun starts with more pages and would ask others, so it
+is given the earlier queries instead, which the page cache can answer.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harvester.kb.codec import to_json
+from harvester.model.report import IndexReport
+from harvester.sessions.sources import Sources, add_up
+from harvester.web import Web, WebOptions
+
+if TYPE_CHECKING:
+    from harvester.index import Index
+
+Fetch = Callable[[Sequence[str]], "Index | None"]
+
+
+def search_web(
+    sources: Sources,
+    service: str,
+    options: WebOptions,
+    language: str | None,
+    purpose: object,
+    explore: Callable[[Index, Fetch], object],
+) -> IndexReport:
+    """Index what `service` finds for the queries that `explore` passes to its `Fetch`, round by round.
+
+    `purpose` is all that those queries depend on. The same purpose again asks the same queries.
+    """
+    report = sources.add(service, [], language)  # settles the language of a new index
+    web = Web(sources.cache_folder, options)
+    name = blake2b(to_json([service, purpose]).encode(), digest_size=16).hexdigest()
+    journal = sources.cache_folder / f"queries-{name}.json"
+    earlier, finished = ([], False) if options.refresh else _read(journal)
+    asked: list[Sequence[str]] = []
+
+    def fetch(queries: Sequence[str]) -> Index | None:
+        asked.append(earlier[len(asked)] if len(asked) < len(earlier) else queries)
+        added = sources.add(service, list(web.search(service, asked[-1])), language)
+        add_up(report, added)
+        if len(asked) > len(earlier):
+            _write(journal, asked, finished=False)
+        return sources.open() if added.documents else None
+
+    if finished:
+        for queries in earlier:
+            fetch(queries)
+    else:
+        explore(sources.open(), fetch)
+        _write(journal, asked, finished=True)
+    return report
+
+
+def _read(journal: Path) -> tuple[list[list[str]], bool]:
+    try:
+        rounds, finished = json.loads(journal.read_bytes())
+    except (FileNotFoundError, ValueError):  # like the rest of the cache, it can be lost
+        return [], False
+    return rounds, finished
+
+
+def _write(journal: Path, rounds: Sequence[Sequence[str]], *, finished: bool) -> None:
+    journal.parent.mkdir(exist_ok=True)
+    draft = journal.with_suffix(f".{os.urandom(6).hex()}")
+    draft.write_text(to_json([rounds, finished]), "utf-8")
+    draft.replace(journal)

@@ -1,0 +1,54 @@
+"""The manual's commands and code run as they are written."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from harvester.cli import COMMANDS
+from harvester.cli.reference import reference
+from harvester.exporters import FORMATS
+
+
+@pytest.fixture
+def blocks(examples, tmp_path):
+    """A page's code blocks in one language, to be run beside a copy of the examples."""
+    shutil.copytree(examples, tmp_path / "examples")
+
+    def read(page, language):
+        text = (examples.parent / page).read_text("utf-8")
+        found = re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+        assert found
+        return found
+
+    return read
+
+
+def test_the_command_reference_is_current(examples):
+    stored = (examples.parent / "docs/commands.md").read_text("utf-8")
+    assert stored == reference(), "Run: python -m harvester.cli.reference > docs/commands.md"
+
+
+@pytest.mark.parametrize("command", [command.__name__ for command in COMMANDS])
+def test_every_command_has_examples_that_use_its_own_options(cli, command):
+    options, _, examples = cli(command, "--help").out.partition("Examples:")
+    assert f"harvester {command}" in examples
+    assert set(re.findall(r" (--?[a-z-]+)", examples)) <= set(re.findall(r" (--?[a-z-]+)", options))
+
+
+def test_the_tutorial_runs(cli, blocks, tmp_path):
+    for line in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        assert (program, cli(*arguments).status) == ("harvester", 0), line
+    assert "Greywether" in (tmp_path / "cheeses.csv").read_text("utf-8")
+
+
+def test_the_python_page_runs(workspace, blocks, capsys):
+    exec("".join(blocks("docs/python.md", "python")), {})
+    assert "Greywether" in capsys.readouterr().out
+
+
+def test_every_export_format_is_described(examples):
+    text = (examples.parent / "docs/exports.md").read_text("utf-8")
+    assert [name for name in FORMATS if f"| `{name}` |" not in text] == []
