@@ -93,6 +93,7 @@ def evaluate(
     print_table(["measure", "value"], ([name, "no data" if v is None else f"{v:.3f}"] for name, v in measures.items()))
     seeds = f"; {count_of(scores.seeds_left_out, 'seed')} left out" if scores.seeds_left_out else ""
     say(f"{scores.right:,} right, {len(scores.wrong):,} wrong, {len(scores.missed):,} missed{seeds}.", "bold")
-    for label, names in ("Wrong", scores.wrong), ("Missed", scores.missed):
+    ungraded = "With no readable grade, so counted as members and left out of the correlations"
+    for label, names in ("Wrong", scores.wrong), ("Missed", scores.missed), (ungraded, scores.ungraded):
         if names:
             say(f"{label}: {some(names)}.")

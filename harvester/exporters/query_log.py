@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -16,6 +17,9 @@ from harvester.model.document import Skipped
 from harvester.model.errors import SourceError, UsageError
 from harvester.readers import ReadOptions
 from harvester.readers.logs import Log, read_logs
+from harvester.readers.sheets import cell_at
+
+_SAMPLE_ROWS = 1000  # shorter rows are padded to the widest of these, so that the new cells line up
 
 
 @dataclass
@@ -57,9 +61,11 @@ def annotate_log(members: Sequence[Row], path: Path, options: ReadOptions, outpu
 def _write_log(log: Log, describe: Callable[[str], tuple[str, str]], out: TextIO) -> None:
     delimiter = log.delimiter or ","
     writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
-    width = max(len(log.header), log.query_column + 1, (log.count_column or 0) + 1)
-    for row in log.rows:
-        added = ("member", "template") if row.is_header else describe(row.query) if row.query else ()
+    sample = list(islice(log.rows, _SAMPLE_ROWS))
+    width = max((len(row.cells) for row in sample if row.query or row.is_header), default=0)
+    for row in chain(sample, log.rows):
+        query = cell_at(row.cells, log.query_column) if row.fault else row.query  # a bad count does not matter here
+        added = ("member", "template") if row.is_header else describe(query) if query else ()
         padding = [""] * (width - len(row.cells)) if added else []
         if row.text is None:
             # A workbook's text was safe in its cell, and has to stay so in a file that has no types.

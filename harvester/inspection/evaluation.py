@@ -29,6 +29,7 @@ class Evaluation:
     average_precision: float | None  # of the whole ranking; its mean over classes is MAP
     pearson: float | None  # of confidence with grade, over the graded gold names
     spearman: float | None
+    ungraded: tuple[str, ...]  # gold names with no grade, where others have one
 
 
 def evaluate(
@@ -71,6 +72,7 @@ def evaluate(
         average_precision=_ratio(sum(hits / rank for hits, rank in enumerate(ranks, 1)), len(members)),
         pearson=pearson,
         spearman=spearman,
+        ungraded=tuple(item.spellings[0] for item, _ in matches if graded and item.grade is None),
     )
 
 

@@ -14,9 +14,10 @@ from harvester.kb.names import name_key
 from harvester.kb.records import Request
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import UsageError
-from harvester.model.harvest import Candidate, Harvest, Round
+from harvester.model.harvest import Harvest, Round
 from harvester.model.report import IndexReport
 from harvester.model.request import ClassSpec, Feedback, Settings
+from harvester.sessions.exclusion import yield_shared_members
 from harvester.sessions.result import Result
 from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
@@ -73,7 +74,7 @@ class Runner:
         if exclusive:
             found = [replace(run.harvest) for run in runs]
             for run, own in zip(runs, found, strict=True):
-                _yield_to(run.harvest, [other for other in found if other is not own])
+                yield_shared_members(run.harvest, [other for other in found if other is not own])
         results = [self._save(run) if options.get("save", True) else Result(**vars(run.harvest)) for run in runs]
         for result in results:
             result.indexed = indexed if options.get("sources") or options.get("web") else None
@@ -83,7 +84,7 @@ class Runner:
         request = stored.overview().request
         run = self._run(request, {"on_round": on_round}, IndexReport())
         if others := [load_result(other) for other in map(self._knowledge.find, request.exclusive) if other]:
-            _yield_to(run.harvest, others)
+            yield_shared_members(run.harvest, others)
         return self._save(run)
 
     def _gather(self, specs: Sequence[ClassSpec], options: HarvestOptions) -> IndexReport:
@@ -123,6 +124,8 @@ class Runner:
             add_up(fetched, report)
         index = self._sources.open() if service else self._sources.require()
         harvest = run(index, on_round=None if service else on_round)
+        if stored and not request.spec.seeds and (dropped := stored.overview().request.spec.seeds):
+            harvest.notes.append(f"Last time this class had seeds ({', '.join(dropped[:5])}); this harvest used none.")
         return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
 
     def _save(self, run: _Run) -> Result:
@@ -139,19 +142,3 @@ def _settings(options: HarvestOptions) -> Settings:
         raise UsageError(f"The number of rounds must be 1 or more, not {rounds}.")
     rule_files = tuple(Path(file).expanduser().absolute() for file in listed(options.get("rules", ())))
     return Settings(rounds or Settings().rounds, rule_files, frozenset(listed(options.get("without", ()))))
-
-
-def _yield_to(harvest: Harvest, others: Sequence[Harvest]) -> None:
-    """Give up each member that an exclusive class holds more firmly. A tie goes to the name that sorts last."""
-
-    def grip(owner: Harvest, candidate: Candidate) -> tuple[bool, float, str]:
-        return candidate.seed or getattr(candidate, "mark", None) is not None, candidate.confidence, owner.name
-
-    claims = sorted((grip(other, row), name_key(row.name)) for other in others for row in other.accepted)
-    firmest = {key: claim for claim, key in claims}
-    candidates = []
-    for candidate in harvest.candidates:
-        claim = firmest.get(name_key(candidate.name))
-        lost = candidate.accepted and not candidate.seed and claim is not None and claim > grip(harvest, candidate)
-        candidates.append(replace(candidate, accepted=False) if lost else candidate)
-    harvest.candidates = sorted(candidates, key=lambda candidate: not candidate.accepted)

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from harvester.kb.codec import to_json
 from harvester.model.report import IndexReport
 from harvester.sessions.sources import Sources, add_up
+from harvester.text.language import language_codes
 from harvester.web import Web, WebOptions
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def search_web(
 
     `purpose` is all that those queries depend on. The same purpose again asks the same queries.
     """
+    if language is None and sources.open().is_empty:
+        language = next((code for code in language_codes() if service == f"wikipedia:{code}"), None)
     report = sources.add(service, [], language)  # settles the language of a new index
     web = Web(sources.cache_folder, options)
     name = blake2b(to_json([service, purpose]).encode(), digest_size=16).hexdigest()

@@ -168,12 +168,12 @@ def test_a_log_comes_back_with_its_own_columns_untouched(store, workspace, tmp_p
         "Query;Impressions;CTR",
         '"buy earl gray";"1.200";4,40%',
         "=earl grey;007",
-        "biscuits;3;1%",
+        "biscuits;#N/A;1%",
     ]
     (tmp_path / "log.csv").write_text("\r\n".join(lines), "utf-16")
     report = workspace.annotate("teas", "log.csv", "out.csv")
     added = ["", ";member;template", ";Earl Grey;buy _", ";;Earl Grey;'=_", ";;"]
-    written = (tmp_path / "out.csv").read_text("utf-8").replace("'= _", "'=_").splitlines()
+    written = (tmp_path / "out.csv").read_text("utf-8").splitlines()
     assert written == [line + cells for line, cells in zip(lines, added, strict=True)]
     assert (report.queries, report.matched) == (3, 2)
     with pytest.raises(UsageError, match="would replace the log"):

@@ -61,6 +61,11 @@ def test_marks_teach_the_next_ranking(valley):
     assert after.changes.moved
 
 
+def test_a_rerun_without_the_earlier_seeds_says_so(valley):
+    valley.harvest("cheeses", SEEDS, rounds=1)
+    assert "had seeds (Tarn Blue, Wexcombe)" in valley.harvest("cheeses", rounds=1).notes[-1]
+
+
 def test_the_queue_skips_what_is_marked(valley):
     valley.harvest("cheeses", SEEDS)
     first = [row.name for row in valley.queue("cheeses", 3)]

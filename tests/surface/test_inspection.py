@@ -22,12 +22,12 @@ def test_scores_match_a_worked_example(store, workspace):
 
 def test_correlations_match_a_worked_example(store, workspace, tmp_path):
     store(["a1", "b2", "c3", "d4"])  # confidences 0.8, 0.6, 0.4, 0.2
-    (tmp_path / "gold.csv").write_text("name,grade\na1,9\nb2,1\nc3,2\nd4,0\n")
+    (tmp_path / "gold.csv").write_text("name,grade\na1,9\nb2,1\nc3,2\nd4,0\ne5,\n")
     scores = workspace.evaluate("teas", "gold.csv")
     # Deviations are (.3, .1, -.1, -.3) and (6, -2, -1, -3); two ranks differ, by 1 each.
     assert scores.pearson == approx(2.6 / (0.2 * 50) ** 0.5)
     assert scores.spearman == approx(1 - 6 * 2 / (4 * 15))
-    assert scores.wrong == ("d4",)
+    assert (scores.wrong, scores.ungraded) == (("d4",), ("e5",))
 
 
 def test_a_second_row_for_one_gold_name_is_neither_right_nor_wrong(store, workspace, tmp_path):

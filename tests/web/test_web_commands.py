@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from harvester.text.language import language_codes
+
 SITE = "http://valley.test"
 
 
@@ -50,3 +52,17 @@ def test_a_site_or_service_that_fails_is_an_error(cli, internet):
         printed = cli(*command)
         assert (printed.status, "nowhere.test" in printed.err) == (1, True)
     assert cli("harvest", "teas", "--web", "altavista").status == 2
+
+
+def test_a_web_harvest_can_start_from_seeds_alone(cli, site, searxng):
+    service = searxng(*(SITE + path for path in site.routes))
+    assert "Pellam" in cli("harvest", "-s", "Tarn Blue", "-s", "Wexcombe", "--web", f"searxng:{service.url}").out
+
+
+@pytest.mark.parametrize("code", language_codes())
+def test_a_wikipedia_is_asked_in_its_own_language(cli, internet, code):
+    wiki = internet.serve(f"https://{code}.wikipedia.org", {"/w/api.php": {"query": {"search": []}}})
+    cli("harvest", "zorbs", "--web", f"wikipedia:{code}")
+    queries = [seen.query["srsearch"] for seen in wiki.log if "srsearch" in seen.query]
+    assert queries
+    assert any("such as" in query for query in queries) == (code == "en")
