@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, BinaryIO
+from typing import BinaryIO, cast
 
 import zstandard
 
@@ -21,7 +21,7 @@ from harvester.model.document import Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import limits
 from harvester.readers.decoding import mend
-from harvester.readers.streams import look_ahead, stream_from
+from harvester.readers.streams import RawStream, look_ahead, stream_from
 
 # What reading a file, or a stream unpacked from one, can raise through no fault of ours.
 READ_ERRORS = (
@@ -38,6 +38,8 @@ READ_ERRORS = (
 )
 
 _HEAD_SIZE = 4096
+_EARNING_STEP = 8192
+_ZSTD_STEP = 1024  # which can unpack to 32 MB at most
 _TAR_MAGIC = slice(257, 262)
 _PACKED_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz|zst|zstd)$", re.I)
 _OFFICE_PARTS = {"word/document.xml": ".docx", "word/document2.xml": ".docx", "xl/workbook.xml": ".xlsx"}
@@ -84,7 +86,7 @@ def open_office_file(stream: BinaryIO) -> zipfile.ZipFile:
     if any(part.file_size > limits.LARGEST_XML_PART for part in parts if part.filename.endswith(".xml")):
         raise limits.too_large(limits.LARGEST_XML_PART)
     packed = stream.seek(0, io.SEEK_END)
-    if sum(part.file_size for part in parts) > limits.RATIO_GRACE + limits.HIGHEST_RATIO * packed:
+    if sum(part.file_size for part in parts) > limits.unpacked_allowance(packed):
         raise limits.too_compressed()
     return archive
 
@@ -106,7 +108,8 @@ class _Unpacker:
             elif head[_TAR_MAGIC] == b"ustar" and b"\0" in head:
                 yield from self._untar(self._earning(stream, depth), source, depth)
             elif decompress := _decompressor(head):
-                inner = self._spending(decompress(self._earning(stream, depth)).read)
+                inner = self._spending(decompress(self._earning(stream, depth)).read1)
+                _, inner = look_ahead(inner, 2 * limits.RATIO_GRACE)  # so a bomb is refused before any of it is read
                 yield from self.unpack(inner, source, _PACKED_SUFFIX.sub("", name), depth + 1)
             else:
                 yield Part(stream, source, PurePosixPath(name).suffix.lower(), head, None if depth else self._path)
@@ -153,11 +156,11 @@ class _Unpacker:
 
     def _earning(self, stream: BinaryIO, depth: int) -> BinaryIO:
         def read(count: int) -> bytes:
-            chunk = stream.read(count)
+            chunk = stream.read(min(count, _EARNING_STEP))
             self._allowance += limits.HIGHEST_RATIO * len(chunk)
             return chunk
 
-        return stream if depth else stream_from(read)
+        return stream if depth else cast(BinaryIO, RawStream(read))
 
     def _spending(self, read_unpacked: Callable[[int], bytes]) -> BinaryIO:
         def read(count: int) -> bytes:
@@ -170,7 +173,7 @@ class _Unpacker:
         return stream_from(read)
 
 
-def _decompressor(head: bytes) -> Callable[[BinaryIO], io.BufferedIOBase | IO[bytes]] | None:
+def _decompressor(head: bytes) -> Callable[[BinaryIO], io.BufferedIOBase] | None:
     if head.startswith(b"\x1f\x8b\x08"):
         return lambda stream: gzip.GzipFile(fileobj=stream)
     if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
@@ -178,14 +181,35 @@ def _decompressor(head: bytes) -> Callable[[BinaryIO], io.BufferedIOBase | IO[by
     if head.startswith(b"\xfd7zXZ\0"):
         return lzma.LZMAFile
     if head.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
-        return _open_zstd
+        return _ZstdFile
     return None
 
 
-def _open_zstd(stream: BinaryIO) -> BinaryIO:
-    # Large dumps are packed with `--long=31`, which the default window refuses.
-    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-    return decompressor.stream_reader(stream, read_size=1 << 14, read_across_frames=True, closefd=False)
+class _ZstdFile(io.BufferedIOBase):
+    """Unlike the library's own reader, this notices a file that was cut short."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._chunks = self._decompress(stream)
+        self._unread = io.BytesIO()
+
+    def read1(self, size: int = -1) -> bytes:
+        if not (chunk := self._unread.read(size)):
+            self._unread = io.BytesIO(next(filter(None, self._chunks), b""))
+        return chunk or self._unread.read(size)
+
+    @staticmethod
+    def _decompress(stream: BinaryIO) -> Iterator[bytes]:
+        # Large dumps are packed with `--long=31`, which the default window refuses.
+        decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+        packed = stream.read(_ZSTD_STEP)
+        while packed:
+            frame = decompressor.decompressobj()
+            yield frame.decompress(packed)
+            while not frame.eof:
+                if not (packed := stream.read(_ZSTD_STEP)):
+                    raise EOFError("it ends within a frame")
+                yield frame.decompress(packed)
+            packed = frame.unused_data or stream.read(_ZSTD_STEP)
 
 
 def _is_clutter(name: str) -> bool:

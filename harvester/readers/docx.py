@@ -19,6 +19,7 @@ _BODY = re.compile(r"word/(?:document2?|footnotes|endnotes)\.xml")
 _HEADING_STYLE = re.compile(r"heading (\d)|(title)")
 _TYPED_BULLET = re.compile(r"^((?:<[^>]*>)*)[•·▪◦*–-]\s+")
 _FIELD_LINK = re.compile(r'\s*HYPERLINK\s+(?:\\l\s+)?"([^"]*)"')
+_NOTE_MARK = re.compile(r"(?:<\w+>)?(?:\[[^\]]{1,24}\])+(?:</\w+>)?")
 _CHARACTERS = {"tab": " ", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
 _UNREAD = frozenset({"del", "moveFrom", "pPr", "Fallback", "sdtPr"})
 _OFF = ("0", "false", "off")
@@ -252,5 +253,7 @@ def _join_runs(runs: Iterator[tuple[str, str, str]]) -> str:
     for target, linked in groupby((run for run in runs if run[2]), key=lambda run: run[0]):
         texts = ((tag, "".join(run[2] for run in alike)) for tag, alike in groupby(linked, key=lambda run: run[1]))
         text = "".join(f"<{tag}>{text}</{tag}>" if tag else text for tag, text in texts)
+        if target == "#" and _NOTE_MARK.fullmatch(text):
+            continue
         html.append(f'<a href="{escape(target)}">{text}</a>' if target else text)
     return "".join(html)

@@ -12,6 +12,7 @@ from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.formats import read_parts
 from harvester.readers.html import decode_html, parse_html
+from harvester.readers.limits import check_lines
 from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
 
@@ -52,7 +53,11 @@ def read_body(
         return
     try:
         text = decode_html(body, content_type)
-        yield parse_html(text, source, url) if kind in _PAGE_TYPES else replace(parse_plain(text, source), url=url)
+        yield (
+            parse_html(text, source, url)
+            if kind in _PAGE_TYPES
+            else replace(parse_plain(check_lines(text), source), url=url)
+        )
     except SourceError as error:
         yield Skipped(source, str(error))
 

@@ -9,6 +9,7 @@ from importlib import import_module
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers.containers import READ_ERRORS, Part, explain
+from harvester.readers.decoding import detect_encoding
 from harvester.readers.options import ReadOptions
 
 # A format is a module of this package with `read(part, options)`. It is imported when a file first needs it.
@@ -35,8 +36,9 @@ _HINTS = re.compile(
     r"""(?P<wikidump>(?:<\?xml[^>]*>\s*)?(?:<!.*?)?<mediawiki[\s>])
     | (?P<html>(?:<[?!][^>]*>\s*)*<(?:!doctype\s+html|(?:html|head|body|meta|title|div|p|h[1-6]|[ou]l|table)[\s>]))
     | (?P<xml><\?xml)
-    | (?P<records>\{\s*"|\[\s*[{"])
-    | (?P<mail>(?:From\ [^\n]*\n)?(?=(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?:message-id|received|mime-version|subject):)
+    | (?P<records>\{\s*"|\[\s*(?:\{|"[^"\n]*"\s*[,\]]))
+    | (?P<mail>(?:From\ [^\n]*\n)?
+        (?=(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?:message-id|received|mime-version|subject):)
         (?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?:from|return-path|received|delivered-to):)
     | (?P<markdown>\#{1,3}\ \S|---\r?\n\w+:|.*?\n(?:\#{2,3}\ \S|\|?\ *:?-{3,}:?\ *\|))
     """,
@@ -50,7 +52,9 @@ def read_parts(parts: Iterable[Part | Skipped], options: ReadOptions) -> Iterato
             yield part
             continue
         try:
-            yield from import_module(f"{__package__}.{format_of(part)}").read(part, options)
+            items = import_module(f"{__package__}.{format_of(part)}").read(part, options)
+            yield next(items, None) or Skipped(part.source, "it holds no documents or rows of data")
+            yield from items
         except READ_ERRORS as error:
             yield Skipped(part.source, explain(error))
 
@@ -64,6 +68,8 @@ def format_of(part: Part) -> str:
             raise SourceError("it is an old or encrypted Office file; save it as DOCX or xlsx, with no password")
         return str(signature.lastgroup)
     if part.suffix in _BY_SUFFIX:
+        if b"\0" in part.head and _BY_SUFFIX[part.suffix] in ("html", "records", "mail"):
+            detect_encoding(part.head)  # these formats' own decoders would take anything for text
         return _BY_SUFFIX[part.suffix]
     if part.suffix in _NOT_DOCUMENTS:
         raise SourceError(f"{part.suffix} files are not documents")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harvester.model.document import NO_PASSAGE, Table
+from harvester.readers.limits import MOST_SLOTS, too_many
 
 # Wider or taller spans are layout tricks, and would let a few bytes fill memory.
 _WIDEST_SPAN = 50
@@ -14,10 +15,14 @@ class GridBuilder:
     def __init__(self) -> None:
         self.rows: list[list[list[int]]] = []
         self.caption: list[int] = []
+        self._slots = 0
         self._all_headers: list[bool] = []
         self._carried: dict[int, tuple[list[int], int]] = {}  # column: a cell from above, and its last row
 
     def add_row(self) -> None:
+        self._slots += len(self.rows[-1]) if self.rows else 0
+        if self._slots > MOST_SLOTS:
+            raise too_many(MOST_SLOTS, "cells in one table")
         self.rows.append([])
         self._all_headers.append(True)
 

@@ -32,7 +32,7 @@ NOT_A_COUNT = _headings(
     "date, time, timestamp, query time, year, month, week, day"
 )
 # The other tables of an analytics export.
-OTHER_REPORT = _headings("top pages, page, pages, country, device, date, search appearance, filter")
+OTHER_REPORT = _headings("top pages, page, pages, country, device, date, search appearance")
 
 NAME = _headings(
     "name, names, pref label, skos pref label, preferred label, item label, label, labels, rdfs label, lemma, lemmas, "

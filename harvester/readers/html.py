@@ -14,7 +14,8 @@ from w3lib.encoding import html_to_unicode
 from harvester.model.document import NO_PASSAGE, Document, Layout, Link, Passage, Role, Siblings
 from harvester.readers.containers import Part
 from harvester.readers.grid import GridBuilder
-from harvester.readers.limits import read_whole
+from harvester.readers.limits import check_lines, read_whole
+from harvester.readers.nesting import check_nesting
 from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
 
@@ -26,8 +27,38 @@ _LISTS = frozenset({"ul", "ol", "dl", "select", "menu", "datalist"})
 _ITEMS = frozenset({"li", "dt", "dd", "option"})
 _MARKED = frozenset({"a", "b", "strong", "i", "em", "code", "cite"})
 _INLINE = _MARKED | frozenset(
-    "span sup sub small big u s font abbr acronym tt kbd var samp q mark time data wbr nobr bdi bdo ins del dfn "
-    "ruby img picture source strike".split()
+    [
+        "span",
+        "sup",
+        "sub",
+        "small",
+        "big",
+        "u",
+        "s",
+        "font",
+        "abbr",
+        "acronym",
+        "tt",
+        "kbd",
+        "var",
+        "samp",
+        "q",
+        "mark",
+        "time",
+        "data",
+        "wbr",
+        "nobr",
+        "bdi",
+        "bdo",
+        "ins",
+        "del",
+        "dfn",
+        "ruby",
+        "img",
+        "picture",
+        "source",
+        "strike",
+    ]
 )
 _MENUS = frozenset({"nav", "footer"})
 _MENU_CLASS = re.compile(r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|footer|breadcrumbs?|toc)(?:$|[\s_-])", re.I)
@@ -49,6 +80,7 @@ def decode_html(body: bytes, content_type: str | None = None) -> str:
 
 
 def parse_html(markup: str, source: str, url: str = "") -> Document:
+    check_nesting(markup)
     tree = LexborHTMLParser(markup)
     document = Document(source, url=url, markup=markup)
     if not url and (canonical := tree.css_first('link[rel="canonical"]')):
@@ -73,7 +105,7 @@ def parse_fragment(html: str, source: str, title: str = "", *, markup: str) -> D
 def parse_text(text: str, source: str, title: str = "") -> Document:
     """Read a string that may be plain text or HTML."""
     if not _OPENS_AS_HTML.match(text):
-        return parse_plain(text, source, title)
+        return parse_plain(check_lines(text), source, title)
     return parse_fragment(text, source, title, markup=text) if title else parse_html(text, source)
 
 

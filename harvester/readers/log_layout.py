@@ -10,11 +10,10 @@ from harvester.model.errors import SourceError
 from harvester.readers import headings
 from harvester.readers.headings import choose_column, find_column, fold_heading, list_columns
 from harvester.readers.options import ReadOptions
-from harvester.readers.sheets import Sheet, column_of, find_start, mostly_figures, parse_number
+from harvester.readers.sheets import Sheet, find_start, mostly_figures, parse_number
 
 _CODE = re.compile(r"https?://\S+|[A-Za-z]{1,3}[-_]?\d{3,}|[\da-f-]{16,}")
 _SMALLEST_ID = 100_000
-_WIDEST = 200
 
 
 class OtherReportError(SourceError):
@@ -33,9 +32,10 @@ class LogLayout:
 def find_layout(sheet: Sheet, options: ReadOptions) -> LogLayout:
     chosen = [fold_heading(name) for name in (options.query_column, options.count_column) if name]
     start, header = find_start(sheet, [*chosen, *headings.QUERY])
-    rows = sheet.body(start)
-    width = min(max(map(len, [header, *rows])), _WIDEST)
-    columns = [column_of(rows, at) for at in range(width)]
+    if sheet.sample[0] == ["Filter", "Value"]:
+        raise OtherReportError("it lists a report's filters, and is not a query log")
+    columns = sheet.columns(start, header)
+    width = len(columns)
     if options.query_column:
         query = choose_column(header, width, options.query_column, "--query-column")
     else:
@@ -51,18 +51,13 @@ def _find_query(header: list[str], columns: list[list[str]]) -> int:
     if (named := find_column(header, headings.QUERY)) is not None:
         return named
     worded = [at for at, cells in enumerate(columns) if cells and not mostly_figures(cells) and not _are_codes(cells)]
-    if find_column(header[:1], headings.OTHER_REPORT) is not None and set(worded) <= {0, 1} and not _is_dated(worded):
+    if set(worded) <= {0} and find_column(header[:1], headings.OTHER_REPORT) == 0:
         raise OtherReportError(f"it is a report by {header[0]!r}, not a query log")
     if len(worded) > 1:
         raise SourceError(
             f"several columns could hold the queries; give --query-column one of: {list_columns(header, worded)}"
         )
     return worded[0] if worded else 0
-
-
-def _is_dated(worded: list[int]) -> bool:
-    """Whether the one worded column follows the first, as in a log of dates and queries."""
-    return worded == [1]
 
 
 def _are_codes(cells: list[str]) -> bool:

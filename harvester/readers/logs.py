@@ -92,7 +92,7 @@ def _sheets(path: Path, options: ReadOptions) -> Iterator[Sheet | Skipped]:
             yield part
             continue
         try:
-            yield from (sheet for sheet in read_sheets(part, options.encoding) if any(map(any, sheet.sample)))
+            yield from (sheet for sheet in read_sheets(part, options.encoding) if not sheet.is_empty)
         except READ_ERRORS as error:
             yield Skipped(part.source, explain(error))
 

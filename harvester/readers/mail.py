@@ -20,7 +20,7 @@ from harvester.readers.containers import Part
 from harvester.readers.decoding import decode_text, mend
 from harvester.readers.embedded import is_readable, read_body, type_of_suffix
 from harvester.readers.html import parse_fragment
-from harvester.readers.limits import LARGEST_DOCUMENT, LARGEST_MESSAGE, MEGABYTE, read_whole, too_large
+from harvester.readers.limits import LARGEST_DOCUMENT, LARGEST_MESSAGE, MEGABYTE, check_lines, read_whole, too_large
 from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
 
@@ -101,7 +101,7 @@ def _is_body(leaf: Message) -> bool:
 
 
 def _to_document(bodies: list[Message], subject: str, source: str) -> Document:
-    texts = [_decode(_payload(body), body.get_content_charset()) for body in bodies]
+    texts = [check_lines(_decode(_payload(body), body.get_content_charset())) for body in bodies]
     if sum(map(len, texts)) > LARGEST_DOCUMENT:
         raise too_large(LARGEST_DOCUMENT)
     is_html = [body.get_content_subtype() == "html" for body in bodies]

@@ -11,7 +11,7 @@ from harvester.model.document import Document
 from harvester.readers.containers import Part
 from harvester.readers.decoding import decode_text
 from harvester.readers.html import parse_fragment
-from harvester.readers.limits import read_whole
+from harvester.readers.limits import LARGEST_MARKDOWN, MOST_MARKDOWN_LINES, check_lines, read_whole
 from harvester.readers.options import ReadOptions
 
 _RENDERER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
@@ -22,7 +22,8 @@ _FOOTNOTE_MARK = re.compile(r"\[\^[\w-]{1,40}\]:?")
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document]:
-    yield parse_markdown(decode_text(read_whole(part.stream), options.encoding), part.source)
+    text = decode_text(read_whole(part.stream, LARGEST_MARKDOWN), options.encoding)
+    yield parse_markdown(check_lines(text, MOST_MARKDOWN_LINES), part.source)
 
 
 def parse_markdown(text: str, source: str) -> Document:

@@ -19,7 +19,6 @@ from harvester.readers.headings import choose_column, find_column, fold_heading,
 from harvester.readers.sheets import (
     Sheet,
     cell_at,
-    column_of,
     find_start,
     is_total,
     mostly_figures,
@@ -34,7 +33,6 @@ _SYNSET = re.compile(r"(?:Synset\(')?(\S+)\.[nvasr]\.\d\d(?:'\))?")
 _TAGGED_LITERAL = re.compile(r'"?(.+?)"?@[a-z]{2}(?:-[A-Za-z]+)?')
 _CODE = re.compile(r"(?:wd:)?Q\d+|\d{8}-?[nvasr]|[nvasr]\d{8}")
 _GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@＝＋－＠])")
-_WIDEST = 200
 
 
 class Entry(NamedTuple):
@@ -68,7 +66,7 @@ def _read_part(part: Part, column: str | None) -> Iterator[Entry]:
         yield from (Entry(name, tuple(aliases)) for name, *aliases in read_concepts(part, syntax))
         return
     # A workbook's later sheets are as likely to be notes or rejects as more of the list.
-    filled = (sheet for sheet in read_sheets(part, None) if any(map(any, sheet.sample)))
+    filled = (sheet for sheet in read_sheets(part, None) if not sheet.is_empty)
     for sheet in islice(filled, 1):
         yield from _read_sheet(sheet, column)
 
@@ -76,9 +74,8 @@ def _read_part(part: Part, column: str | None) -> Iterator[Entry]:
 def _read_sheet(sheet: Sheet, column: str | None) -> Iterator[Entry]:
     wanted = [fold_heading(column)] if column and not column.isdecimal() else [*headings.NAME, *_labels(sheet)]
     start, header = find_start(sheet, wanted)
-    rows = sheet.body(start)
-    width = min(max(map(len, [header, *rows])), _WIDEST)
-    columns = [column_of(rows, at) for at in range(width)]
+    columns = sheet.columns(start, header)
+    width = len(columns)
     named = choose_column(header, width, column, "--column") if column else _find_names(header, wanted, columns)
     heading = fold_heading(cell_at(header, named))
     aliased = find_column(header, [f"{heading.removesuffix('label')}altlabel", *headings.ALIASES])
@@ -106,7 +103,7 @@ def _read_sheet(sheet: Sheet, column: str | None) -> Iterator[Entry]:
 
 def _labels(sheet: Sheet) -> list[str]:
     """Headings such as `cityLabel`, which a SPARQL query names after its variable."""
-    top = sheet.sample[0][:_WIDEST]
+    top = sheet.sample[0]
     return [fold_heading(cell) for cell in top if re.fullmatch(r"\??\w+(?<!Alt)Label", cell)]
 
 
@@ -118,10 +115,10 @@ def _find_names(header: list[str], wanted: list[str], columns: list[list[str]]) 
     worded = [at for at in filled if at not in spare and not mostly_figures(columns[at]) and not _are_ids(columns[at])]
     if len(worded) > 1:
         raise SourceError(f"several columns could hold them; give --column one of: {list_columns(header, worded)}")
-    if not worded and filled and all(_ADDRESS.fullmatch(cell) for cell in columns[filled[0]]):
-        if not _RESOURCE.fullmatch(columns[filled[0]][0]):
-            raise SourceError("it holds addresses but no names; export it with a column of labels")
-    return (worded or filled or [0])[0]
+    resources = [at for at in filled if _RESOURCE.fullmatch(columns[at][0])]
+    if not worded and not resources and any(_ADDRESS.fullmatch(columns[at][0]) for at in filled):
+        raise SourceError("it holds addresses but no names; export it with a column of labels")
+    return (worded or resources or filled or [0])[0]
 
 
 def _are_ids(cells: list[str]) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
@@ -14,6 +15,7 @@ from harvester.readers.html import parse_text
 from harvester.readers.limits import LARGEST_DOCUMENT, too_large
 from harvester.readers.options import ReadOptions
 
+_OPENS_ONE_VALUE = re.compile(r'[{\[]$|\[\s*[{"]')
 _TEXT_FIELDS = ("text", "content", "contents", "body", "raw_content", "article", "abstract", "html", "markdown")
 _ID_FIELDS = ("id", "_id", "doc_id", "docid")
 _URL_FIELDS = ("url", "uri", "link")
@@ -35,12 +37,13 @@ def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
 def read_records(part: Part, encoding: str | None) -> Iterator[tuple[int, object] | Skipped]:
     """Yield each value with its line number, or with its place in the file's one array."""
     lines = enumerate(read_lines(open_text(part.stream, encoding or json.detect_encoding(part.head))), 1)
-    first = next(((number, line) for number, line in lines if line is None or line.strip()), (1, ""))
-    opening = (first[1] or "").strip()
-    if opening == "{" or opening.startswith("[") or (part.suffix == ".json" and opening.endswith(("[", "{", ","))):
-        yield from enumerate(_records_in(_parse(_join(opening, lines))), 1)
+    first = list(islice(((number, line) for number, line in lines if line is None or line.strip()), 2))
+    opening = (first[0][1] or "").strip() if first else ""
+    is_one_value = part.suffix == ".json" and (len(first) == 1 or opening.endswith(("[", "{", ",")))
+    if is_one_value or _OPENS_ONE_VALUE.match(opening):
+        yield from enumerate(_records_in(_parse(_join(chain(first, lines)))), 1)
         return
-    for number, line in chain([first], lines):
+    for number, line in chain(first, lines):
         try:
             if line is None:
                 raise too_large(LARGEST_DOCUMENT)
@@ -50,8 +53,8 @@ def read_records(part: Part, encoding: str | None) -> Iterator[tuple[int, object
             yield Skipped(f"{part.source}#{number}", str(error))
 
 
-def _join(opening: str, lines: Iterator[tuple[int, str | None]]) -> str:
-    pieces, size = [opening, "\n"], len(opening)
+def _join(lines: Iterator[tuple[int, str | None]]) -> str:
+    pieces, size = [], 0
     for _, line in lines:
         if line is None or (size := size + len(line)) > LARGEST_DOCUMENT:
             raise SourceError(f"{too_large(LARGEST_DOCUMENT)}, or save it as JSON Lines")
@@ -103,7 +106,7 @@ def _guess_text(record: dict[str, object]) -> object:
         if text := record.get(name):
             return text
     if named := [value for name, value in record.items() if name.lower() in _TEXT_FIELDS]:
-        return max(named, key=bool) or ""
+        return max(named, key=bool)
     others = (*_ID_FIELDS, *_URL_FIELDS, *_TITLE_FIELDS)
     texts = [value for name, value in record.items() if isinstance(value, str) and name.lower() not in others]
     return texts[0] if len(texts) == 1 else None

@@ -16,7 +16,7 @@ from harvester.readers.decoding import mend, open_text, read_lines
 from harvester.readers.delimited import declared_delimiter, find_delimiter, is_comment, split_rows
 from harvester.readers.formats import format_of
 from harvester.readers.headings import find_column, is_known_heading
-from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, too_large
+from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, MOST_COLUMNS, too_large, too_many
 from harvester.readers.records import read_records
 
 _SAMPLE_ROWS = 1000
@@ -46,6 +46,15 @@ class Sheet:
     def is_commented(self) -> bool:
         return bool(self.sample) and is_comment(self.sample[0])
 
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(any, self.sample))
+
+    def columns(self, start: int, header: list[str]) -> list[list[str]]:
+        """The filled cells of each column, in the sampled rows from `start` on."""
+        rows = self.body(start)
+        return [column_of(rows, at) for at in range(min(max(map(len, [header, *rows])), MOST_COLUMNS))]
+
     def body(self, start: int) -> list[list[str]]:
         """The sampled rows from `start` on that hold something."""
         return [cells for cells in self.sample[start:] if any(cells) and not is_comment(cells)]
@@ -69,6 +78,8 @@ def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
 
 def _sheet(source: str, rows: Iterator[Row]) -> Sheet:
     first = _take(rows)
+    if any(any(row.cells[MOST_COLUMNS:]) for row in first):
+        raise too_many(MOST_COLUMNS, "columns")
     return Sheet(source, [[cell.strip() for cell in row.cells] for row in first], chain(first, rows))
 
 
@@ -147,9 +158,15 @@ def find_start(sheet: Sheet, wanted: Sequence[str] = ()) -> tuple[int, list[str]
         if could_be and find_column(cells, wanted) is not None and not any(map(is_figure, cells)):
             return at + 1, cells
     at, cells = next((row for row in filled[:_MOST_TITLE_ROWS] if _filled(row[1]) >= min(usual, 2)), filled[0])
-    if usual > 1 and _is_header(cells, sheet.body(at + 1)):
+    below = sheet.body(at + 1)
+    if _heads_addresses(cells, below) or (usual > 1 and _is_header(cells, below)):
         return at + 1, cells
-    return filled[0][0], []
+    has_title = at > filled[0][0] and not any(sheet.sample[at - 1])
+    return at if has_title else filled[0][0], []
+
+
+def _heads_addresses(cells: list[str], below: list[list[str]]) -> bool:
+    return bool(below) and "://" not in cells[0] and all("://" in row[0] for row in below)
 
 
 def _filled(cells: list[str]) -> int:
@@ -164,7 +181,7 @@ def _holds_data(above: list[tuple[int, list[str]]], header: list[str]) -> bool:
 def _is_header(cells: list[str], below: list[list[str]]) -> bool:
     if any(map(is_figure, cells)):
         return False
-    over_figures = any(cell and mostly_figures(column_of(below, at)) for at, cell in enumerate(cells[:200]))
+    over_figures = any(cell and mostly_figures(column_of(below, at)) for at, cell in enumerate(cells))
     return over_figures or any(map(is_known_heading, cells))
 
 
@@ -200,4 +217,4 @@ def is_total(label: str, amount: float | None, sum_above: float) -> bool:
     """Whether a row sums up the others. A bare "Total" may be a name, so its amount has to bear it out."""
     if not (total := _TOTAL.fullmatch(label)):
         return False
-    return bool(total[1] or total[2]) or (amount is not None and 0 < sum_above <= amount)
+    return bool(total[1] or (total[2] and label[0].isupper())) or (amount is not None and 0 < sum_above <= amount)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from harvester.model.document import Document, Role, Skipped, Table
 from harvester.model.errors import SourceError
-from harvester.readers.containers import Part
+from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend
 from harvester.readers.headings import choose_column, find_column
 from harvester.readers.html import parse_text
 from harvester.readers.options import ReadOptions
-from harvester.readers.sheets import Sheet, cell_at, column_of, find_start, read_sheets
+from harvester.readers.sheets import Sheet, cell_at, find_start, read_sheets
 
 _CELLS_IN_DOCUMENT = 50_000
 _LONGEST_CELL = 200
@@ -30,30 +31,35 @@ def _read_sheet(sheet: Sheet, text_field: str | None) -> Iterator[Document | Ski
     if not header and _opens_with_header(sheet, start):
         start, header = start + 1, sheet.sample[start]
     header = [mend(cell) for cell in header]
-    prose = _prose_columns(sheet.body(start), header, text_field)
-    title_column, url_column = find_column(header, ["title", "headline"]), find_column(header, ["url", "link"])
+    prose = _prose_columns(sheet.columns(start, header), header, text_field)
+    about = find_column(header, ["title", "headline"]), find_column(header, ["url", "link"])
     titles = [mend(" ".join(filter(None, cells))) for cells in sheet.sample[: start - bool(header)] if any(cells)]
     table = _TablePiece(sheet.source, titles, header)
-    for number, (cells, _) in enumerate(islice(sheet.rows, start, None), start + 1):
-        if is_damaged("".join(cells)):
-            yield Skipped(f"{sheet.source}#{number}", WRONG_ENCODING)
-            continue
-        long = {at for at, cell in enumerate(cells) if at in prose or len(cell) > _LONGEST_CELL}
-        if text := "\n\n".join(cells[at] for at in sorted(long) if cells[at].strip()):
-            title = "" if title_column is None or title_column in long else cell_at(cells, title_column)
-            try:
-                document = parse_text(text, f"{sheet.source}#{number}", title)
-            except SourceError as error:
-                yield Skipped(f"{sheet.source}#{number}", str(error))
-            else:
-                document.url = "" if url_column is None else cell_at(cells, url_column)
-                yield document
-        table.add_row(["" if at in long else cell for at, cell in enumerate(cells)])
-        if table.size > _CELLS_IN_DOCUMENT:
-            yield table.finish()
-            table = _TablePiece(f"{sheet.source}#{number + 1}-", titles, header)
+    try:
+        for number, (cells, _) in enumerate(islice(sheet.rows, start, None), start + 1):
+            if is_damaged("".join(cells)):
+                yield Skipped(f"{sheet.source}#{number}", WRONG_ENCODING)
+                continue
+            short = ["" if at in prose or len(cell) > _LONGEST_CELL else cell for at, cell in enumerate(cells)]
+            if short != cells:
+                text = "\n\n".join(cell for cell, kept in zip(cells, short, strict=True) if cell != kept)
+                title, url = ("" if column is None else cell_at(short, column) for column in about)
+                yield _read_prose(text, f"{sheet.source}#{number}", title, url)
+            table.add_row(short)
+            if table.size > _CELLS_IN_DOCUMENT:
+                yield table.finish()
+                table = _TablePiece(f"{sheet.source}#{number + 1}-", titles, header)
+    except READ_ERRORS as error:
+        yield Skipped(sheet.source, explain(error))
     if table.size:
         yield table.finish()
+
+
+def _read_prose(text: str, source: str, title: str, url: str) -> Document | Skipped:
+    try:
+        return replace(parse_text(text, source, title), url=url)
+    except SourceError as error:
+        return Skipped(source, str(error))
 
 
 def _opens_with_header(sheet: Sheet, start: int) -> bool:
@@ -62,11 +68,9 @@ def _opens_with_header(sheet: Sheet, start: int) -> bool:
     return len(set(first)) == len(first) > 1 and all(0 < len(cell) < 40 and cell[0].isalpha() for cell in first)
 
 
-def _prose_columns(rows: list[list[str]], header: list[str], text_field: str | None) -> set[int]:
-    width = min(max(map(len, [header, *rows])), 1024)
+def _prose_columns(columns: list[list[str]], header: list[str], text_field: str | None) -> set[int]:
     if text_field and (text_field.isdecimal() or text_field.casefold() in map(str.casefold, header)):
-        return {choose_column(header, width, text_field, "--text-field")}
-    columns = (column_of(rows, at) for at in range(width))
+        return {choose_column(header, len(columns), text_field, "--text-field")}
     return {at for at, cells in enumerate(columns) if cells and _median_words(cells) >= _PROSE_WORDS}
 
 

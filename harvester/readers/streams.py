@@ -14,20 +14,41 @@ _BUFFER = 1 << 16
 
 def stream_from(read: Callable[[int], bytes]) -> BinaryIO:
     """Make a forward-only stream of a `read` function."""
-    return io.BufferedReader(_Reader(read), _BUFFER)
+    return io.BufferedReader(RawStream(read), _BUFFER)
 
 
 def look_ahead(stream: BinaryIO, size: int) -> tuple[bytes, BinaryIO]:
-    """Return a stream's first bytes, and a stream that still starts with them."""
-    head = stream.read(size)
+    """Return a stream's first bytes, and a stream that still starts with them.
+
+    If the stream is cut short among them, that error waits until what came before it has been read.
+    """
     if stream.seekable():
+        head = stream.read(size)
         stream.seek(-len(head), io.SEEK_CUR)
         return head, stream
-    unread = io.BytesIO(head)
-    return head, stream_from(lambda count: unread.read(count) or stream.read(count))
+    read_some = getattr(stream, "read1", stream.read)
+    unread = io.BytesIO()
+    cut: EOFError | None = None
+    try:
+        while unread.tell() < size and (chunk := read_some(min(size - unread.tell(), _BUFFER))):
+            unread.write(chunk)
+    except EOFError as error:
+        if not unread.tell():
+            raise
+        cut = error
+    unread.seek(0)
+
+    def read(count: int) -> bytes:
+        if (chunk := unread.read(count)) or cut is None:
+            return chunk or read_some(count)
+        raise cut
+
+    return unread.getvalue(), stream_from(read)
 
 
-class _Reader(io.RawIOBase):
+class RawStream(io.RawIOBase):
+    """A `read` function as a stream with no buffer."""
+
     def __init__(self, read: Callable[[int], bytes]) -> None:
         self._read = read
         self._position = 0

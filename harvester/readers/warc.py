@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
 from harvester.model.document import Document, Skipped
-from harvester.model.errors import SourceError
-from harvester.readers.containers import Part, explain
+from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.embedded import is_readable, left_out, media_type, read_body
 from harvester.readers.limits import read_whole
 from harvester.readers.options import ReadOptions
+from harvester.readers.streams import stream_from
 
+_ENCODINGS = ("Content-Encoding", "Transfer-Encoding")
 _WITH_CONTENT = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
 
 
@@ -29,12 +30,21 @@ def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
             if not is_readable(content_type):
                 others[media_type(content_type)] += 1
                 continue
-            body = read_whole(record.reader)
-        except (SourceError, OSError) as error:
+            body = _read_payload(record)
+        except READ_ERRORS as error:
             yield Skipped(source, explain(error))
             continue
         yield from read_body(body, content_type, source, options, url)
     yield from left_out(part.source, others)
+
+
+def _read_payload(record: WarcRecord) -> bytes:
+    is_encoded = record.is_http and any(name in record.http_headers for name in _ENCODINGS)
+    stated = record.content_length
+    body = read_whole(stream_from(record.reader.read))
+    if not is_encoded and len(body) < stated:
+        raise EOFError("the file ends within this record")
+    return body
 
 
 def _open_payload(record: WarcRecord, url: str) -> str:

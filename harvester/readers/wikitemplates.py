@@ -8,8 +8,30 @@ import re
 PIPE = "\x01"
 
 _SHOWS_FIRST = frozenset(
-    "nowrap nobr small smaller big larger center abbr tooltip nihongo sic em strong sc smallcaps vanchor "
-    "quote blockquote cquote plainlist flatlist val".split()
+    [
+        "nowrap",
+        "nobr",
+        "small",
+        "smaller",
+        "big",
+        "larger",
+        "center",
+        "abbr",
+        "tooltip",
+        "nihongo",
+        "sic",
+        "em",
+        "strong",
+        "sc",
+        "smallcaps",
+        "vanchor",
+        "quote",
+        "blockquote",
+        "cquote",
+        "plainlist",
+        "flatlist",
+        "val",
+    ]
 ) | {"plain list", "flat list"}
 _SHOWS_LAST = frozenset({"lang", "transl", "transliteration", "sort", "resize", "color", "legend", "columns-list"})
 _LINKS_FIRST = frozenset({"flag", "flagcountry", "flagu", "ill", "interlanguage link"})

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape, unescape
-from os.path import commonprefix
+from itertools import takewhile
 
 from harvester.model.document import Document
 from harvester.readers.html import parse_fragment
@@ -169,7 +169,8 @@ class _Blocks:
     def _nest_lists(self, marks: str) -> None:
         if not marks and not self._marks:
             return
-        shared = len(commonprefix([self._marks.replace(";", ":"), marks.replace(";", ":")]))
+        pairs = zip(self._marks, marks, strict=False)
+        shared = len(list(takewhile(lambda pair: _TAGS[pair[0]][0] == _TAGS[pair[1]][0], pairs)))
         self._html.extend(f"</{_TAGS[mark][0]}>" for mark in reversed(self._marks[shared:]))
         if marks and shared == len(marks):
             self._html.append(f"<{_TAGS[marks[-1]][1]}>")

@@ -12,9 +12,9 @@ from openpyxl import load_workbook
 
 from harvester.model.errors import SourceError
 from harvester.readers.containers import open_office_file
+from harvester.readers.limits import MOST_COLUMNS, too_many
 
 _MOST_ROWS = 1 << 20  # Excel's own limit
-_WIDEST = 1024
 
 
 def read_workbook(stream: BinaryIO) -> Iterator[tuple[str, Iterator[list[str]]]]:
@@ -25,16 +25,16 @@ def read_workbook(stream: BinaryIO) -> Iterator[tuple[str, Iterator[list[str]]]]
     with closing(workbook):
         for sheet in workbook.worksheets:
             if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # many writers state a wrong size
+                sheet.reset_dimensions()  # many writers state a wrong size
                 yield sheet.title, _as_text(sheet.iter_rows(values_only=True))
 
 
 def _as_text(rows: Iterable[tuple[object, ...]]) -> Iterator[list[str]]:
     with _refusing_damage():
         for row in islice(rows, _MOST_ROWS):
-            if len(row) > _WIDEST and row[_WIDEST:].count(None) < len(row) - _WIDEST:
-                raise SourceError(f"it has more than {_WIDEST:,} columns; keep those that hold text")
-            yield ["" if value is None else str(value) for value in row[:_WIDEST]]
+            if len(row) > MOST_COLUMNS and row[MOST_COLUMNS:].count(None) < len(row) - MOST_COLUMNS:
+                raise too_many(MOST_COLUMNS, "columns")
+            yield ["" if value is None else str(value) for value in row[:MOST_COLUMNS]]
 
 
 @contextmanager

@@ -28,13 +28,18 @@ def finished_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:
             if (pending := pending + len(chunk)) > LARGEST_XML_PART:
                 raise too_large(LARGEST_XML_PART)
             parser.feed(chunk)
-            for _, element in parser.read_events():
+            for element in _closed(parser):
                 pending = 0
                 yield element
         parser.close()
     except etree.XMLSyntaxError as error:
-        yield from (element for _, element in parser.read_events())
+        if chunk:  # at the end of a cut file, the elements that the parser closes itself are not whole
+            yield from _closed(parser)
         raise SourceError(f"its XML is damaged, cut short or past a limit ({error.msg})") from error
+
+
+def _closed(parser: etree.XMLPullParser) -> Iterator[Element]:
+    return (element for _, element in parser.read_events() if isinstance(element, Element))
 
 
 def release(element: Element) -> None:

@@ -72,15 +72,14 @@ def _to_html(pdf: pypdfium2.PdfDocument, indexes: range, scanned: list[int]) -> 
                 continue
             words += on_page
             if len(words) > limits.MOST_PDF_WORDS:
-                raise SourceError(f"it has over {limits.MOST_PDF_WORDS:,} words in {len(indexes)} pages; split it")
+                raise limits.too_many(limits.MOST_PDF_WORDS, f"words in {len(indexes)} pages")
             tree.add_page(page, on_page)
             turns = main_turns(on_page)
-            _, top, _, bottom = turn_box(*page.get_bbox(), turns)
-            pages[index] = Page(on_page, read_drawings(page, turns), top, bottom)
+            pages[index] = Page(on_page, read_drawings(page, turns), *turn_box(page.get_bbox(), turns))
     if not words:
         return ""
-    writer = InlineWriter(words)
     is_tagged = tree.placed >= _TAGGED_SHARE * len(words)
+    writer = InlineWriter(words, is_tagged)
     return tree.to_html(writer) if is_tagged else pages_to_html(list(pages.values()), writer)
 
 
@@ -94,7 +93,7 @@ def _title(pdf: pypdfium2.PdfDocument) -> str:
 
 def _check_compression(body: bytes) -> None:
     """Refuse a file whose streams would inflate past the limit, since pdfium inflates each one whole."""
-    allowance = limits.RATIO_GRACE + limits.HIGHEST_RATIO * len(body) // 10
+    allowance = limits.unpacked_allowance(len(body))
     view, end = memoryview(body), 0
     while stream := _DEFLATED.search(body, end):
         start, end = stream.end(), body.find(b"endstream", stream.end()) % (len(body) + 1)

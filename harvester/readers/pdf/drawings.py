@@ -38,7 +38,7 @@ def read_drawings(page: pypdfium2.PdfPage, turns: int) -> Drawings:
     for count, shape in enumerate(_shapes(objects, PdfMatrix(), 0)):
         if count > _MOST_OBJECTS:
             return Drawings()
-        left, top, right, bottom = box = turn_box(*shape, turns)
+        left, top, right, bottom = box = turn_box(shape, turns)
         width, height = right - left, bottom - top
         if 1.5 < width < _LARGEST_DOT and abs(width - height) < 0.2 * width:
             drawings.dots.append(box)

@@ -26,12 +26,12 @@ def starts_line(previous: Word, word: Word) -> bool:
 class InlineWriter:
     """Writes the text of one document, whose other words show which hyphens belong to a word."""
 
-    def __init__(self, words: Sequence[Word]) -> None:
+    def __init__(self, words: Sequence[Word], is_tagged: bool) -> None:
         self._vocabulary = {_bare(word.text) for word in words}
         splits = (pair for pair in pairwise(words) if pair[0].text.endswith("-") and starts_line(*pair))
         verdicts = Counter(self._is_compound(head.text, tail.text) for head, tail in splits)
-        # Browsers and word processors seldom split words, and typesetters often do.
-        self._keeps_hyphens = verdicts[True] > verdicts[False]
+        # Browsers and word processors, which write tags, seldom split words, and typesetters often do.
+        self._keeps_hyphens = verdicts[True] + (1 if is_tagged else -1) > verdicts[False]
         self._page = 0
 
     def write(self, words: Sequence[Word], breaks: Container[int] = ()) -> str:
@@ -61,7 +61,8 @@ class InlineWriter:
             emphasis = "b" if word.style.bold else "i" if word.style.italic else ""
             pieces.append(((word.target, "" if word.target else emphasis), before, word.text))
             previous = word
-        return "".join(_marked(*marking, run) for marking, run in groupby(pieces, key=lambda piece: piece[0]))
+        runs = groupby(pieces, key=lambda piece: piece[0])
+        return "".join(_marked(target, emphasis, run) for (target, emphasis), run in runs)
 
     def _is_split(self, head: str, tail: str) -> bool:
         """Whether the hyphen that ends `head` is there only because the line ended."""

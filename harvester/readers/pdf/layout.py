@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -18,13 +18,18 @@ Block = Paragraph | PageTable
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page\W*)?(?:#|[ivx]{1,6})(?:\W*(?:of|/)\W*#)?\W*", re.I)
 _MARGIN = 0.12  # of a page's height
+_RAGGED = 36  # points, by which margins may differ
+_LARGE = 1.12  # times the size of the body text
+_MOST_INTERRUPTIONS = 4
 _LONGEST_HEADING = 20  # words
 
 
 class Page(NamedTuple):
     words: list[Word]
     drawings: Drawings
+    left: float
     top: float
+    right: float
     bottom: float
 
 
@@ -34,7 +39,7 @@ def pages_to_html(pages: Sequence[Page], writer: InlineWriter) -> str:
     blocks: list[Block] = []
     for page in _without_running_text(pages, body_size):
         _extend(blocks, list(_find_blocks(page)))
-    return _Flow(writer, body_size).write(_rejoined(blocks))
+    return _Flow(writer, body_size).write(_rejoined(blocks, body_size))
 
 
 def _without_running_text(pages: Sequence[Page], body_size: float) -> Iterator[Page]:
@@ -42,7 +47,7 @@ def _without_running_text(pages: Sequence[Page], body_size: float) -> Iterator[P
     margins = [[(_pattern(line), line) for line in _margin_lines(page)] for page in pages]
     pages_with = Counter(key for lines in margins for key in {(text, line.baseline // 4) for text, line in lines})
     for page, lines in zip(pages, margins, strict=True):
-        dropped = set()
+        dropped: set[int] = set()
         for text, line in lines:
             repeats = sum(pages_with[text, line.baseline // 4 + shift] for shift in (-1, 0, 1))
             if (repeats > 1 and (repeats > 2 or line.size < 1.15 * body_size)) or _PAGE_NUMBER.fullmatch(text):
@@ -60,8 +65,20 @@ def _margin_lines(page: Page) -> Iterator[Line]:
             if inward * (line.baseline - edge) > margin or abs(line.baseline - lines[0].baseline) > 3 * line.size:
                 break
             if at + 1 == len(lines) or abs(lines[at + 1].baseline - line.baseline) > 1.6 * line.size:
-                yield from lines[: at + 1]
+                yield from () if _are_rows(lines, at + 1) else lines[: at + 1]
                 break
+
+
+def _are_rows(lines: list[Line], gap: int) -> bool:
+    """Whether the lines on both sides of a gap are cells of one table."""
+    if gap == len(lines) or abs(lines[gap].baseline - lines[gap - 1].baseline) > 3 * lines[gap].size:
+        return False
+    outer, inner = (
+        sorted((line.left, line.right, line.size) for line in lines if abs(line.baseline - side.baseline) < 1)
+        for side in lines[gap - 1 : gap + 1]
+    )
+    pairs = zip(outer, inner, strict=False)
+    return len(outer) == len(inner) > 1 and all(a[0] < b[1] and b[0] < a[1] and a[2] >= b[2] for a, b in pairs)
 
 
 def _pattern(line: Line) -> str:
@@ -72,8 +89,8 @@ def _find_blocks(page: Page) -> Iterator[Block]:
     if not page.words:
         return
     # A page of short lines has no line that shows its right margin, so mirror the left one.
-    left = min(word.left for word in page.words)
-    edge = max(max(word.right for word in page.words), min(left + 300, 0.7 * (page.bottom - page.top) - left))
+    margin = min(min(word.left for word in page.words) - page.left, (page.right - page.left) / 4)
+    edge = max(max(word.right for word in page.words), page.right - margin - _RAGGED)
     items = take_ruled_tables(page.words, page.drawings)
     for _, alike in groupby(items, key=type):
         run = list(alike)
@@ -84,10 +101,11 @@ def _find_blocks(page: Page) -> Iterator[Block]:
 
 def _extend(blocks: list[Block], more: list[Block]) -> None:
     """Add a page's blocks. A table that runs over from the last page is joined, less its repeated header."""
-    if blocks and more and isinstance(above := blocks[-1], PageTable) and isinstance(below := more[0], PageTable):
-        if above.goes_on_in(below):
-            above.rows += below.rows[_texts(below.rows[0]) == _texts(above.rows[0]) :]
-            del more[0]
+    above, below = blocks[-1] if blocks else None, more[0] if more else None
+    if isinstance(above, PageTable) and isinstance(below, PageTable) and above.goes_on_in(below):
+        repeats_header = _texts(below.rows[0]) == _texts(above.rows[0])
+        above.rows += below.rows[1:] if repeats_header else below.rows
+        del more[0]
     blocks += more
 
 
@@ -95,30 +113,40 @@ def _texts(row: list[Cell]) -> list[str]:
     return [word.text for cell in row for paragraph in cell for word in paragraph.words]
 
 
-def _rejoined(blocks: list[Block]) -> list[Block]:
+def _rejoined(blocks: list[Block], body_size: float) -> list[Block]:
     """Join the halves of each paragraph that a column or page cut, past any notes and captions between them."""
     joined: list[Block] = []
-    unfinished: Paragraph | None = None
+    cut: deque[Paragraph] = deque(maxlen=_MOST_INTERRUPTIONS)
     for block in blocks:
-        if isinstance(block, Paragraph) and (unfinished is None or block.size > 0.95 * unfinished.size):
-            if unfinished and _goes_on(unfinished, block):
-                unfinished.lines += block.lines
-                unfinished = None if block.is_finished else unfinished
-                continue
-            is_text = block.lines[-1].letters > 20 and not block.is_listed and not block.is_finished
-            unfinished = block if is_text else None
-        joined.append(block)
+        if isinstance(block, PageTable):
+            joined.append(block)
+            continue
+        heads = [head for head in cut if _goes_on(head, block, is_next=head is joined[-1])]
+        if heads:
+            head = max(reversed(heads), key=lambda head: head.is_prose)
+            head.lines += block.lines
+            cut.clear()
+            block = head
+        else:
+            joined.append(block)
+        if block.size > _LARGE * body_size or (block.is_finished and block.size > 0.95 * body_size and block.is_prose):
+            cut.clear()
+        elif block.lines[-1].letters > 20 and not block.is_listed and not block.is_finished:
+            cut.append(block)
     return joined
 
 
-def _goes_on(head: Paragraph, tail: Paragraph) -> bool:
+def _goes_on(head: Paragraph, tail: Paragraph, is_next: bool) -> bool:
     last, first = head.lines[-1], tail.lines[0]
-    has_moved = last.words[0].page != first.words[0].page or first.baseline < last.baseline
-    if not has_moved or first.has_bullet or abs(head.size - tail.size) > 0.05 * head.size:
+    turned = first.words[0].page - last.words[0].page
+    if first.has_bullet or turned > 1 or abs(head.size - tail.size) > 0.05 * head.size:
         return False
+    has_moved = turned or first.baseline < last.baseline
+    if first.words[0].text[0].islower():
+        return bool(has_moved) or (is_next and head.is_prose and abs(first.left - last.left) < 2 * first.size)
     above = head.lines[-2] if len(head.lines) > 1 else first
     was_full = last.right - last.left > 0.85 * (above.right - above.left) and (head.is_prose or tail.is_prose)
-    return first.words[0].text[0].islower() or (was_full and not first.words[0].style.bold)
+    return bool(has_moved) and was_full and not first.words[0].style.bold
 
 
 class _Flow:
@@ -145,7 +173,7 @@ class _Flow:
         return "".join(html)
 
     def _is_large(self, paragraph: Paragraph) -> bool:
-        return paragraph.size > 1.12 * self._body_size
+        return paragraph.size > _LARGE * self._body_size
 
     def _kind(self, block: Block, in_cell: bool) -> str:
         if isinstance(block, PageTable):

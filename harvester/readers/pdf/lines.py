@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from harvester.readers.pdf.inline import SENTENCE_END, starts_line
+from harvester.readers.pdf.inline import SENTENCE_END, is_raised, starts_line
 from harvester.readers.pdf.words import Box, Word
 
-BULLET = re.compile(r"[•·▪◦‣●○■□◆►➢✓*–\-\uf000-\uf0ff]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})\)|\d{1,3}\.")
+BULLET = re.compile(r"[•·▪◦‣●○■□◆►➢✓*–\-\uf000-\uf0ff]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})\)|\d{1,3}\.|\[\d{1,3}\]")
 _PROSE_LETTERS = 28  # in a line; fewer make a cell or a name
 _OPEN_BLOCKS = 8
 _NEIGHBOURS = 40
@@ -58,11 +58,9 @@ class Paragraph:
 
     @property
     def is_finished(self) -> bool:
-        return any(SENTENCE_END.search(word.text) for word in self.lines[-1].words[-2:] if self._ends_text(word))
-
-    def _ends_text(self, word: Word) -> bool:
-        last = self.lines[-1].words[-1]
-        return word is last or last.style.size < word.style.size  # a note's mark may follow the full stop
+        words = self.lines[-1].words
+        has_note = len(words) > 1 and is_raised(words[-2], words[-1])
+        return SENTENCE_END.search(words[-2 if has_note else -1].text) is not None
 
 
 def had_room(last: Word, first: Word, edge: float) -> bool:
@@ -82,15 +80,20 @@ def _is_prose(lines: Sequence[Line]) -> bool:
 
 def find_lines(words: Sequence[Word], dots: Sequence[Box] = ()) -> list[Line]:
     """Split words into lines, and those again at gaps between columns. `dots` are drawn bullets."""
-    # Where spaces are characters, a gap without one is the edge of a box, however narrow it is.
-    has_spaces = sum(word.gap == " " for word in words) > len(words) / 4
+    has_spaces = sum(word.gap == " " for word in words) > len(words) / 20
+    runs = [(run, _wide_gaps(run, has_spaces)) for run in _runs(words)]
+    column_starts = {round(run[at].left, 1) for run, gaps in runs for at in (0, *gaps)} if has_spaces else set()
     dots = sorted(dots, key=lambda dot: dot[3])
     lines = []
-    for run in _runs(words):
+    for run, gaps in runs:
+        # A column's widest cell leaves a gap no wider than a space, but the next cell starts where the others do.
+        gaps |= {at for at, word in enumerate(run) if word.gap == "\t" and round(word.left, 1) in column_starts}
         has_bullet = len(run) > 1 and bool(run[1].gap) and BULLET.fullmatch(run[0].text) is not None
-        for piece in _split_at_gaps(run, has_spaces, has_bullet):
-            lines.append(Line(piece, has_bullet or _follows_dot(piece[0], dots)))
-            has_bullet = False
+        if has_bullet and len(gaps - {0, 1}) == 0:
+            gaps.discard(1)
+        for start, end in pairwise(sorted({0, *gaps, len(run)})):
+            is_marked = has_bullet and start == 0 and end > 1
+            lines.append(Line(run[start:end], is_marked or _follows_dot(run[start], dots)))
     return lines
 
 
@@ -105,17 +108,13 @@ def _runs(words: Sequence[Word]) -> Iterator[list[Word]]:
         yield list(words[start:])
 
 
-def _split_at_gaps(run: list[Word], has_spaces: bool, has_bullet: bool) -> Iterator[list[Word]]:
+def _wide_gaps(run: list[Word], has_spaces: bool) -> set[int]:
+    """The positions of the words that start a new column. Where spaces are characters, a gap without one is telling."""
     gaps = [(word.left - previous.right) / word.style.size for previous, word in pairwise(run)]
     spaces = sorted(gap for gap in gaps if gap > 0.1)
     stretched = 2 * spaces[len(spaces) // 4] if len(spaces) > 2 else 0  # as in a justified line
-    start = 0
-    for at, gap in enumerate(gaps, 1):
-        is_bare = has_spaces and run[at].gap == "\t" and gap > 0.15
-        if (is_bare or gap > min(max(0.75, stretched), 2.0)) and not (has_bullet and at == 1):
-            yield run[start:at]
-            start = at
-    yield run[start:]
+    widest = min(max(0.75, stretched), 2.0)
+    return {at for at, gap in enumerate(gaps, 1) if gap > (0.4 if has_spaces and run[at].gap == "\t" else widest)}
 
 
 def _follows_dot(word: Word, dots: Sequence[Box]) -> bool:
@@ -140,10 +139,21 @@ def find_paragraphs(lines: list[Line], edge: float) -> list[Paragraph]:
             if _starts_paragraph(above, line, min(right, limit) if is_column else limit - 2 * above.size):
                 paragraphs.append(Paragraph([]))
             paragraphs[-1].lines.append(line)
-        if len(paragraphs) - start > 2:
-            for paragraph in paragraphs[start:]:
-                paragraph.is_listed = len(paragraph.lines) == 1 and not paragraph.is_finished
+        short = [paragraph for paragraph in paragraphs[start:] if _could_be_name(paragraph)]
+        if len(short) > max(2, len(block) / 2):
+            for paragraph in short:
+                paragraph.is_listed = True
     return paragraphs
+
+
+def _could_be_name(paragraph: Paragraph) -> bool:
+    line = paragraph.lines[0]
+    return (
+        len(paragraph.lines) == 1
+        and not line.has_bullet
+        and not line.words[-1].text.endswith(":")
+        and line.letters < 2 * _PROSE_LETTERS
+    )
 
 
 def _blocks(lines: list[Line]) -> list[list[Line]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import statistics
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -196,27 +196,37 @@ def _table_or_paragraphs(run: list[list[Cell]]) -> Iterator[Paragraph | PageTabl
     full = [row for row in rows if len(row) > 1]
     is_text = sum(all(cell[0].is_prose for cell in row) for row in full) > len(full) / 2
     if len(full) > 1 and not is_text:
-        yield _lay_out(rows, full)
+        yield _lay_out(rows)
         run = run[len(rows) :]
     yield from (paragraph for row in run for cell in row for paragraph in cell)
 
 
-def _lay_out(rows: list[list[Cell]], full: list[list[Cell]]) -> PageTable:
-    """Take the columns from the widest rows that are common, and put each cell in the one that it overlaps most."""
-    widths = Counter(map(len, full))
-    width = max((width for width, count in widths.items() if count > max(1, len(full) / 5)), default=max(widths))
-    models = [[cell[0].box for cell in row] for row in full if len(row) == width]
-    columns = [
-        (statistics.median(box[0] for box in boxes), statistics.median(box[2] for box in boxes))
-        for boxes in zip(*models, strict=True)
-    ]
+def _lay_out(rows: list[list[Cell]]) -> PageTable:
+    """Let the fullest rows set the columns, and put each cell in the one that it overlaps most."""
+    columns: list[tuple[float, float]] = []
+    for row in sorted(rows, key=len, reverse=True):
+        for cell in row:
+            left, right = _extent(cell)
+            first, end = _overlapped(columns, left, right)
+            if first == end:
+                columns.insert(first, (left, right))
+            elif first + 1 == end and len(row) > 1:
+                columns[first] = min(left, columns[first][0]), max(right, columns[first][1])
     table = PageTable([], columns)
     for row in rows:
         table.rows.append([[] for _ in columns])
-        for at, cell in enumerate(row):
-            extent = cell[0].box[::2]
-            nearest = bisect_left(columns, extent)
-            near = range(max(nearest - 1, 0), min(nearest + 1, width))
-            column = at if len(row) == width else max(near, key=lambda other: _overlap(columns[other], extent))
+        for cell in row:
+            extent = _extent(cell)
+            column = max(range(*_overlapped(columns, *extent)), key=lambda at: _overlap(columns[at], extent))
             table.rows[-1][column] += cell
     return table
+
+
+def _extent(cell: Cell) -> tuple[float, float]:
+    left, _, right, _ = cell[0].box
+    return left, max(right, left + 0.1)
+
+
+def _overlapped(columns: list[tuple[float, float]], left: float, right: float) -> tuple[int, int]:
+    first = bisect_right(columns, left, key=lambda column: column[1])
+    return first, bisect_left(columns, right, key=lambda column: column[0])

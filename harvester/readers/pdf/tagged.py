@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
+from math import inf
 from typing import Any
 
 import pypdfium2
@@ -22,16 +23,35 @@ _TAGS = {
     **{"L": "ul", "LI": "li", "TOC": "nav", "Table": "table", "TR": "tr", "TH": "th", "TD": "td"},
     **{"THead": "thead", "TBody": "tbody", "TFoot": "tfoot"},
 }
-_INLINE = frozenset("Span NonStruct Link Reference Quote Code Em Strong Annot LBody Formula Ruby RB Sub".split())
+_INLINE = frozenset(
+    [
+        "Span",
+        "NonStruct",
+        "Link",
+        "Reference",
+        "Quote",
+        "Code",
+        "Em",
+        "Strong",
+        "Annot",
+        "LBody",
+        "Formula",
+        "Ruby",
+        "RB",
+        "Sub",
+    ]
+)
 _CELLS = ("td", "th")
 _DEEPEST = 100
-_MOST_EMPTY_CELLS = 50
+_WIDEST_SPAN = 50
 
 
 @dataclass(slots=True)
 class _Element:
     kind: str
-    spans: str = ""
+    height: int = 1  # in rows
+    width: int = 1  # in columns
+    empty_before: int = 0  # cells
     children: dict[int, _Element | list[Word]] = field(default_factory=dict)  # by their place in the whole document
     last_place: int = 0
 
@@ -71,8 +91,9 @@ class StructureTree:
 
     def _add_element(self, parent: _Element, place: int, handle: Any, depth: int) -> None:
         if not isinstance(element := parent.children.get(place), _Element):
-            kind = _kind(handle)
-            element = parent.children[place] = _Element(kind, _spans(handle) if kind in ("TD", "TH") else "")
+            element = parent.children[place] = _Element(_kind(handle))
+            if element.kind in ("TD", "TH"):
+                element.height, element.width = _span(handle, b"RowSpan"), _span(handle, b"ColSpan")
         parent.last_place = place
         for inner in self._places(element, raw.FPDF_StructElement_CountChildren(handle) if depth < _DEEPEST else 0):
             if child := raw.FPDF_StructElement_GetChildAtIndex(handle, inner):
@@ -88,20 +109,20 @@ def _kind(handle: Any) -> str:
     return name.raw.decode("utf-16-le", "replace").rstrip("\0")
 
 
-def _spans(handle: Any) -> str:
-    spans, number = "", ctypes.c_float()
+def _span(handle: Any, name: bytes) -> int:
+    number = ctypes.c_float()
     for at in range(raw.FPDF_StructElement_GetAttributeCount(handle)):
-        attributes = raw.FPDF_StructElement_GetAttributeAtIndex(handle, at)
-        for name in ("RowSpan", "ColSpan"):
-            value = raw.FPDF_StructElement_Attr_GetValue(attributes, name.encode())
-            if value and raw.FPDF_StructElement_Attr_GetNumberValue(value, number) and number.value > 1:
-                spans += f" {name.lower()}={number.value:.0f}"
-    return spans
+        value = raw.FPDF_StructElement_Attr_GetValue(raw.FPDF_StructElement_GetAttributeAtIndex(handle, at), name)
+        if value and raw.FPDF_StructElement_Attr_GetNumberValue(value, number) and 1 < number.value < 1e6:
+            return int(number.value)
+    return 1
 
 
 def _block(element: _Element, writer: InlineWriter, in_cell: bool = False) -> str:
     tag = _TAGS.get(element.kind, "div")
     in_cell |= tag in _CELLS
+    if tag == "table":
+        _restore_empty_cells([_parts(row, "TD", "TH") for row in _parts(element, "TR")])
     html: list[str] = []
     words: list[Word] = []
     for child in chain(_contents(element), [None]):
@@ -117,16 +138,50 @@ def _block(element: _Element, writer: InlineWriter, in_cell: bool = False) -> st
             html.append(_block(child, writer, in_cell))
     if element.kind in ("Document", "Part"):
         return "".join(html)
-    return f"<{tag}{element.spans}>{''.join(html)}</{tag}>" + ("" if in_cell else "\n")
+    spans = f" rowspan={element.height} colspan={element.width}" if element.height * element.width > 1 else ""
+    empty = f"<{tag}></{tag}>" * element.empty_before
+    return f"{empty}<{tag}{spans}>{''.join(html)}</{tag}>" + ("" if in_cell else "\n")
+
+
+def _parts(element: _Element, *kinds: str) -> list[_Element]:
+    """The outermost elements of these kinds within this one."""
+    inner = (child for _, child in sorted(element.children.items()) if isinstance(child, _Element))
+    return [part for child in inner for part in ([child] if child.kind in kinds else _parts(child, *kinds))]
+
+
+def _words(element: _Element) -> Iterator[Word]:
+    for child in element.children.values():
+        yield from child if isinstance(child, list) else _words(child)
+
+
+def _restore_empty_cells(rows: list[list[_Element]]) -> None:
+    """Empty cells are on no page, and so in no tree. The full rows show where each column ends."""
+    width = max(map(len, rows), default=0)
+    full = [row for row in rows if len(row) == width]
+    if len(full) == len(rows):
+        return
+    ends = [
+        max((word.right for cell in cells for word in _words(cell)), default=inf) for cells in zip(*full, strict=True)
+    ]
+    covered_until: dict[int, int] = {}
+    for number, row in enumerate(rows):
+        column = 0
+        for at, cell in enumerate(row):
+            left = min((word.left for word in _words(cell)), default=-inf)
+            while True:
+                if covered_until.get(column, 0) <= number:
+                    if cell.width > 1 or column + len(row) - at >= width or left <= ends[column]:
+                        break
+                    cell.empty_before += 1
+                column += 1
+            for _ in range(min(cell.width, _WIDEST_SPAN)):
+                covered_until[column] = number + cell.height
+                column += 1
 
 
 def _contents(element: _Element) -> Iterator[_Element | list[Word]]:
     """An element's words and inner blocks, in order."""
-    expected = 0
-    for place, child in sorted(element.children.items()):
-        if element.kind == "TR":  # empty cells are on no page, but keep their place
-            yield from (_Element("TD") for _ in range(min(place - expected, _MOST_EMPTY_CELLS)))
-            expected = place + 1
+    for _, child in sorted(element.children.items()):
         if isinstance(child, list):
             yield child
         elif child.kind in _INLINE:

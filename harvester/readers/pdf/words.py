@@ -15,8 +15,7 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from harvester.model.errors import SourceError
-from harvester.readers.limits import MOST_PAGE_CHARACTERS
+from harvester.readers.limits import MOST_PAGE_CHARACTERS, too_many
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -55,8 +54,8 @@ def turn(x: float, y: float, turns: int) -> tuple[float, float]:
     return ((x, -y), (y, x), (-x, y), (-y, -x))[turns]
 
 
-def turn_box(left: float, bottom: float, right: float, top: float, turns: int) -> Box:
-    (x0, y0), (x1, y1) = turn(left, bottom, turns), turn(right, top, turns)
+def turn_box(box: Box, turns: int) -> Box:
+    (x0, y0), (x1, y1) = turn(box[0], box[1], turns), turn(box[2], box[3], turns)
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
@@ -89,7 +88,7 @@ class _Characters:
     def words(self, page: int) -> Iterator[Word]:
         count = raw.FPDFText_CountChars(self._handle)
         if count > MOST_PAGE_CHARACTERS:
-            raise SourceError(f"its page {page} has more than the limit of {MOST_PAGE_CHARACTERS:,} characters")
+            raise too_many(MOST_PAGE_CHARACTERS, f"characters on page {page}")
         codes = map(raw.FPDFText_GetUnicode, repeat(self._handle), range(count))
         text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
         for match in _WORD.finditer(text):
@@ -119,7 +118,7 @@ class _Characters:
     def _extent(self, at: int, turns: int) -> tuple[float, float]:
         box = self._box
         raw.FPDFText_GetLooseCharBox(self._handle, at, box)
-        return turn_box(box.left, box.bottom, box.right, box.top, turns)[::2] if turns else (box.left, box.right)
+        return turn_box((box.left, box.bottom, box.right, box.top), turns)[::2] if turns else (box.left, box.right)
 
     def _style(self, at: int) -> Style:
         drawn = raw.FPDFText_GetTextObject(self._handle, at)
@@ -166,4 +165,4 @@ def _links(page: pypdfium2.PdfPage, turns: int) -> Iterator[tuple[Box, str]]:
             if action := raw.FPDFLink_GetAction(link):
                 raw.FPDFAction_GetURIPath(page.pdf.raw, action, address, len(address))
             target = address.value.decode("utf-8", "replace") or "#"
-            yield turn_box(box.left, box.bottom, box.right, box.top, turns), target
+            yield turn_box((box.left, box.bottom, box.right, box.top), turns), target
