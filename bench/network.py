@@ -8,10 +8,10 @@ import numpy as np
 
 from harvester.assessors.ensemble import sigmoid
 
-HIDDEN = (48, 24)
+HIDDEN = (96,)
 _BATCH = 512
 _RATE = 3e-3
-_DECAY = 0.1
+_DECAY = 1.0
 _DROPOUT = 0.25
 
 Layers = list[tuple[np.ndarray, np.ndarray]]

@@ -33,13 +33,13 @@ from bench.cases import (
     yardstick,
 )
 from bench.network import fit_network, quantise
-from harvester.assessors.ensemble import WEIGHTS, Ranker, load_ranker, save_rankers, spread_of, standardise
+from harvester.assessors.ensemble import WEIGHTS, Ranker, load_ranker, save_rankers, standardise
 from harvester.loop import run_harvest
 from harvester.loop.search import Judge
 from harvester.model.harvest import Harvest
 
 _HARDEST, _DRAWN, _POSITIVES = 130, 60, 70  # rows kept from one round
-_NETWORKS = 3
+_NETWORKS = 2
 
 
 @dataclass
@@ -50,8 +50,6 @@ class Example:
     fold: int
     names: list[str]  # of the signals
     signals: np.ndarray
-    usual: np.ndarray
-    spread: np.ndarray
     labels: np.ndarray
     weights: np.ndarray
 
@@ -63,9 +61,9 @@ def fold_weights(fold: int) -> Path:
 def fold_judge(fold: int) -> Judge:
     """The ranker that was fitted without this fold; before any is, direct evidence stands in."""
 
-    def judge(stage: str, columns: Mapping[str, np.ndarray], reference: np.ndarray) -> np.ndarray:
+    def judge(stage: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
         if fold_weights(fold).exists():
-            return load_ranker(stage, fold_weights(fold)).logits(columns, reference)
+            return load_ranker(stage, fold_weights(fold)).logits(columns)
         return 3 * columns["direct.odds"] - 2
 
     return judge
@@ -90,15 +88,20 @@ def as_result(case: Case, harvest: Harvest) -> dict[str, Any]:
 
 
 def training_cases(number: int) -> list[Case]:
-    """One query in each mode for each class, with other seeds in each pass."""
+    """Each class in two or three modes, and some on other corpora too. Each pass draws other seeds."""
     classes = yardstick() + training_classes()
     general, logged = ([gold for gold in classes if gold["corpus"] == corpus] for corpus in ("general", "queries"))
     draw = random.Random(number)
-    others = moved_to("general+queries", general[number % 2 :: 2])
+    others = moved_to("general+queries", general[number % 4 :: 4])
     for corpus in SAMPLES:
-        others += moved_to(corpus, general if corpus.startswith("general") else logged)
-    wanted = [(gold, mode) for gold in classes for mode in MODES] + [(gold, "seeds") for gold in logged]
-    wanted += [(gold, draw.choice(MODES)) for gold in others]
+        others += moved_to(corpus, general[number % 2 :: 2] if corpus.startswith("general") else logged)
+    wanted = [
+        (gold, mode)
+        for place, gold in enumerate(classes)
+        for mode in MODES
+        if gold in yardstick() or mode != MODES[(place + number) % len(MODES)]
+    ]
+    wanted += [(gold, "seeds") for gold in logged] + [(gold, draw.choice(MODES)) for gold in others]
     return [Case(gold | {"seed_sets": [_draw_seeds(gold, draw)]}, mode, 0) for gold, mode in wanted]
 
 
@@ -113,16 +116,16 @@ def observe(case: Case) -> tuple[dict[str, Any], list[Example]]:
     judge = fold_judge(case.fold)
     seen = []
 
-    def recording(stage: str, columns: Mapping[str, np.ndarray], reference: np.ndarray) -> np.ndarray:
-        logits = judge(stage, columns, reference)
-        seen.append((stage, columns, reference, logits))
+    def recording(stage: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
+        logits = judge(stage, columns)
+        seen.append((stage, columns, logits))
         return logits
 
     names: list[str] = []
     harvest = run_harvest(open_index(case.gold["corpus"]), case.spec, judge=recording, pooled=names)
     labels, examples = np.array(case.labels(names)), []
     draw = np.random.default_rng(case.seed_set)
-    for stage, columns, reference, logits in seen:
+    for stage, columns, logits in seen:
         ranked = np.argsort(-logits, kind="stable")
         right, wrong = ranked[labels[ranked] == 1], ranked[labels[ranked] == 0]
         strata = [(right, _POSITIVES), (wrong[:_HARDEST], _HARDEST), (wrong[_HARDEST:], _DRAWN)]
@@ -140,12 +143,14 @@ def observe(case: Case) -> tuple[dict[str, Any], list[Example]]:
                 case.fold,
                 list(columns),
                 signals[rows].astype(np.float16),
-                *spread_of(signals, reference),
                 labels[rows],
                 weights,
             )
         )
-    return as_result(case, harvest), examples
+    return as_result(case, harvest) | {
+        "names": names,
+        "logits": [each[2].astype(np.float32) for each in seen],
+    }, examples
 
 
 def tabulate(examples: list[Example]) -> tuple[Ranker, dict[str, np.ndarray]]:
@@ -165,10 +170,7 @@ def tabulate(examples: list[Example]) -> tuple[Ranker, dict[str, np.ndarray]]:
     varying = sample.std(axis=0) > 1e-4
     names = [name for name, kept in zip(names, varying, strict=True) if kept]
     centres, scales = sample.mean(axis=0)[varying], sample.std(axis=0)[varying] + 0.01
-    inputs = [
-        quantise(standardise(*(aligned(e, v) for v in (e.signals, e.usual, e.spread)), centres, scales))
-        for e in examples
-    ]
+    inputs = [quantise(standardise(aligned(e, e.signals), centres, scales)) for e in examples]
     table = {
         "inputs": np.vstack(inputs),
         "labels": np.concatenate([example.labels for example in examples]),

@@ -12,6 +12,7 @@ from harvester.assessors.pmi import Pmi
 from harvester.assessors.redundancy import Redundancy
 from harvester.assessors.signatures import Signatures
 from harvester.assessors.termness import Termness
+from harvester.assessors.theme import ThemeFit
 from harvester.assessors.topicality import Topicality
 from harvester.assessors.walk import RandomWalk
 from harvester.inquiry.state import Inquiry
@@ -27,6 +28,7 @@ ASSESSORS: dict[str, Callable[[Inquiry], Assessor]] = {
     "agreement": Agreement,
     "pmi": Pmi,
     "topicality": Topicality,
+    "theme": ThemeFit,
     "signatures": Signatures,
     "walk": RandomWalk,
     "redundancy": Redundancy,

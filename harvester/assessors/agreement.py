@@ -11,7 +11,9 @@ from harvester.index.search import term_counts
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
 
-_GROUPS = ("coordination", "list")
+_GROUPS = ("coordination", "list", "blocks")
+# Kinds whose sources are few or weak, and are measured briefly.
+_MINOR = ("menu", "longer form", "shape", "related label", "wider rule")
 
 
 class Agreement:
@@ -67,6 +69,8 @@ class Agreement:
             "best_judged": support.best(members / (judged + 2) * (judged > 0)),
             "mean": support.total(weights * precision) / (support.total(weights) + 0.5),
         }
+        if findings.kind in _MINOR:
+            return columns
         for name, belief in (("members", inquiry.members), ("anchors", inquiry.anchors)):
             others = members if belief is inquiry.members else support.others(belief)
             rest = np.maximum(belief.sum() - belief[support.rows], 0.5)

@@ -23,15 +23,8 @@ def logit(probabilities: Floats) -> Floats:
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 
-def spread_of(signals: Floats, reference: Floats) -> tuple[Floats, Floats]:
-    """For each signal: what is usual for this class's members, and how much it varies over the pool."""
-    return (reference / reference.sum()).astype(np.float32) @ signals, signals.std(axis=0)
-
-
-def standardise(signals: Floats, usual: Floats, spread: Floats, centres: Floats, scales: Floats) -> Floats:
-    """Each signal on a common scale, and again as its distance from what is usual for the members."""
-    inputs = np.hstack([(signals - centres) / scales, (signals - usual) / (spread + scales / 2)])
-    return np.clip(inputs, -6, 6, out=inputs)
+def standardise(signals: Floats, centres: Floats, scales: Floats) -> Floats:
+    return np.asarray(np.clip((signals - centres) / scales, -6, 6))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +36,11 @@ class Ranker:
     scales: Floats
     layers: Sequence[tuple[Floats, Floats]]
 
-    def logits(self, columns: Mapping[str, Floats], reference: Floats) -> Floats:
+    def logits(self, columns: Mapping[str, Floats]) -> Floats:
         """A signal that was not measured is zero, as it is in training."""
-        absent = np.zeros(len(reference), np.float32)
+        absent = np.zeros(len(next(iter(columns.values()))), np.float32)
         signals = np.array([columns.get(name, absent) for name in self.signals], np.float32).T
-        return self.forward(standardise(signals, *spread_of(signals, reference), self.centres, self.scales))
+        return self.forward(standardise(signals, self.centres, self.scales))
 
     def forward(self, inputs: Floats) -> Floats:
         for weights, biases in self.layers[:-1]:

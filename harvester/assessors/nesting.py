@@ -36,7 +36,12 @@ class Nesting:
         short, long, is_ending = nested_pairs(pool)
         share = np.sqrt(np.minimum(hits[long] / (hits[short] + 1), 1))
         belief = np.maximum(inquiry.confidence, inquiry.anchors)
-        columns = {}
+        support = sum((each.total(each.strength) for each in supports), np.full(len(pool), 0.1))
+        odds = np.log(support[long] / support[short])
+        columns = {
+            "nesting.longer_is_better": max_by(short, odds + 1, len(pool)) / 3,
+            "nesting.shorter_is_better": max_by(long, 1 - odds, len(pool)) / 3,
+        }
         for side, chosen in (("start", is_ending == 0), ("end", is_ending == 1)):
             inner, outer, part = short[chosen], long[chosen], share[chosen]
             columns |= {

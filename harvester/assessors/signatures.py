@@ -53,6 +53,9 @@ class Signatures:
             columns[f"{name}.mean"] = mean / (np.average(mean, weights=inquiry.members) + mean + 1e-4)
             if rivals.any():
                 columns[f"{name}.margin"] = cosine - vectors.cosine(rivals)
+            if kind.endswith("words"):
+                last_words = np.array([phrase[-1] for phrase in inquiry.pool.phrases], np.uint64)
+                columns[f"{name}.company"] = np.sqrt(vectors.weighed_share(last_words, inquiry.members))
             if kind in _SHOWN:
                 columns[_SHOWN[kind]] = 1 - vectors.divergence(inquiry.members)
         return columns

@@ -6,16 +6,39 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Keys, max_by, offsets_of, order_by, run_starts, sum_by
+from harvester.arrays import Floats, Keys, max_by, offsets_of, order_by, run_starts, spread, sum_by
 from harvester.index.search import CAPITALISED, term_counts, titled_documents, word_counts
 from harvester.inquiry.columns import IntakeColumns
 from harvester.inquiry.mentions import Mentions
+from harvester.inquiry.outlines import outline_shares, outlines
 from harvester.inquiry.pool import Intake
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
 from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has
+
+# Signals whose distance from the members' is given on its own, and not only in the mean.
+_COMPARED = frozenset(
+    f"termness.{name}"
+    for name in (
+        "length",
+        "hits",
+        "proper",
+        "upper",
+        "last_capital",
+        "capital_share",
+        "plural_share",
+        "article",
+        "preposition",
+        "prose",
+        "exact_share",
+        "titled",
+        "log_hits",
+        "log_opens",
+        "log_closes",
+    )
+)
 
 
 class Termness:
@@ -31,10 +54,18 @@ class Termness:
             distances = []
             for name, values in list(columns.items()):
                 centre = np.average(values, weights=members)
-                spread = np.sqrt(np.average((values - centre) ** 2, weights=members) + 0.3 * values.var() + 1e-4)
-                distances.append(np.minimum(np.abs(values - centre) / spread, 4))
-                columns[f"termness.unlike.{name.rpartition('.')[2]}"] = distances[-1] / 2
+                width = np.sqrt(np.average((values - centre) ** 2, weights=members) + 0.3 * values.var() + 1e-4)
+                distances.append(np.minimum(np.abs(values - centre) / width, 4))
+                if name in _COMPARED:
+                    columns[f"{name}_unlike"] = distances[-1] / 2
             columns["termness.unlike"] = np.mean(distances, axis=0)
+            owners, first = self._inquiry.pool.mention_column("first_traits")
+            last = self._inquiry.pool.mention_column("last_traits")[1]
+            lengths = np.array(list(map(len, self._inquiry.pool.phrases)))[owners]
+            fits = outline_shares(self._inquiry)[outlines(first, last, lengths)]
+            columns["termness.outline"] = np.sqrt(
+                sum_by(owners, fits, len(members)) / (sum_by(owners, None, len(members)) + 1e-9)
+            )
         return columns
 
     def _measure(self, intake: Intake) -> dict[str, Floats]:
@@ -69,6 +100,8 @@ class Termness:
         capital = has(text.first_traits, t.CAPITAL)
         titled = np.zeros(text.count)
         titled[titled_documents(corpus, intake.keys).owners] = 1
+        tokens, _ = spread(text.starts, text.ends - text.starts)
+        inner = np.bitwise_or.reduceat(corpus.traits(tokens), offsets_of(text.ends - text.starts)[:-1])
         pages = corpus.get("documents.content", text.documents)
         return _edges(text) | {
             "hits": np.log1p(intake.hits) / 3,
@@ -89,6 +122,10 @@ class Termness:
             "name_after": text.mean(has(right, t.CAPITAL | t.LINKING) & has(right, t.INSIDE)),
             "possessor": np.sqrt(text.mean(has(right, t.POSSESSIVE))),
             "prose": text.mean(text.roles == Role.PROSE),
+            "inner_possessive": text.mean(has(inner, t.POSSESSIVE)),
+            "inner_link": text.mean(has(inner, t.LINKING)),
+            "inner_verb": text.mean(has(inner, t.VERB | t.WEAK)),
+            "once": (text.sizes == 1).astype(float),
             "menu": text.mean(text.roles == Role.MENU),
             "copied": text.copied,
             "one_page": _commonest_share(text, pages),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, run_starts, sum_by
+from harvester.arrays import Floats, Ints, Keys, best_by, run_starts, spread, sum_by
 
 _ROW_BITS = 24
 
@@ -81,6 +81,20 @@ class Vectors:
         # Features that only one side has contribute their whole mass, so only shared ones lower it from 1.
         saved = p * np.log2(1 + q / p) + q * np.log2(1 + p / q)
         return np.asarray(1 - sum_by(rows, saved, len(weights)) / 2)
+
+    def weighed_share(self, features: Keys, weights: Floats) -> Floats:
+        """Where each name is itself a feature: the share of a name's sightings that are other names, by their weight."""
+        self._prepare(len(weights))
+        shift, named = np.uint64(_ROW_BITS), np.flatnonzero(weights)
+        named = named[best_by(np.unique(features[named], return_inverse=True)[1], weights[named])]
+        low = features[named] >> shift << shift
+        starts, ends = np.searchsorted(self._packed, low), np.searchsorted(self._packed, low + (np.uint64(1) << shift))
+        entries, owners = spread(starts, ends - starts)
+        rows = (self._packed[entries] & np.uint64((1 << _ROW_BITS) - 1)).astype(np.int64)
+        others = features[rows] != features[named[owners]]
+        return np.asarray(
+            sum_by(rows, self._counts[entries] * weights[named[owners]] * others, len(weights)) / (self._totals + 3)
+        )
 
     def precision(self, weights: Floats) -> tuple[Floats, Floats]:
         """Of the other names that have each feature, what share are members? Each name's mean and its soft maximum."""

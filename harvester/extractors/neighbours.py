@@ -1,12 +1,13 @@
-"""Names that are unusually common near members or near the class's name, whatever the sentence says."""
+"""Names that are unusually common near members, near the class's name or on its pages, whatever the sentence says."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from harvester.arrays import Floats, Ints, mix, rank_in_run, sum_by, top
-from harvester.index.search import CAPITALISED, term_counts, word_counts
+from harvester.index.search import term_counts, word_counts
 from harvester.inquiry.findings import Findings, Yield, join_yields
+from harvester.inquiry.outlines import outline_fit
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.topic import Topic
 from harvester.text import traits as t
@@ -14,17 +15,20 @@ from harvester.text.phrases import has, noun_phrases
 from harvester.text.readings import NATURAL, any_part
 from harvester.text.tokens import span_keys
 
-_WINDOWS = 700  # new ones in a round
+_WINDOWS = 500  # new ones in a round
 _REACH = 25
-_KEPT = 500
+_PAGE_TOKENS = 20_000  # read in a round
+_KEPT = 900
+_BY_NAME, _BY_PAGE = -1, -2  # stand for a member's row
 
 
 class Neighbours:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry, self._corpus = inquiry, inquiry.index.documents
         self._asked: set[int] = set()
+        self._read: set[int] = set()
         self._topic: Topic | None = None
-        self._seen: list[Yield] = []  # the source is the member's row, or -1 for the class's name
+        self._seen: list[Yield] = []  # the source is the row of the member that each was near
 
     def propose(self) -> list[Findings]:
         inquiry, pool = self._inquiry, self._inquiry.pool
@@ -34,38 +38,49 @@ class Neighbours:
         if len(new):
             self._asked.update(new.tolist())
             owners, starts = pool.mention_column("starts", of=new)
-            few = rank_in_run(owners) < _WINDOWS // len(new)
+            few = rank_in_run(owners) < min(_WINDOWS // len(new), 150)
             self._look_around(starts[few], owners[few])
         if inquiry.topic and inquiry.topic is not self._topic:
             self._topic = inquiry.topic
             starts = inquiry.topic.whole.starts[:_WINDOWS]
-            self._look_around(starts, np.full(len(starts), -1))
+            self._look_around(starts, np.full(len(starts), _BY_NAME))
+        if inquiry.theme and inquiry.round in (2, 3):
+            self._read_pages(inquiry.theme.best_documents(150))
 
         seen = join_yields(self._seen)
         keys, firsts, same = np.unique(seen.keys, return_index=True, return_inverse=True)
-        weights = np.append(inquiry.members, 1.0)[seen.sources] * seen.shares
+        weights = np.append(inquiry.members, [0.5, 1.0])[seen.sources] * seen.shares
         best = seen.where(firsts)
         scores = self._surprise(best, sum_by(same, weights, len(keys)))
         kept = top(scores, _KEPT)
         found = best.where(kept)._replace(sources=np.arange(len(kept)), shares=np.ones(len(kept)))
-        topics = scores[kept] / (scores[kept] + 1)
-        return [
-            Findings(
-                "neighbour", self._corpus, found, np.ones(len(kept)), ["near the class"] * len(kept), topics=topics
-            )
-        ]
+        topics = scores[kept] / (scores[kept] + 0.3)
+        texts = ["near the class"] * len(kept)
+        return [Findings("neighbour", self._corpus, found, np.ones(len(kept)), texts, topics=topics)]
+
+    def _extent(self, documents: Ints) -> tuple[Ints, Ints]:
+        first = self._corpus.get("passages.start", self._corpus.get("documents.first", documents))
+        return first, first + self._corpus.get("documents.tokens", documents) - 1
 
     def _look_around(self, positions: Ints, owners: Ints) -> None:
         """Windows cross passages, since a table saved as text has a passage for each row."""
-        corpus = self._corpus
-        documents = corpus.document_at(positions)
-        first = corpus.get("passages.start", corpus.get("documents.first", documents))
-        last = first + corpus.get("documents.tokens", documents) - 1
-        text = corpus.excerpts(np.maximum(positions - _REACH, first), np.minimum(positions + _REACH, last))
+        first, last = self._extent(self._corpus.document_at(positions))
+        self._collect(np.maximum(positions - _REACH, first), np.minimum(positions + _REACH, last), owners)
+
+    def _read_pages(self, documents: Ints) -> None:
+        documents = documents[~np.isin(documents, list(self._read))]
+        first, last = self._extent(documents)
+        last = np.minimum(last, first + _PAGE_TOKENS // 3)
+        few = np.cumsum(last - first) < _PAGE_TOKENS
+        self._read.update(documents[few].tolist())
+        self._collect(first[few], last[few], np.full(int(few.sum()), _BY_PAGE))
+
+    def _collect(self, begins: Ints, stops: Ints, owners: Ints) -> None:
+        text = self._corpus.excerpts(begins, stops)
         starts, ends = noun_phrases(text.traits)
         window = text.owners[starts]
         cut_off = (starts == text.starts[window]) & ~has(text.traits[starts], t.INITIAL)
-        cut_off |= (ends == text.starts[window + 1] - 1) & (text.positions[ends] < last[window])
+        cut_off |= (ends == text.starts[window + 1] - 1) & has(self._corpus.traits(stops), t.INSIDE)[window]
         whole = ~cut_off & ~has(text.traits[starts - 1], t.NEGATOR)
         readings = any_part(text.traits, starts[whole], ends[whole]).owned_by(window[whole])
         readings = readings.where((readings.fits == NATURAL) | (readings.lengths < 3))
@@ -77,14 +92,14 @@ class Neighbours:
         self._seen.append(Yield(owners[readings.owners], keys, places, readings.lengths, shares).where(once))
 
     def _surprise(self, names: Yield, counts: Floats) -> Floats:
-        inquiry, corpus = self._inquiry, self._corpus
-        usual = np.where(
-            names.lengths == 1,
-            word_counts(corpus, corpus.words(names.starts)),
-            4 * term_counts(corpus, names.keys).items + 20,
+        corpus = self._corpus
+        rarest = np.minimum(
+            *(word_counts(corpus, corpus.words(at)) for at in (names.starts, names.starts + names.lengths - 1))
         )
-        scores = counts**1.5 / (usual + 5) ** 0.6
-        if inquiry.members.any():
-            proper = np.average(inquiry.pool.variants & CAPITALISED > 0, weights=inquiry.members)
-            scores *= 0.1 + np.where(has(corpus.traits(names.starts), t.CAPITAL), proper, 1 - proper)
-        return np.asarray(scores)
+        terms = term_counts(corpus, names.keys)
+        # A phrase of common words that is never an item anywhere is seldom a name.
+        usual = np.where(names.lengths == 1, rarest, np.minimum(rarest, 4 * terms.items + rarest**0.6))
+        listed = 1 + np.minimum(terms.listed + terms.exact, 3) / 3
+        return np.asarray(
+            counts**1.3 / (usual + 5) ** 0.6 * listed * outline_fit(self._inquiry, corpus, names.starts, names.lengths)
+        )

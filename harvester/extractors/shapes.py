@@ -55,7 +55,7 @@ class Shapes:
         for row in members.tolist():
             if len(phrase := inquiry.pool.phrases[row]) > 1:
                 votes.update(dict.fromkeys({phrase[0], phrase[-1], phrase[len(phrase) // 2]}, inquiry.members[row]))
-        votes.update({label.head: 1 for label in inquiry.labels})
+        votes.update({word: 1 for label in inquiry.labels for word in (label.head, *label.modifiers[-1:])})
         words = np.array(sorted(votes.keys() - self._tried), np.uint64)
         support = np.array([votes[word] for word in words.tolist()])
         chosen = words[top((support > 0.8) * support / np.log(word_counts(self._corpus, words) + 10), _WORDS)].tolist()
@@ -64,7 +64,10 @@ class Shapes:
         _, firsts, sources = np.unique(hits.owners, return_index=True, return_inverse=True)
         found = self._enclosing(hits.rows, hits.rows + 1)
         texts = [f"_ holds “{word}”" for word in self._corpus.spellings(hits.rows[firsts])]
-        self._keep(found._replace(sources=sources[found.sources]), texts)
+        # A name recurs, and a chance run of words does not.
+        _, same, counts = np.unique(found.keys, return_inverse=True, return_counts=True)
+        shares = found.shares * (1 - 0.5 ** counts[same])
+        self._keep(found._replace(sources=sources[found.sources], shares=shares), texts)
 
     def _share_endings(self, members: Ints) -> None:
         inquiry = self._inquiry

@@ -15,10 +15,11 @@ from harvester.text.readings import EXACT, NATURAL, Readings
 
 # Each kind of finding: its layouts, and how many items are read in a round.
 _KINDS = {
-    "coordination": ([Layout.COORDINATION], 14_000),
-    "list": ([Layout.LIST, Layout.COLUMN, Layout.PATH, Layout.LINES], 30_000),
+    "coordination": ([Layout.COORDINATION], 12_000),
+    "list": ([Layout.LIST, Layout.COLUMN], 16_000),
+    "blocks": ([Layout.PATH, Layout.LINES], 12_000),
     "menu": ([Layout.MENU], 2_000),
-    "link": ([Layout.LONE], 5_000),
+    "link": ([Layout.LONE], 4_000),
 }
 _LAYOUT_NAMES = {
     Layout.LIST: "list",

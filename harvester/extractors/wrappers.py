@@ -28,12 +28,20 @@ _CONTEXT = 40  # characters
 _WRAPPERS = 4  # kept from one page
 _LONGEST_PAGE = 2_000_000
 _MOST_NAMES = 400  # from one wrapper
+_CLOSING_TAG = re.compile(r"</\w+>")
 _NAME = r'([^<>"\n=;{}|\[\]]{1,60}?)'
 
 
 class Wrapper(NamedTuple):
     left: str
     right: str
+
+    def within_item(self) -> Wrapper:
+        """Without the parts that belong to the items before and after, which the first and last items lack."""
+        closed = list(_CLOSING_TAG.finditer(self.left))
+        left = self.left[closed[-1].end() :] if closed and len(self.left) - closed[-1].end() > 5 else self.left
+        end = _CLOSING_TAG.search(self.right)
+        return Wrapper(left, self.right[: end.end()] if end else self.right)
 
     def apply(self, markup: str) -> list[str]:
         """The distinct strings that it brackets. Brackets may overlap, as in ", a, b, ", so the right one is not consumed."""
@@ -72,7 +80,7 @@ def learn_wrappers(markup: str, seeds: Sequence[str]) -> list[Wrapper]:
             for (left, right), covered in shared.items():
                 # Contexts as short as ">" and "<" bracket everything.
                 if left and right and len((left + right).strip('<>/"= \n')) > 1:
-                    bracketed[Wrapper(left[::-1], right)] = len(covered)
+                    bracketed[Wrapper(left[::-1], right).within_item()] = len(covered)
     return sorted(bracketed, key=lambda wrapper: (-bracketed[wrapper], -len(wrapper.left + wrapper.right), wrapper))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 import numpy as np
 
@@ -108,8 +108,7 @@ def _blocks(
 def _columns(table: Table) -> Iterator[Siblings]:
     body = table.rows[table.header_rows :]
     header = table.rows[table.header_rows - 1] if table.header_rows else []
-    # A cell that spans a whole row is a subheading.
-    rows = [row for row in body if len(row) < 2 or row[0] is not row[-1]]
+    rows = list(map(_without_wide_cells, body))
     if sum(map(len, rows)) * 4 >= len(rows) * max(map(len, rows), default=0):
         columns = [list(chain.from_iterable(cells)) for cells in zip_longest(*rows, fillvalue=())]
     else:  # a few very wide rows would make the padded grid quadratic
@@ -121,6 +120,12 @@ def _columns(table: Table) -> Iterator[Siblings]:
         if len(members) > 1:
             label = header[number][0] if number < len(header) and header[number] else table.caption
             yield Siblings(Layout.COLUMN, members, label)
+
+
+def _without_wide_cells(row: list[list[int]]) -> list[list[int]]:
+    """A cell that spans columns is a subheading or a remark, and belongs to none of them."""
+    wide = {id(cell) for cell, following in pairwise(row) if cell is following}
+    return [[] if id(cell) in wide else cell for cell in row] if wide else row
 
 
 def _lone_names(tokens: Tokens, passages: Arrays, firsts: Ints, anchors: Readings) -> _Groups:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Keys, max_by, offsets_of, pick, spread
+from harvester.arrays import Floats, Keys, Mask, max_by, offsets_of, pick, spread, sum_by
 from harvester.index.corpus import Corpus, Excerpts
 from harvester.index.search import CAPITALISED, LOWER_CASE, term_counts
 from harvester.inquiry.findings import Yield
@@ -36,7 +36,13 @@ def weigh(inquiry: Inquiry, corpus: Corpus, readings: Readings, keys: Keys) -> Y
         cluster_begins = begins[contested][firsts]
         widths = reach[contested][np.append(firsts[1:], True)] - cluster_begins
         places = offsets_of(widths)[cluster] + begins[contested] - cluster_begins[cluster]
-        strength = _strength(corpus, readings.where(contested), keys[contested], bits[contested])
+        # Where a list's plain items are proper names, the doubtful ones probably are too.
+        plain = has(bits, t.CAPITAL) & (fits >= NATURAL) & (fits != INNER_JOINED)
+        plain[plain] = has(corpus.traits((starts + lengths - 1)[plain]), t.CAPITAL) & ~has(
+            corpus.traits((starts + lengths)[plain]), t.INSIDE
+        )
+        proper_list = sum_by(owners, plain, 0)[owners[contested]] > 0
+        strength = _strength(corpus, readings.where(contested), keys[contested], proper_list)
         strength += 3 * pick(inquiry.confidence, rows[contested])
         tokens, reading = spread(places, lengths[contested])
         best = max_by(tokens, strength[reading], int(widths.sum()), -np.inf)
@@ -56,7 +62,7 @@ def weigh_excerpts(inquiry: Inquiry, corpus: Corpus, text: Excerpts, readings: R
     return weigh(inquiry, corpus, readings._replace(starts=text.positions[readings.starts]), keys)
 
 
-def _strength(corpus: Corpus, readings: Readings, keys: Keys, bits: Floats) -> Floats:
+def _strength(corpus: Corpus, readings: Readings, keys: Keys, proper_list: Mask) -> Floats:
     """A log score. A name that stands alone elsewhere beats one that does not, and a longer one beats its parts."""
     _, starts, lengths, fits = readings
     counts = term_counts(corpus, keys)
@@ -65,9 +71,13 @@ def _strength(corpus: Corpus, readings: Readings, keys: Keys, bits: Floats) -> F
         joined, (fits == INNER_JOINED) & (counts.items > 1), 0.3 * np.maximum(counts.listed - 1, 0)
     )
     known = np.log1p(alone) / 2 + 1.3 * (lengths - 1) * np.minimum(alone, 1)
-    capitals = (
-        has(bits, t.CAPITAL) & ~has(bits, t.INITIAL),
-        has(corpus.traits(starts + lengths - 1), t.CAPITAL | t.NUMBER),
+    tokens, reading = spread(starts, lengths)
+    bits, firsts = corpus.traits(tokens), offsets_of(lengths)[:-1]
+    first, last = bits[firsts], bits[firsts + lengths - 1]
+    goes_lower = has(first, t.CAPITAL) & ~has(first, t.INITIAL) & ~has(last, t.CAPITAL | t.NUMBER)
+    doubt = goes_lower * np.where(proper_list | (lengths > 2), 1.0, -0.2)
+    doubt += 2.0 * (has(last, t.CAPITAL) & ~has(first, t.CAPITAL))
+    doubt += 1.5 * (
+        sum_by(reading, has(bits, t.VERB) | (has(bits, t.WEAK) & (tokens > starts[reading])), len(keys)) > 0
     )
-    mixed = np.where(capitals[0] & ~capitals[1], 0.3, 0.0) + np.where(capitals[1] & ~has(bits, t.CAPITAL), 2.0, 0.0)
-    return np.asarray(known + _FIT_BONUS[fits] - mixed - 3.0 * (joined & (alone == 0)))
+    return np.asarray(known + _FIT_BONUS[fits] - doubt - 3.0 * (joined & (alone == 0)))

@@ -20,6 +20,7 @@ class Label:
     core: Phrase
     head: int
     modifiers: tuple[int, ...]
+    kin: tuple[tuple[int, ...], ...]  # each modifier, with the nouns that it may come from
     spellings: tuple[Phrase, ...]  # the core, also with its last two words hyphenated or run together
 
     def bare(self, language: Language) -> Label | None:
@@ -57,4 +58,9 @@ def make_label(text: str, language: Language) -> Label | None:
     ]
     spellings = tuple(dict.fromkeys(to_phrase(variant, language) for variant in variants))
     modifiers = tuple(described[n][0] for n in content if n != head)
-    return Label(text, singular, plural, spellings[0], described[head][0], modifiers, spellings)
+    nouns = [language.nouns_of(forms[n].lower()) if forms[n].istitle() else [] for n in content if n != head]
+    kin = tuple(
+        tuple(dict.fromkeys([word, *to_phrase(" ".join(each), language)]))
+        for word, each in zip(modifiers, nouns, strict=True)
+    )
+    return Label(text, singular, plural, spellings[0], described[head][0], modifiers, kin, spellings)

@@ -10,6 +10,7 @@ from harvester.arrays import Floats, Ints, top
 from harvester.index import Index
 from harvester.inquiry.labels import Label
 from harvester.inquiry.pool import Pool
+from harvester.inquiry.theme import Theme
 from harvester.inquiry.topic import Topic
 from harvester.model.rules import Template
 
@@ -26,6 +27,7 @@ class Inquiry:
     related: list[Label] = field(default_factory=list)  # labels that the corpus gives to the leading names
     productive: list[int] | None = None  # templates, best first, once some have been tried
     topic: Topic | None = None
+    theme: Theme | None = None
     queries: list[str] = field(default_factory=list)  # run in this round
     # One entry for each row of the pool:
     anchors: Floats = field(default_factory=lambda: np.empty(0))  # seeds, or else the first round's best

@@ -8,7 +8,7 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, locate, mix, offsets_of, pick, sum_by
 from harvester.index.corpus import Corpus, Excerpts
-from harvester.index.search import Matches
+from harvester.index.search import Found, Matches
 from harvester.inquiry.labels import Label
 from harvester.model.document import Role
 from harvester.text import traits as t
@@ -23,6 +23,8 @@ class Places:
     def __init__(self, corpus: Corpus, phrases: Sequence[tuple[int, ...]]) -> None:
         matches = Matches(corpus, phrases)
         found = matches.sample(_SAMPLE)
+        order = np.argsort(corpus.stable_ids(found.rows), kind="stable") if len(phrases) > 1 else slice(None)
+        found = Found(found.owners[order], found.rows[order])
         self.total = int(matches.counts.sum())
         self.starts, self.ends = found.rows, found.rows + matches.lengths[found.owners]
         self.passages = corpus.passage_at(self.starts)
@@ -37,7 +39,7 @@ class Topic:
         label = labels[0]
         self.whole = Places(corpus, list(dict.fromkeys(phrase for each in labels for phrase in each.spellings)))
         self.head = Places(corpus, [(label.head,)])
-        self.modifiers = [Places(corpus, [(word,)]) for word in label.modifiers[:3]]
+        self.modifiers = [Places(corpus, [(word,) for word in words]) for words in label.kin[:3]]
         self.documents = np.unique(np.concatenate([p.documents for p in (self.whole, self.head, *self.modifiers)]))
         # Each of these has a value for each of `documents`.
         self.whole_density = self._density(self.whole)
@@ -66,13 +68,14 @@ class Topic:
         at = np.arange(len(text.words))
         affirmed = negated[at] == negated[np.maximum(at - 2, text.starts[text.owners])]
 
-        def holds(word: int) -> Floats:
-            return sum_by(text.owners[(text.words == np.uint64(word)) & affirmed], None, count) > 0
+        def holds(*words: int) -> Floats:
+            found = np.logical_or.reduce([text.words == np.uint64(word) for word in words])
+            return sum_by(text.owners[found & affirmed], None, count) > 0
 
         heads, shares = np.zeros(count), np.zeros(count)
         for label in self.labels:
             head = holds(label.head)
-            share = np.mean([head, *map(holds, label.modifiers)], axis=0)
+            share = np.mean([head, *(holds(*words) for words in label.kin)], axis=0)
             for spelling in label.spellings[1:]:
                 if spelling[-1] != label.head:
                     head, share = head | holds(spelling[-1]), np.maximum(share, holds(spelling[-1]))

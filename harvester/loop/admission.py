@@ -7,18 +7,33 @@ from collections.abc import Sequence
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, best_by, locate, sum_by, top
-from harvester.index.search import ANY_VARIANT, CAPITALISED, LOWER_CASE, PLURAL, SINGULAR, Matches
+from harvester.index.search import ANY_VARIANT, CAPITALISED, LOWER_CASE, PLURAL, SINGULAR, Matches, term_counts
 from harvester.inquiry.findings import NOWHERE, Findings, Spelled
+from harvester.inquiry.outlines import outline_fit
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
-from harvester.inquiry.topic import tally
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import phrase_keys
 
-# How many names each kind of finding may add in the first round; later rounds add half as many.
-_QUOTAS = {"list": 300, "coordination": 200, "rule": 200, "neighbour": 120, "template": 250, "query pattern": 250}
+# How many names each kind of finding may add, and the share of that in each round.
+_QUOTAS = {
+    "list": 200,
+    "blocks": 120,
+    "coordination": 200,
+    "rule": 200,
+    "neighbour": 200,
+    "shape": 120,
+    "template": 250,
+    "query pattern": 250,
+    "menu": 20,
+    "longer form": 30,
+    "wrapper": 40,
+    "link": 40,
+}
 _USUAL_QUOTA = 70
+_BY_ROUND = (0.8, 1.0, 0.6, 0.3)
+_LOOSE = ("shape", "pattern", "wider rule", "related label")  # their sources say little about which name is best
 _MOST_TIED = 20_000  # a quota never splits one good list
 
 
@@ -29,14 +44,14 @@ def admit(inquiry: Inquiry, findings: Sequence[Findings]) -> Keys:
         keys, promise = _promise(inquiry, each)
         proposed.append(keys)
         promise[np.isin(keys, np.concatenate(chosen))] = 0
-        quota = _QUOTAS.get(each.kind, _USUAL_QUOTA) * (1 if inquiry.round < 3 else 0.6)
+        quota = _QUOTAS.get(each.kind, _USUAL_QUOTA) * _BY_ROUND[min(inquiry.round, len(_BY_ROUND)) - 1]
         if each.kind in ("template", "query pattern") and inquiry.index.main is inquiry.index.documents:
             quota /= 4
         best = top(promise, int(quota))
         if (
             len(best) == int(quota)
             and promise[best[-1]] >= 0.5 * promise[best[0]]
-            and each.kind in ("list", "coordination", "rule")
+            and each.kind in ("list", "blocks", "coordination", "rule")
         ):
             best = top(promise * (promise >= 0.5 * promise[best[0]]), _MOST_TIED)
         chosen.append(keys[best])
@@ -57,7 +72,13 @@ def _promise(inquiry: Inquiry, findings: Findings) -> tuple[Keys, Floats]:
     said = findings.each(findings.priors) + findings.each(findings.topics) / 2
     credit = (agreement + said / 2 + 1e-3) ** 2 * findings.each(findings.weights)
     found = findings.found.where(inquiry.pool.rows_of(findings.found.keys) < 0)
-    keys, promise = tally(found.keys, credit[found.sources] * found.shares**2)
+    keys, firsts, same = np.unique(found.keys, return_index=True, return_inverse=True)
+    promise = sum_by(same, credit[found.sources] * found.shares**2, len(keys))
+    if findings.kind in _LOOSE:
+        named = found.where(firsts)
+        standing = term_counts(findings.corpus, keys)
+        promise *= outline_fit(inquiry, findings.corpus, named.starts, named.lengths)
+        promise *= 1 + np.log1p(np.minimum(standing.exact + standing.listed, 10))
     return keys, promise.astype(np.float32)
 
 

@@ -71,12 +71,14 @@ def _appeal(search: Search, row: int) -> float:
     pool = search.inquiry.pool
     name = relate.parse_name(pool.names[row], search.inquiry.index.language)
     clipped = bool(name.acronym) or "." in pool.names[row]
-    fullness = 0.12 * min(len(name.words), 3) - 0.1 * clipped - 0.05 * len(name.suffixes + name.titles)
+    heads = {label.head for label in search.inquiry.labels}
+    padded = len(name.suffixes + name.titles) + 3 * ("'s" in name.words) + (pool.phrases[row][-1] in heads)
+    fullness = 0.1 * min(len(name.words), 2) - 0.1 * clipped - 0.08 * padded
     return float(
         search.inquiry.confidence[row]
         + (row in search.fixed)
         + fullness
-        + 0.04 * np.log1p(pool.hits[row] + pool.log_hits[row])
+        + 0.06 * np.log1p(pool.hits[row] + pool.log_hits[row])
     )
 
 

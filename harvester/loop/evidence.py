@@ -69,7 +69,7 @@ class Quotations:
             return list(map(findings.quote, found.sources.tolist(), found.keys.tolist()))
         ends = found.starts + found.lengths
         quotes = quote_spans(findings.corpus, found.starts, ends, findings.kind, findings.describe(found.sources))
-        if findings.kind not in ("list", "menu"):
+        if findings.kind not in ("list", "blocks", "menu"):
             return quotes
         return [
             replace(quote, siblings=names) for quote, names in zip(quotes, self._siblings(support, rows), strict=True)

@@ -20,7 +20,9 @@ from harvester.text.tokens import span_keys
 
 _LONGEST_LABEL = 3
 _MEMBERS, _OTHERS = 30, 25
-_PASSAGES = 2200
+_PASSAGES = 1500
+_COORDINATIONS = 400
+_MOST_FROM_LISTS = 0.35  # a heading names a role ("Opponents") as often as a class
 _LISTS = 60
 _SHORTLIST = 40
 
@@ -44,10 +46,8 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     if not corpus.size("tokens") or not len(members):
         return []
     others = top(inquiry.confidence * (weights == 0), _OTHERS)
-    parts = [
-        _by_rules(inquiry, members, others),
-        *(_by_lists(inquiry, s) for s in supports if s.findings.kind == "list"),
-    ]
+    parts = [_by_rules(inquiry, supports, members, others)]
+    parts += [_by_lists(inquiry, each) for each in supports if each.findings.kind in ("list", "blocks")]
     rows, starts, heads, votes = map(np.concatenate, zip(*parts, strict=True))
 
     # "Large European rivers" is also a sighting of "European rivers" and of "rivers".
@@ -60,7 +60,9 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     keys, label_of = np.unique(corpus.span_keys(begins, begins + lengths), return_inverse=True)
     pairs, pair_of = np.unique(label_of << 24 | rows[sighting], return_inverse=True)
     pair_labels, pair_rows = pairs >> 24, pairs & (1 << 24) - 1
-    sure = 1 - np.exp(-sum_by(pair_of, votes[sighting], len(pairs)))
+    by_rule = sighting < len(parts[0][0])
+    said, headed = (1 - np.exp(-sum_by(pair_of, votes[sighting] * kind, len(pairs))) for kind in (by_rule, ~by_rule))
+    sure = said + (1 - said) * headed * _MOST_FROM_LISTS
     covered = sum_by(pair_labels, sure * weights[pair_rows], len(keys)) / weights[members].sum()
     seen = sum_by(pair_labels, sure, len(keys))
     shortlist = top((covered + 0.002 * seen) * (sum_by(pair_labels, None, len(keys)) > 1), _SHORTLIST)
@@ -73,7 +75,11 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     precision = sum_by(pair_labels, sure * np.maximum(inquiry.confidence, inquiry.anchors)[pair_rows], len(keys)) / (
         seen + 1
     )
-    fits = np.minimum(covered[shortlist], 1) * rarity * (0.3 + precision[shortlist])
+    # A class's name is a common noun, and one that some sentence applies to a member.
+    cases = Matches(corpus, corpus.phrases(heads[sighting][example], heads[sighting][example] + 1)).counts
+    common = np.minimum((cases[:, 0] + cases[:, 2] + 0.5) / (cases.sum(axis=1) + 1) * 3, 1)
+    spoken = np.minimum(sum_by(pair_labels, said, len(keys))[shortlist], 1)
+    fits = np.minimum(covered[shortlist], 1) * rarity * (0.3 + precision[shortlist]) * common * (0.35 + spoken)
     namings = []
     for number, text, fit in zip(shortlist.tolist(), corpus.texts(*spans), fits.tolist(), strict=True):
         label = make_label(text if " " in text or text.isupper() else text.lower(), language)
@@ -82,13 +88,20 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     return sorted(namings, key=lambda naming: (-naming.fit, naming.label.text))
 
 
-def _by_rules(inquiry: Inquiry, members: Ints, others: Ints) -> _Sightings:
+def _by_rules(inquiry: Inquiry, supports: Sequence[Support], members: Ints, others: Ints) -> _Sightings:
     corpus, pool = inquiry.index.documents, inquiry.pool
     names = np.append(members, others)
     owners, starts = pool.mention_column("starts", of=names)
     in_prose = pool.mention_column("roles", of=names)[1] != Role.CELL
     owners, starts = owners[in_prose], starts[in_prose]
     starts = starts[np.argsort(rank_in_run(owners) / (1 + 8 * inquiry.anchors[owners]), kind="stable")[:_PASSAGES]]
+    for support in supports:
+        if support.findings.kind == "coordination":
+            mass = support.mass(inquiry.members)
+            best = np.isin(support.sources, top(mass**2 / np.maximum(support.findings.sizes, 1), _COORDINATIONS))
+            starts = np.append(
+                starts, support.found.starts[best][best_by(support.sources[best], -support.found.starts[best])]
+            )
     leads, _ = corpus.bounds(corpus.get("documents.lead", titled_documents(corpus, pool.keys[names]).rows))
     text = corpus.around(np.append(starts, leads), np.append(starts, leads + 30), 20, 16)
     matcher = RuleMatcher(text, inquiry.templates, inquiry.index.language)
@@ -126,5 +139,8 @@ def _by_lists(inquiry: Inquiry, support: Support) -> _Sightings:
     sources = np.tile(lists, 2)[text.owners[heads]]
     label, sighting = np.nonzero(sources[:, None] == support.sources[np.isin(support.sources, lists)])
     rows = support.rows[np.isin(support.sources, lists)][sighting]
+    # A page's title names its lists only if it is in the plural: "Rivers of Peru", not "1998 Lions season".
+    in_title = text.owners[heads] >= len(lists)
+    votes = quality[sources] * np.where(in_title & (has(text.traits[heads + 1], t.INSIDE)), 0.1, 1)
     edges = ends[phrase] - 1 if inquiry.index.language.head_first else starts[phrase]
-    return rows, text.positions[edges][label], text.positions[heads][label], 0.5 * quality[sources][label]
+    return rows, text.positions[edges][label], text.positions[heads][label], votes[label]

@@ -9,7 +9,7 @@ import numpy as np
 from harvester.arrays import Floats, Ints, Keys, top
 from harvester.assessors import ASSESSORS
 from harvester.assessors.direct import direct_confidence
-from harvester.assessors.ensemble import load_ranker, logit, sigmoid
+from harvester.assessors.ensemble import load_ranker, logit
 from harvester.assessors.signatures import Signatures
 from harvester.extractors import EXTRACTORS
 from harvester.index import Index
@@ -17,6 +17,7 @@ from harvester.inquiry.labels import Label, make_label
 from harvester.inquiry.pool import Pool
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
+from harvester.inquiry.theme import Theme
 from harvester.inquiry.topic import Topic
 from harvester.loop.admission import admit
 from harvester.loop.naming import find_labels
@@ -25,8 +26,8 @@ from harvester.loop.seeds import admit_names
 from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.model.rules import Template
 
-# From a stage's name, the assessors' columns and each name's weight as a typical member, to log odds.
-Judge = Callable[[str, Mapping[str, Floats], Floats], Floats]
+# From a stage's name and the assessors' columns to log odds.
+Judge = Callable[[str, Mapping[str, Floats]], Floats]
 
 _LEAST_PROMOTED = 0.2
 _FEWEST_PROMOTED = 8
@@ -36,8 +37,8 @@ _ODD_SEED = 0.2  # the weight of a seed that does not fit with the others
 _SMALL_TEXT, _SMALL_LOG = (8_000, 60_000), (1_500, 4_000)
 
 
-def learned_judge(stage: str, columns: Mapping[str, Floats], reference: Floats) -> Floats:
-    return load_ranker(stage).logits(columns, reference)
+def learned_judge(stage: str, columns: Mapping[str, Floats]) -> Floats:
+    return load_ranker(stage).logits(columns)
 
 
 class Search:
@@ -92,6 +93,8 @@ class Search:
         inquiry.queries = []
         if inquiry.round in (2, 3) and self._infers_names:
             self._find_labels()
+        if inquiry.round < 4 and inquiry.members.any() and inquiry.index.documents.size("tokens"):
+            inquiry.theme = Theme(inquiry.pool, inquiry.members**2 + inquiry.anchors)
         findings = [each for extractor in self._extractors for each in extractor.propose()]
         self.proposed.append(admit(inquiry, findings))
         if len(inquiry.pool):
@@ -114,8 +117,9 @@ class Search:
         inquiry.confidence = confidence
         inquiry.rejected = np.isin(np.arange(len(confidence)), list(self.rejected.values())).astype(float)
         inquiry.assessed = np.full(len(confidence), float(inquiry.round > 1))
-        promoted = confidence >= _LEAST_PROMOTED
-        if self._trust() > 0:
+        # The ranker has learned how far to trust doubtful members; direct evidence would let them vouch for each other.
+        promoted = confidence >= (_LEAST_PROMOTED if self._trust() else 0.5)
+        if self._trust():
             promoted[top(confidence, _FEWEST_PROMOTED)] = True
         inquiry.members = confidence * promoted
         if any(self.fixed.values()):
@@ -171,6 +175,5 @@ class Search:
         }
         columns = self.columns | {name: np.full(names, float(value)) for name, value in setting.items()}
         columns["direct.odds"] = direct / 3
-        reference = inquiry.members**2 + inquiry.anchors if inquiry.members.any() else sigmoid(direct) ** 4
         stage = f"{'text' if index.main is index.documents else 'log'}-{'first' if inquiry.round == 1 else 'later'}"
-        return np.asarray(trust * self._judge(stage, columns, reference) + (1 - trust) * direct)
+        return np.asarray(trust * self._judge(stage, columns) + (1 - trust) * direct)

@@ -19,7 +19,7 @@ def seed_senses(supports: Sequence[Support], seeds: Ints, names: int) -> list[li
     """The seeds' rows, in one group or, where they clearly fall apart, in two with the larger first."""
     company = np.array([_company(supports, row, names) for row in seeds[:_MOST_SEEDS].tolist()]).reshape(-1, names)
     known = np.flatnonzero((company > 0).sum(axis=1) > _LEAST_COMPANY - 1)
-    if len(known) < 3:
+    if len(known) < 4:
         return [seeds.tolist()]
     unit = company[known] / np.linalg.norm(company[known], axis=1, keepdims=True)
     likeness = unit @ unit.T
@@ -41,7 +41,7 @@ def seed_senses(supports: Sequence[Support], seeds: Ints, names: int) -> list[li
 def _company(supports: Sequence[Support], row: int, names: int) -> Floats:
     company = np.zeros(names)
     for support in supports:
-        if support.findings.kind in ("coordination", "list", "template"):
+        if support.findings.kind in ("coordination", "list", "blocks", "template"):
             holds = support.mass(np.arange(names) == row)[support.sources]
             company += sum_by(support.rows, holds * support.shares / np.sqrt(support.sizes), names)
     return np.sqrt(company)

@@ -41,6 +41,7 @@ class Language:
         for key, bits in _WORD_LISTS.items():
             for word in words(key):
                 self.word_traits[word] = self.word_traits.get(word, 0) | bits
+        self.verbs = words("verbs")
         self.possessives = words("possessives")
         self.abbreviations = words("abbreviations")
         self.legal_suffixes = words("legal_suffixes")
@@ -51,6 +52,7 @@ class Language:
         self._plural_of = {singular: plural for plural, singular in self._singular_of.items()}
         self._singular = [(re.compile(pattern), ending) for pattern, ending in table.get("singular", [])]
         self._plural = [(re.compile(pattern), ending) for pattern, ending in table.get("plural", [])]
+        self._nouns = [(re.compile(pattern), ending) for pattern, ending in table.get("nouns_of_adjectives", [])]
         self._plural_endings = tuple(table.get("plural_endings", "").split())
 
     def singular(self, word: str) -> str:
@@ -62,6 +64,10 @@ class Language:
         if word in self._singular_of or self.singular(word) != word:
             return word
         return self._plural_of.get(word) or _inflect(word, self._plural)
+
+    def nouns_of(self, adjective: str) -> list[str]:
+        """Guesses, most of which are no words at all."""
+        return [match[1] + ending for pattern, ending in self._nouns if (match := pattern.match(adjective))]
 
 
 def _inflect(word: str, rules: list[tuple[re.Pattern[str], str]]) -> str:

@@ -43,7 +43,7 @@ def mark_phrases(bits: Ints) -> Ints:
     before_name = shifted(proper, 1)
     two_connectors = connector & shifted(connector, 1) & after_name & shifted(proper, 2)
     linking = (connector & after_name & before_name) | two_connectors | shifted(two_connectors, -1) | initials_dot
-    closes_name = has(bits, t.POSSESSIVE) & has(after, t.NOT_A_WORD)
+    closes_name = has(bits, t.POSSESSIVE) & has(after, t.SEPARATOR | t.CONJUNCTION | t.BREAK | t.FULL_STOP | t.CLOSING)
     closes_name |= has(bits, t.EXCLAMATION) & has(bits, t.GLUED) & ~has(after, t.CAPITAL | t.BREAK | t.QUOTE)
     inside = content | linking | (closes_name & after_name)
 

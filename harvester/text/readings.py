@@ -76,6 +76,7 @@ def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_na
         usable = ~has(kept, t.LINKING | (t.WEAK if leading else t.NUMBER | t.PUNCTUATION | t.POSSESSIVE | t.ARTICLE))
         usable &= (all_proper | (length <= _LONGEST_GUESS)) & (split_names | ~within_name)
         natural = all_proper & ~has(dropped, t.CAPITAL | t.LINKING | t.NUMBER) & ~has(kept, t.INITIAL)
+        natural |= has(dropped, t.VERB | t.WEAK) & ~has(kept, t.VERB | t.WEAK) & (leading | has(dropped, t.VERB))
         span = (starts[longer], cut) if leading else (cut, ends[longer])
         parts.append(spans(longer, *span, np.where(natural, NATURAL, PARTIAL)).where(usable))
     return Readings(*map(np.concatenate, zip(*parts, strict=True)))

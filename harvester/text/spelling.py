@@ -81,6 +81,8 @@ def describe(form: str, language: Language) -> tuple[int, int]:
         bits |= traits.WEAK
     if not bits & traits.NOT_A_WORD and len(form) <= _LONGEST_WORD and (stem := language.singular(folded)) != folded:
         folded, bits = stem, bits | traits.PLURAL
+    if not bits & traits.CAPITAL and folded in language.verbs:
+        bits |= traits.VERB
     return hash_text(folded) // VARIANTS * VARIANTS, bits
 
 

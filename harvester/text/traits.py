@@ -6,9 +6,10 @@ INITIAL = 1 << 1  # opens a sentence, so its capital means nothing
 INSIDE = 1 << 2  # part of a noun phrase
 BRACKETED = 1 << 3
 LINKING = 1 << 4  # inside a noun phrase only to join its parts
-POSITIONAL = 0x7F
+POSITIONAL = 0x3F
 
 # How it is spelled. These are stored once for each spelling.
+VERB = 1 << 6  # more often a verb than part of a name
 PREPOSITION = 1 << 7
 CAPITAL = 1 << 8
 PLURAL = 1 << 9
