@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 import statistics
 import subprocess
@@ -52,12 +53,13 @@ def made_up_harvest(size: int) -> Harvest:
 
 
 def report(label: str, action: Callable[[], object], repeats: int = REPEATS) -> None:
-    seconds = []
+    seconds, busy = [], []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started, used = time.perf_counter(), sum(os.times()[:4])
         action()
         seconds.append(time.perf_counter() - started)
-    print(f"{label:32}{statistics.median(seconds):8.3f} s", flush=True)
+        busy.append(sum(os.times()[:4]) - used)
+    print(f"{label:32}{statistics.median(seconds):8.3f} s{statistics.median(busy):8.2f} s of CPU", flush=True)
 
 
 def main() -> None:

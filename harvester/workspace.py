@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
@@ -21,6 +21,7 @@ from harvester.kb.stored import StoredClass
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.harvest import Round
 from harvester.model.report import IndexReport, SourceSummary
+from harvester.model.request import ClassSpec
 from harvester.sessions.result import Result
 from harvester.sessions.runner import HarvestOptions, Runner, load_result
 from harvester.sessions.sources import Paths, Progress, Sources, listed
@@ -64,7 +65,11 @@ class Workspace:
         return self.knowledge.require(class_name)
 
     def __contains__(self, class_name: str) -> bool:
-        return self.knowledge.find(describe_class(class_name)) is not None
+        return self.knowledge.find(ClassSpec(class_name)) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of the saved classes."""
+        return (stored.name for stored in self.knowledge.classes())
 
     def index(
         self,

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from harvester.cli import options as o
 from harvester.cli.output import count_of, print_json, print_table, say, some
+from harvester.cli.views import first_quote
 from harvester.inspection.audit import Support
 from harvester.inspection.evaluation import DEFAULT_DEPTHS
 from harvester.workspace import DEFAULT_FOLDER, Workspace
@@ -43,7 +44,7 @@ def audit(
                 each.name,
                 None if each.confidence is None else f"{each.confidence:.2f}",
                 each.hits,
-                each.evidence and each.evidence.text,
+                first_quote([each.evidence]),
                 each.evidence and each.evidence.source,
             ]
             for each in findings

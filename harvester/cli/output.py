@@ -66,8 +66,8 @@ def print_quote(quote: Evidence) -> None:
     line(f"      {quote.source}{page} ({': '.join(filter(None, [quote.extractor, quote.pattern]))})", "dim")
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns on a terminal, without the empty ones. Tab-separated values in a pipe."""
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], optional: Sequence[str] = ()) -> None:
+    """Tab-separated in a pipe. Aligned on a terminal, without empty columns or `optional` ones of zeros."""
     cells = [["" if cell is None else safe(cell) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         sys.stdout.writelines("\t".join(row) + "\n" for row in (header, *cells))
@@ -76,7 +76,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.table import Table
     from rich.text import Text
 
-    shown = [at for at in range(len(header)) if any(row[at] for row in cells)]
+    blanks = [("", "0") if name in optional else ("",) for name in header]
+    shown = [at for at, blank in enumerate(blanks) if any(row[at] not in blank for row in cells)]
     table = Table(box=None, pad_edge=False, header_style="none" if os.environ.get("NO_COLOR") else "bold")
     for at in shown:
         is_numeric = all(_NUMBER.fullmatch(row[at]) for row in cells)

@@ -125,7 +125,7 @@ def queue(
     elif rows:
         print_table(
             ["name", "confidence", "member", "evidence"],
-            ([r.name, f"{r.confidence:.2f}", views.verdict(r), "".join(e.text for e in r.evidence[:1])] for r in rows),
+            ([r.name, f"{r.confidence:.2f}", views.verdict(r), views.first_quote(r.evidence)] for r in rows),
         )
     else:
         say("No row is left to ask about.")

@@ -7,9 +7,10 @@ from typing import Any
 
 from harvester.cli.output import count_of, heading, line, print_table, say, some
 from harvester.kb.codec import plain
+from harvester.kb.names import with_siblings
 from harvester.kb.records import Changes, Overview, Row
 from harvester.model.document import Skipped
-from harvester.model.harvest import Candidate, Harvest, Pattern
+from harvester.model.harvest import Candidate, Evidence, Harvest, Pattern
 from harvester.model.report import IndexReport
 
 _SKIPS_NAMED = 20
@@ -22,9 +23,11 @@ def verdict(row: Candidate) -> str:
     return "seed" if row.seed and row.accepted else "yes" if row.accepted else "no"
 
 
+def first_quote(quotes: Sequence[Evidence | None]) -> str:
+    return "".join(with_siblings(quote.text, quote.siblings) for quote in quotes[:1] if quote)
+
+
 def print_rows(rows: Sequence[Candidate]) -> None:
-    """The counts of occurrences and of searches are left blank where the workspace has no such source."""
-    has_text, has_log = any(row.hits for row in rows), any(row.volume for row in rows)
     print_table(
         ["rank", "name", "confidence", "member", "hits", "volume", "aliases"],
         (
@@ -33,12 +36,13 @@ def print_rows(rows: Sequence[Candidate]) -> None:
                 row.name,
                 f"{row.confidence:.2f}",
                 verdict(row),
-                row.hits if has_text else None,
-                row.volume if has_log else None,
+                row.hits,
+                row.volume,
                 some(row.aliases, 3),
             ]
             for place, row in enumerate(rows, 1)
         ),
+        optional=("hits", "volume"),
     )
 
 

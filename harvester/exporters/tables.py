@@ -5,11 +5,13 @@ from __future__ import annotations
 import csv
 import json
 from collections.abc import Iterator
-from typing import TextIO
+from typing import Any, TextIO
 
 from harvester.exporters.common import Export
+from harvester.kb.names import with_siblings
 
 COLUMNS = ("name", "aliases", "confidence", "accepted", "mark", "hits", "volume", "class", "id", "source", "evidence")
+_NO_QUOTE: dict[str, Any] = {"source": "", "text": "", "siblings": ()}
 _FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
 
 
@@ -35,7 +37,7 @@ def _cells(export: Export) -> Iterator[tuple[str | float, ...]]:
         class_name = as_text(listing.name)
         for row in listing.rows:
             quotes = row.evidence_json
-            first = {"source": "", "text": ""} if quotes == "[]" else read_value(quotes, 1)[0]
+            first = _NO_QUOTE if quotes == "[]" else read_value(quotes, 1)[0]
             yield (
                 as_text(row.name),
                 as_text(" | ".join(row.aliases)),
@@ -47,5 +49,5 @@ def _cells(export: Export) -> Iterator[tuple[str | float, ...]]:
                 class_name,
                 row.id,
                 as_text(first["source"].encode(errors="replace").decode()),
-                as_text(first["text"]),
+                as_text(with_siblings(first["text"], first["siblings"])),
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from harvester.model.errors import UsageError
 from harvester.text.folding import fold_name
@@ -25,6 +25,11 @@ def tidy_names(names: str | Iterable[str]) -> tuple[str, ...]:
         if not isinstance(name, str):
             raise UsageError(f"Names must be strings, but one is {name!r}. Convert or drop it.")
     return tuple(dict.fromkeys(filter(None, map(tidy, given))))
+
+
+def with_siblings(text: str, siblings: Sequence[str]) -> str:
+    """A quotation on one line. A list item says little without the names around it."""
+    return f"{text} (listed with {', '.join(siblings[:3])})" if siblings else text
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

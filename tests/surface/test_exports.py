@@ -54,6 +54,11 @@ def test_tables_keep_formulas_as_text(awkward, export, kind, delimiter):
     assert (rows[0]["aliases"], rows[0]["evidence"], rows[0]["accepted"]) == ("Sen Tea", "We like Sencha.", "true")
 
 
+def test_a_table_quotes_a_list_item_with_its_siblings(valley, export):
+    valley.harvest("cheeses", ["Tarn Blue", "Wexcombe"], rounds=1, without=["rules", "patterns", "wrappers"])
+    assert "(listed with " in export("csv", "cheeses")
+
+
 def test_csv_opens_no_cell_at_a_semicolon(awkward, export):
     assert '\n"x;=1+1",' in export("csv")
 

@@ -234,7 +234,7 @@ def test_classes_keep_their_own_marks_and_can_be_deleted(store, workspace):
     teas.mark("Assam", "reject")
     teas.delete()
     assert "Assam" in members(drinks)
-    assert "teas" not in workspace
+    assert ("teas" in workspace, "Drinks" in workspace, list(workspace)) == (False, True, ["drinks"])
     assert [session.class_name for session in workspace.knowledge.sessions()] == ["drinks"]
     with pytest.raises(WorkspaceError, match="was deleted"):
         teas.rows()
