@@ -32,7 +32,7 @@ def connected_clusters(count: int, left: Ints, right: Ints) -> Ints:
             roots = above
         apart = roots[left] != roots[right]
         left, right = roots[left[apart]], roots[right[apart]]
-    return (np.cumsum(roots == np.arange(count)) - 1)[roots]
+    return np.asarray((np.cumsum(roots == np.arange(count)) - 1)[roots])
 
 
 def best_first_clusters(count: int, left: Ints, right: Ints, affinities: Floats) -> Ints:

@@ -16,6 +16,7 @@ class Lexicon:
         table = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
         self.classes = {name: frozenset(words.split()) for name, words in table.get("classes", {}).items()}
         self.titles, self.male, self.female = (self.classes.get(c, frozenset()) for c in ("title", "male", "female"))
+        self.disambiguation = re.compile(table.get("disambiguation", "(?!)"), re.IGNORECASE)
         self.expansions: dict[str, str] = table.get("expansions", {})
         self.nicknames = {short: frozenset(full.split()) for short, full in table.get("nicknames", {}).items()}
         self.numbers = {word: n for n, words in enumerate(table.get("numbers", []), 1) for word in words.split()}

@@ -22,6 +22,7 @@ _ROMAN = re.compile(r"(?=.)x{0,3}(?:ix|iv|v?i{0,3})")
 _DIGITS = re.compile(r"\d+")
 _DOUBLED = re.compile(r"(\D)\1+")
 _LONGEST_ACRONYM = 10
+_LONGEST_SURE_ACRONYM = 4  # a longer one may be a word in capitals
 _SHORTEST_MISSPELT = 8  # in shorter names, one letter usually makes another name
 
 
@@ -116,7 +117,7 @@ def spelling_key(name: str, language: Language) -> str:
     """Equal for names that differ in case, accents, spacing, number, doubled letters or regional spelling."""
     parts = parse_name(name, language)
     words = [*parts.titles, *parts.words[:-1], *map(language.singular, parts.words[-1:])]
-    if parts.acronym or parts.numerals:
+    if parts.numerals or (0 < len(parts.acronym) <= _LONGEST_SURE_ACRONYM and not parts.suffixes):
         return "".join(parts.titles + parts.words)
     for pattern, replacement in load_lexicon(language.code).respellings:
         words = [pattern.sub(replacement, word) for word in words]

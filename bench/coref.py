@@ -1,0 +1,135 @@
+"""Measures document coreference on held-out data: python -m bench.coref [dev | test]"""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from bench import coref_data as data
+from harvester.coref.clustering import best_first_clusters, correlation_clusters
+from harvester.coref.conll import Span
+from harvester.coref.discourse import Discourse
+from harvester.coref.documents import MODEL_FILE, Resolver, decode, describe_mentions
+from harvester.coref.lexicon import load_lexicon
+from harvester.coref.mentions import Mentions
+from harvester.coref.network import Network, load_networks
+from harvester.coref.options import Decoder
+from harvester.coref.pairs import CONFLICT, Pairs, find_pairs, score_pairs
+from harvester.coref.scoring import Score, conll_f1, score_documents
+from harvester.text.language import load_language
+
+
+@dataclass
+class Trial:
+    """A set's mentions and pairs, ready to be scored under any pair model."""
+
+    name: str
+    mentions: Mentions
+    pairs: Pairs
+    judge: Callable[[Mentions, np.ndarray], float]
+
+    def score(self, network: Network, decoder: Decoder = Decoder.BEST_FIRST) -> float:
+        scores = score_pairs(self.mentions, self.pairs, network)
+        return self.judge(self.mentions, decode(self.mentions, self.pairs, *scores, decoder))
+
+
+def responses(mentions: Mentions, clusters: np.ndarray, kept: np.ndarray) -> list[dict[Span, int]]:
+    found: list[dict[Span, int]] = [{} for _ in mentions.text.document_starts[1:]]
+    spans = mentions.text.count_spans(mentions.starts[kept], mentions.ends[kept])
+    for document, span, cluster in zip(mentions.documents[kept], spans, clusters[kept], strict=True):
+        found[document][span] = cluster
+    return found
+
+
+def chain_trial(name: str, documents: list, networks: Mapping[str, Network], given: bool = False) -> Trial:
+    keys = [document.clusters for document in documents]
+    text = Discourse([document.sentences for document in documents], load_language())
+    mentions = describe_mentions(text, networks, keys if given else None)
+
+    def judge(mentions: Mentions, clusters: np.ndarray) -> float:
+        found = responses(mentions, clusters, given | (np.bincount(clusters)[clusters] > 1))
+        return conll_f1(score_documents(zip(keys, found, strict=True)))
+
+    return Trial(name, mentions, find_pairs(mentions), judge)
+
+
+def gap_trial(split: str, networks: Mapping[str, Network]) -> Trial:
+    """The resolver sees the snippet alone. It chooses a name if the pronoun's cluster has a mention headed in it."""
+    snippets = data.gap(split)
+    text = Discourse([snippet.sentences for snippet in snippets], load_language())
+    mentions = describe_mentions(text, networks)
+    pronouns, _ = text.place_spans([[(snippet.pronoun, snippet.pronoun + 1)] for snippet in snippets])
+    starts, ends = text.place_spans([[span for span, _ in snippet.names] for snippet in snippets])
+    truths = np.array([truth for snippet in snippets for _, truth in snippet.names])
+
+    def judge(mentions: Mentions, clusters: np.ndarray) -> float:
+        at = np.full(len(text), -1)
+        at[mentions.heads] = clusters
+        chosen = np.array(
+            [c >= 0 and c in at[a:b] for a, b, c in zip(starts, ends, at[pronouns].repeat(2), strict=True)]
+        )
+        return Score((chosen & truths).sum(), truths.sum(), (chosen & truths).sum(), chosen.sum()).f1
+
+    return Trial(f"GAP {split}", mentions, find_pairs(mentions), judge)
+
+
+def development_trials(networks: Mapping[str, Network]) -> list[Trial]:
+    return [
+        chain_trial("LitBank dev", data.litbank("dev"), networks, given=True),
+        chain_trial("GUM dev", data.gum("dev"), networks),
+        gap_trial("validation", networks),
+    ]
+
+
+def compare_decoders(split: str, networks: Mapping[str, Network]) -> None:
+    """Both decoders on the same affinities, among LitBank's proper names."""
+    novels = data.litbank(split)
+    trial = chain_trial("", novels, networks, given=True)
+    m, (earlier, later, relations) = trial.mentions, trial.pairs
+    spans = zip(m.documents, m.text.count_spans(m.starts, m.ends), strict=True)
+    named = np.array([span in novels[document].names for document, span in spans])
+    keys = [{span: cluster for span, cluster in novel.clusters.items() if span in novel.names} for novel in novels]
+    affinities = np.where(relations == CONFLICT, -np.inf, score_pairs(m, trial.pairs, networks["pairs"])[1])
+    rows = named[earlier] & named[later] & (earlier < later)
+    for decoder in (best_first_clusters, correlation_clusters):
+        clusters = decoder(len(m), earlier[rows], later[rows], affinities[rows])
+        score = score_documents(zip(keys, responses(m, clusters, named), strict=True))["pairwise"]
+        print(f"LitBank {split}, {named.sum()} names, {decoder.__name__}: {score.errors:.0f} errors, F1 {score.f1:.3f}")
+
+
+def measure_speed() -> None:
+    """From raw text, with the model loaded and no word seen before."""
+    documents = data.wikicoref("all")
+    texts = [" ".join(word for sentence in document.sentences for word in sentence) for document in documents]
+    for decoder in Decoder:
+        resolver = Resolver(decoder=decoder)
+        list(resolver.resolve(["It loads."]))
+        start = time.process_time()
+        list(resolver.resolve(texts))
+        print(f"{decoder}: {sum(len(d.rows) for d in documents) / (time.process_time() - start):,.0f} tokens/s")
+
+
+def main() -> None:
+    split = sys.argv[1] if sys.argv[1:] else "test"
+    measure_speed()
+    networks = load_networks(load_lexicon("en").folder / MODEL_FILE)
+    trials = [chain_trial(f"LitBank {split}, gold mentions", data.litbank(split), networks, given=True)]
+    trials.append(gap_trial("validation" if split == "dev" else "test", networks))
+    for part in ["dev"] if split == "dev" else ["test", "all"]:
+        keys = data.wikicoref(part)
+        trials.append(chain_trial(f"WikiCoref {part}", keys, networks))
+        for system in ("dcoref", "scoref"):
+            pairs = zip(keys, data.wikicoref(part, system), strict=True)
+            scores = score_documents((key.clusters, response.clusters) for key, response in pairs)
+            print(f"WikiCoref {part}, {system}: {conll_f1(scores):.4f}")
+    for trial in trials:
+        print(trial.name, {str(decoder): f"{trial.score(networks['pairs'], decoder):.4f}" for decoder in Decoder})
+    compare_decoders(split, networks)
+
+
+if __name__ == "__main__":
+    main()

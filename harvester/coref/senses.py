@@ -1,0 +1,142 @@
+"""Which page a mention of a name means (Bunescu and Paşca), learned from the corpus's own links."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Mask, best_by, max_by, mix, sum_by
+from harvester.coref.dictionary import Links, NameDictionary, Page, name_key
+from harvester.coref.sense_features import NOT_LISTED, Candidates, Evidence
+from harvester.index import Index
+
+_LESSONS = 4000  # links from which the weights are learned
+_HELD_OUT = 5  # one document in so many gives the lessons, and the rest the evidence
+# What the weights are drawn towards, and all there is to go by in a corpus with few links.
+_USUAL_WEIGHTS = {
+    "listed": 1.0,
+    "share": 1.0,
+    "context and article": 6.0,
+    "context and links": 6.0,
+    "context and categories": 2.0,
+    "context and title": 2.0,
+}
+_RESTRAINT = 0.5
+_UNLIKELY = 0.15
+_MENTIONS_AT_ONCE = 10_000
+
+
+class Odds(NamedTuple):
+    """A row for each page that a mention may mean. What its chances leave of one is for "not in the dictionary"."""
+
+    mentions: Ints
+    pages: Ints
+    chances: Floats
+
+
+class Senses:
+    """Building this reads every link in the index and fits a ranker: keep it for as long as the index is open.
+
+    A position is that of a token in `index.documents`. `links` limits what is learned from.
+    """
+
+    def __init__(self, index: Index, dictionary: NameDictionary | None = None, links: Links | None = None) -> None:
+        self._corpus, self.dictionary = index.documents, dictionary or NameDictionary(index)
+        links = self.dictionary.links if links is None else links
+        self.evidence = Evidence(index, self.dictionary, links)
+        self._weights = self._learn()
+
+    def resolve(self, names: Sequence[str], positions: Ints) -> list[Page | None]:
+        """The page that each mention means, or None for one that is not in the dictionary."""
+        chosen = self.choose(self.odds(names, self._corpus.passage_at(positions)), len(names))
+        return [None if page == NOT_LISTED else self.dictionary.pages[page] for page in chosen.tolist()]
+
+    def other_senses(self, name: str, positions: Ints, trusted: Ints) -> tuple[Page | None, Mask]:
+        """The page that a name means at the `trusted` positions, and at which `positions` it means another.
+
+        A mention that is in doubt is not marked.
+        """
+        passages = self._corpus.passage_at(np.concatenate([positions, trusted]).astype(np.int64))
+        mentions, pages, chances = self.odds([name] * len(passages), passages)
+        voting = mentions >= len(positions)
+        senses, which = np.unique(pages[voting], return_inverse=True)
+        votes = sum_by(which, chances[voting], len(senses))
+        if not len(votes) or votes.max() < len(trusted) - votes.sum():
+            return None, np.zeros(len(positions), bool)
+        meant = senses[votes.argmax()]
+        own, other = (sum_by(mentions, chances * rows, len(passages)) for rows in (pages == meant, pages != meant))
+        return self.dictionary.pages[meant], ((own < _UNLIKELY) & (other > 0.5))[: len(positions)]
+
+    def odds(self, names: Sequence[str], passages: Ints) -> Odds:
+        """Where a document links the name to one page, that settles it for the whole document."""
+        found = [Odds(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
+        for start in range(0, len(names), _MENTIONS_AT_ONCE):
+            part = slice(start, start + _MENTIONS_AT_ONCE)
+            mentions, pages, features = self.evidence.candidates(names[part], passages[part])
+            if features:
+                scores = _inputs(features) @ np.array([self._weights.get(name, 0.0) for name in (*features, "listed")])
+                found.append(Odds(mentions + start, pages, _chances(scores, mentions)))
+        mentions, pages, chances = map(np.concatenate, zip(*found, strict=True))
+        numbers = np.array([self.dictionary.names.get(name_key(name), -1) for name in names], np.int64)
+        linked = self.evidence.is_linked(
+            numbers[mentions], pages, self._corpus.get("passages.document", passages)[mentions]
+        )
+        settled = sum_by(mentions, linked, len(names))[mentions] == 1
+        return Odds(mentions, pages, np.where(settled, linked, chances))
+
+    @staticmethod
+    def choose(odds: Odds, count: int) -> Ints:
+        chosen, best = np.full(count, NOT_LISTED), best_by(odds.mentions, odds.chances)
+        best = best[odds.chances[best] > 1 - sum_by(odds.mentions, odds.chances, count)[odds.mentions[best]]]
+        chosen[odds.mentions[best]] = odds.pages[best]
+        return chosen
+
+    def _learn(self) -> dict[str, float]:
+        """Hide the links of some documents, and fit the weights that best recover them from the rest."""
+        links = self.evidence.links
+        hidden = mix(self._corpus.get("documents.content", links.documents)) % np.uint64(_HELD_OUT) == 0
+        rest, lessons = self.evidence.without(hidden), links.where(hidden)
+        # Most names have one sense and teach little, so ambiguous ones are drawn more often.
+        weights = np.where(rest.sense_counts(lessons.names) > 1, 1.0, 4.0)
+        draws = mix(self._corpus.get("passages.salt", lessons.passages) + lessons.names.astype(np.uint64)) * weights
+        rows = np.flatnonzero(rest.sense_counts(lessons.names) > 0)
+        rows = rows[np.argsort(draws[rows], kind="stable")[:_LESSONS]]
+        lessons = lessons.where(rows)
+        candidates = rest.candidates(
+            [self.dictionary.spellings[name] for name in lessons.names.tolist()], lessons.passages
+        )
+        if not candidates.features:
+            return _USUAL_WEIGHTS
+        return _fit(
+            candidates, candidates.pages == lessons.pages[candidates.mentions], weights[rows][candidates.mentions]
+        )
+
+
+def _inputs(features: dict[str, Floats]) -> Floats:
+    columns = list(features.values())
+    return np.column_stack([*columns, np.ones(len(columns[0]))])
+
+
+def _chances(scores: Floats, mentions: Ints) -> Floats:
+    """The outcome "not in the dictionary" scores zero."""
+    count = int(mentions.max()) + 1
+    highest = max_by(mentions, scores, count)
+    odds = np.exp(scores - highest[mentions])
+    return np.asarray(odds / (sum_by(mentions, odds, count) + np.exp(-highest))[mentions])
+
+
+def _fit(candidates: Candidates, right: Mask, importance: Floats) -> dict[str, float]:
+    """A conditional logit model, by damped Newton steps."""
+    inputs, mentions, names = _inputs(candidates.features), candidates.mentions, [*candidates.features, "listed"]
+    usual = np.array([_USUAL_WEIGHTS.get(name, 0.0) for name in names])
+    weights, firsts = usual.copy(), np.unique(mentions, return_index=True)[1]
+    for _ in range(25):
+        chances = _chances(inputs @ weights, mentions)
+        slope = inputs.T @ ((chances - right) * importance) + _RESTRAINT * (weights - usual)
+        means = np.add.reduceat(inputs * chances[:, None], firsts)
+        curve = (inputs.T * chances * importance) @ inputs - (means.T * importance[firsts]) @ means
+        step = np.linalg.solve(curve + _RESTRAINT * np.eye(len(names)), slope)
+        weights -= step / max(1.0, np.abs(inputs @ step).mean())
+    return dict(zip(names, weights.tolist(), strict=True))
