@@ -24,6 +24,7 @@ from harvester.text.language import load_language
 MODEL = load_lexicon("en").folder / MODEL_FILE
 ALONE, UNKNOWN = -1, -2  # in place of a cluster
 _EAGERNESS = 0.25  # added to the log odds of every link; chosen on the development sets
+_CLEAR_GAIN = 0.002
 _SNIPPET_COPIES = 2  # they are few, and the only pronouns in encyclopaedic prose
 Networks = dict[str, Network]
 
@@ -234,17 +235,17 @@ def hard_examples(network: Network, examples: Examples) -> np.ndarray:
 
 
 def prune(networks: Networks, trials: list[Trial]) -> None:
-    """Drop each feature without which the clusters of the development sets score clearly better."""
+    """Drop each feature without which the clusters of every development set score better."""
 
-    def quality(network: Network) -> float:
-        return float(np.mean([trial.score(network) for trial in trials]))
+    def quality(network: Network) -> np.ndarray:
+        return np.array([trial.score(network) for trial in trials])
 
     best = quality(networks["pairs"])
     for name in pair_features(trials[0].mentions, trials[0].pairs):
         without = replace(networks["pairs"], pruned=networks["pairs"].pruned | {name})
-        if (score := quality(without)) > best + 0.005:
-            networks["pairs"], best = without, score
-            print(f"pruned {name}: {score:.4f}")
+        if ((scores := quality(without)) > best + _CLEAR_GAIN).all():
+            networks["pairs"], best = without, scores
+            print(f"pruned {name}")
 
 
 def main() -> None:
@@ -259,7 +260,7 @@ def main() -> None:
     if "prune" in stages:
         prune(networks, trials)
     save_networks(networks, MODEL)
-    print({trial.name: round(trial.score(networks["pairs"]), 4) for trial in trials})
+    print({trial.name: f"{trial.score(networks['pairs']):.4f}" for trial in trials})
 
 
 if __name__ == "__main__":

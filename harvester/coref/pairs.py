@@ -17,7 +17,7 @@ from harvester.text.spelling import hash_text
 
 UNRELATED, SAME, ALIAS, SHORTER, LONGER, CONFLICT = range(6)
 _NEAREST = {Form.PRONOUN: 22, Form.NAME: 5, Form.NOMINAL: 8}
-_NAMED_FIRM = 3.0  # log odds
+_NAMED_FIRM = 2.0  # log odds, for each sign that a name is the firm meant
 _AHEAD = 8
 _PAIRS_AT_ONCE = 8192
 
@@ -201,6 +201,8 @@ def score_pairs(mentions: Mentions, pairs: Pairs, network: Network) -> tuple[Flo
     # The open training data holds almost no business writing, so this one preference is written down, not learned.
     m, a, b = mentions, pairs.antecedents, pairs.anaphors
     is_firm = m.is_definite & m.text.is_a("firm")[m.heads] & (m.heads == m.starts + 1)
-    could_be = m.is_name & (m.genders == Gender.UNKNOWN) & ((m.kinds == Kind.ORGANISATION) | (m.roles == Role.SUBJECT))
-    links, affinities = np.vstack(scores).T + _NAMED_FIRM * (could_be[a] & is_firm[b])
+    signs = (m.is_name & (m.genders == Gender.UNKNOWN)) * np.add(
+        m.kinds == Kind.ORGANISATION, m.roles == Role.SUBJECT, dtype=int
+    )
+    links, affinities = np.vstack(scores).T + _NAMED_FIRM * signs[a] * is_firm[b]
     return links, affinities
