@@ -96,4 +96,4 @@ class Agreement:
 
 
 def _squash(totals: Floats) -> Floats:
-    return np.log1p(10 * totals) / 3
+    return np.asarray(np.log1p(10 * totals) / 3)

@@ -16,7 +16,8 @@ from harvester.text.coordination import Coordinations, find_coordinations
 from harvester.text.language import Language
 from harvester.text.phrases import has
 from harvester.text.readings import Readings, combine
-from harvester.text.tokens import Phrase, to_phrase
+from harvester.text.spelling import describe
+from harvester.text.tokens import Phrase, split_name, to_phrase
 
 
 class RuleMatches(NamedTuple):
@@ -34,11 +35,16 @@ class RuleMatches(NamedTuple):
 class RuleMatcher:
     def __init__(self, text: Excerpts, templates: Sequence[Template], language: Language) -> None:
         self._text, self._templates, self._language = text, templates, language
-        self.phrases: Coordinations = find_coordinations(text.traits)
+        self._places: dict[Phrase, Ints] = {}
+        # A rule's own words are no part of the phrases beside them, even where they could be nouns.
+        bits = text.traits.copy()
+        for template in templates:
+            for words in _noun_like(template, language):
+                bits[self._find(words)[:, None] + np.arange(len(words))] &= ~t.INSIDE
+        self.phrases: Coordinations = find_coordinations(bits)
         self._phrase_at = np.full(len(text.words) + 1, -1)
         tokens, phrases = spread(self.phrases.starts, self.phrases.ends - self.phrases.starts)
         self._phrase_at[tokens] = phrases
-        self._places: dict[Phrase, Ints] = {}
 
     def matches(self) -> RuleMatches:
         found = [self._match(number, template) for number, template in enumerate(self._templates)]
@@ -54,7 +60,7 @@ class RuleMatcher:
             chosen = np.zeros(len(self.phrases.sizes), bool)
             chosen[lists] = True
             readings = self.phrases.readings(chosen, bounded_left=follows, bounded_right=not follows)
-            firsts, lasts = (np.searchsorted(readings.owners, lists, side) for side in ("left", "right"))  # type: ignore[call-overload]
+            firsts, lasts = (np.searchsorted(readings.owners, lists, side) for side in ("left", "right"))
             at, owners = spread(firsts, lasts - firsts)
             readings = readings.where(at)._replace(owners=rows[owners])
             nearest = matches.instances[readings.owners]
@@ -95,7 +101,11 @@ class RuleMatcher:
             parts.append((left[worded], right[worded]))
         left, right = map(np.concatenate, zip(*parts, strict=True))
         label, instance = (left, right) if template.class_first else (right, left)
-        heads = self._heads(label, template)
+        if self._language.head_first:  # a verb may stand before the head, so each word is tried
+            heads, rows = spread(phrases.starts[label], phrases.ends[label] - phrases.starts[label])
+            label, instance = label[rows], instance[rows]
+        else:
+            heads = self._heads(label, template)
         label_starts = phrases.starts[label]
         good = (heads >= 0) & (has(bits[heads], t.PLURAL) == template.plural)
         good &= ~has(bits[label_starts - 1], t.NEGATOR)
@@ -131,8 +141,6 @@ class RuleMatcher:
     def _heads(self, labels: Ints, template: Template) -> Ints:
         """A phrase after the rule's words may run on into a verb, so its head need not be its last word."""
         starts, ends = self.phrases.starts[labels], self.phrases.ends[labels]
-        if self._language.head_first:
-            return np.asarray(starts)
         if template.class_first:
             return np.asarray(ends - 1)
         tokens, owners = spread(starts, ends - starts)
@@ -148,6 +156,17 @@ class RuleMatcher:
             usable = (verbs[1:] == verbs[offsets_of(ends - starts)[owners]]) & ~has(bits, t.WEAK)
             heads[owners[usable]] = tokens[usable]
         return heads
+
+
+@cache
+def _noun_like(template: Template, language: Language) -> list[Phrase]:
+    """The template's runs of words that hold more than function words and punctuation."""
+    texts = dict.fromkeys(text for wording in template.wordings for text in wording)
+    return [
+        to_phrase(text, language)
+        for text in texts
+        if not all(describe(form, language)[1] & t.NOT_A_WORD for form in split_name(text, language))
+    ]
 
 
 @cache

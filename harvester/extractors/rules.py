@@ -19,6 +19,7 @@ from harvester.text.tokens import phrase_keys, to_phrase
 
 _BEFORE, _AFTER = 30, 120  # tokens read around a hit
 _LEAST_PRECISION = 0.1
+_SUBCLASS_PRIOR = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +38,8 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
         for template in (inquiry.templates[number] for number in templates):
             texts = template.queries(label.singular, label.plural)
             inquiry.queries.append(texts[0])
-            for text in texts:
-                phrase = to_phrase(text, language)
+            for query in texts:
+                phrase = to_phrase(query, language)
                 queries[phrase] = queries.get(phrase, False) or template.class_first
         queries |= dict.fromkeys(label.spellings[1:], True)
     matches = Matches(corpus, list(queries))
@@ -159,4 +160,5 @@ class RelatedLabels:
             return []
         found, texts = join_yields(self._found), [label.plural for label in self._labels]
         sizes = sum_by(found.sources, found.shares, len(texts))
-        return [Findings("related label", inquiry.index.documents, found, sizes, texts)]
+        priors = np.array([_SUBCLASS_PRIOR * (label in inquiry.subclasses) for label in self._labels])
+        return [Findings("related label", inquiry.index.documents, found, sizes, texts, priors)]

@@ -124,6 +124,10 @@ class SiblingGroups:
         heads[in_prose] = np.maximum(0.4 * heads[in_prose], lead_heads)
         shares[in_prose] = np.maximum(shares[in_prose], lead_shares)
         section = topic.match_passages(corpus.get("passages.heading", passages))[1]
+        # A tag path may run on under other headings.
+        last_items = corpus.get("groups.first", groups) + corpus.get("groups.items", groups) - 1
+        last_passages = corpus.passage_at(corpus.get("items.start", last_items))
+        heads[corpus.get("passages.heading", last_passages) != corpus.get("passages.heading", passages)] *= 0.4
         documents = corpus.get("passages.document", passages)
         title = topic.of_documents(topic.title_match, documents)
         priors = heads * np.maximum(shares, np.minimum(shares + (section + title) / 3, 1)) ** 2

@@ -28,6 +28,7 @@ _CONTEXT = 40  # characters
 _WRAPPERS = 4  # kept from one page
 _LONGEST_PAGE = 2_000_000
 _MOST_NAMES = 400  # from one wrapper
+_LETTERS_BEFORE, _LETTERS_AFTER = re.compile(r"^\w{1,2}(?=[.,]?\s)"), re.compile(r"(?<=\s)\w{1,2}$")
 _CLOSING_TAG = re.compile(r"</\w+>")
 _NAME = r'([^<>"\n=;{}|\[\]]{1,60}?)'
 
@@ -41,7 +42,9 @@ class Wrapper(NamedTuple):
         closed = list(_CLOSING_TAG.finditer(self.left))
         left = self.left[closed[-1].end() :] if closed and len(self.left) - closed[-1].end() > 5 else self.left
         end = _CLOSING_TAG.search(self.right)
-        return Wrapper(left, self.right[: end.end()] if end else self.right)
+        right = self.right[: end.end()] if end else self.right
+        # Two contexts often share the last letter or two of a word by chance.
+        return Wrapper(_LETTERS_BEFORE.sub("", left), _LETTERS_AFTER.sub("", right))
 
     def apply(self, markup: str) -> list[str]:
         """The distinct strings that it brackets. Brackets may overlap, as in ", a, b, ", so the right one is not consumed."""
@@ -78,9 +81,10 @@ def learn_wrappers(markup: str, seeds: Sequence[str]) -> list[Wrapper]:
                     wider.setdefault((new_left, new_right), set()).update(covered, [seed])
             shared = wider
             for (left, right), covered in shared.items():
+                wrapper = Wrapper(left[::-1], right).within_item()
                 # Contexts as short as ">" and "<" bracket everything.
-                if left and right and len((left + right).strip('<>/"= \n')) > 1:
-                    bracketed[Wrapper(left[::-1], right).within_item()] = len(covered)
+                if all(wrapper) and len("".join(wrapper).strip('<>/"= \n')) > 1:
+                    bracketed[wrapper] = len(covered)
     return sorted(bracketed, key=lambda wrapper: (-bracketed[wrapper], -len(wrapper.left + wrapper.right), wrapper))
 
 

@@ -25,7 +25,7 @@ def derive(tables: Arrays) -> Arrays:
     opens = np.zeros(-(-len(tables["tokens.spelling"]) // 64) * 64, bool)
     opens[starts] = True
     bitmap = np.packbits(opens, bitorder="little").view(np.uint64)
-    derived = {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
+    derived: Arrays = {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
     priorities = np.empty(len(tables["tokens.spelling"]), np.uint16)
     for block in _blocks(len(priorities)):
         positions = np.arange(block.start, block.stop)
@@ -63,7 +63,7 @@ def variant_of(bits: Ints) -> Ints:
 
 
 def pair_buckets(first: Keys, second: Keys, buckets: int) -> Ints:
-    mixed = first * np.uint64(0x9E3779B97F4A7C15) + second * np.uint64(0xD6E8FEB86659FD93)
+    mixed: Keys = first * np.uint64(0x9E3779B97F4A7C15) + second * np.uint64(0xD6E8FEB86659FD93)
     return (mixed >> np.uint64(65 - buckets.bit_length())).astype(np.int64)
 
 

@@ -85,7 +85,8 @@ class Matches:
 
 def spellings_like(corpus: Corpus, word: str) -> list[str]:
     """The spellings that share the first or the last letter of a word, and are about as long."""
-    wanted, found = word.lower().encode("utf-8", "replace"), set()
+    wanted = word.lower().encode("utf-8", "replace")
+    found: set[str] = set()
     for segment in corpus.segments:
         starts, sizes, text = segment["spellings.text"], segment["spellings.text_size"], segment["text.byte"]
         near = np.flatnonzero(np.abs(sizes - len(wanted)) <= 2)

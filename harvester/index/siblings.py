@@ -166,6 +166,6 @@ def _anchors(documents: Sequence[Document], tokens: Tokens, firsts: Ints) -> Rea
             & ~has(trailing, t.EXCLAMATION)
         )
     readings = spans(passages[whole_words], starts[whole_words], ends[whole_words], EXACT)
-    at, owners = spread(readings.starts, readings.lengths)
-    wordy = np.bincount(owners, ~has(tokens.traits[at], t.PUNCTUATION | t.NUMBER), len(readings.starts)) > 0
+    inside, owners = spread(readings.starts, readings.lengths)
+    wordy = np.bincount(owners, ~has(tokens.traits[inside], t.PUNCTUATION | t.NUMBER), len(readings.starts)) > 0
     return readings.where(wordy)

@@ -113,6 +113,8 @@ def add_documents(
         )
         if before == sorted(content for tables in fresh for content in tables["documents.content"].tolist()):
             report.documents = report.tokens = 0
+            if language and not stored:
+                writer.commit([], replaced)  # the language is worth keeping even with no documents
             return report
         for tables in stored:
             kept = from_source(tables) & ~replaced(tables)

@@ -75,7 +75,7 @@ def _strength(corpus: Corpus, readings: Readings, keys: Keys, proper_list: Mask)
     bits, firsts = corpus.traits(tokens), offsets_of(lengths)[:-1]
     first, last = bits[firsts], bits[firsts + lengths - 1]
     goes_lower = has(first, t.CAPITAL) & ~has(first, t.INITIAL) & ~has(last, t.CAPITAL | t.NUMBER)
-    doubt = goes_lower * np.where(proper_list | (lengths > 2), 1.0, -0.2)
+    doubt = np.where(goes_lower, np.where(proper_list | (lengths > 2), 1.0, -0.2), 0.0)
     doubt += 2.0 * (has(last, t.CAPITAL) & ~has(first, t.CAPITAL))
     doubt += 1.5 * (
         sum_by(reading, has(bits, t.VERB) | (has(bits, t.WEAK) & (tokens > starts[reading])), len(keys)) > 0

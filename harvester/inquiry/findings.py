@@ -35,7 +35,7 @@ class Yield(NamedTuple):
 
 
 def _worst_last(shares: Floats) -> Keys:
-    return ((1 - shares) * 255).astype(np.uint64) << np.uint64(24)
+    return np.asarray(((1 - shares) * 255).astype(np.uint64) << np.uint64(24))
 
 
 def join_yields(parts: Sequence[Yield]) -> Yield:

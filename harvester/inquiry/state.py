@@ -25,6 +25,7 @@ class Inquiry:
     labels: list[Label] = field(default_factory=list)  # the user's, or else the inferred one
     named_by_user: bool = False
     related: list[Label] = field(default_factory=list)  # labels that the corpus gives to the leading names
+    subclasses: list[Label] = field(default_factory=list)  # those of them that a rule put under the class
     productive: list[int] | None = None  # templates, best first, once some have been tried
     topic: Topic | None = None
     theme: Theme | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import top
+from harvester.arrays import Ints, Keys, top
 from harvester.index import Index
 from harvester.index.search import Matches, spellings_like, word_counts
 from harvester.loop.seeds import resolve
@@ -26,9 +26,9 @@ def explain_absence(index: Index, name: str, passed_over: bytes) -> str:
     return f"{occurs}, but no extractor proposed it: it shares no list, rule or pattern with the members."
 
 
-def short_keys(keys: np.ndarray) -> np.ndarray:
+def short_keys(keys: Keys) -> Ints:
     """Half a key tells apart the few thousand names that one harvest passes over."""
-    return (keys >> np.uint64(32)).astype("<u4")
+    return np.asarray(keys >> np.uint64(32), "<u4")
 
 
 def suggest(index: Index, name: str) -> str:

@@ -100,7 +100,7 @@ def _add(inquiry: Inquiry, keys: Keys, findings: Sequence[Findings]) -> None:
         new = new[[row not in spelled for row in at[new].tolist()]] if len(new) else new
         phrases = each.corpus.phrases(found.starts[new], found.starts[new] + found.lengths[new])
         spelled |= {row: Spelled("", phrase) for row, phrase in zip(at[new].tolist(), phrases, strict=True)}
-    names, phrases = zip(*(spelled[row] for row in range(len(keys))), strict=True)
+    names, phrases = [spelled[row].name for row in range(len(keys))], [spelled[row].phrase for row in range(len(keys))]
     matches = Matches(inquiry.index.documents, phrases)
     inquiry.pool.admit(phrases, matches, _variants(inquiry, matches.counts, votes), names, inquiry.round)
     inquiry.extend_beliefs()

@@ -132,6 +132,8 @@ def _short_forms(search: Search, likely: list[int]) -> Iterator[_Pair]:
             if long != best and long not in longer.get(best, ()) and best not in longer.get(long, ())
         )
         usage = (pool.hits[best] + 1) / (pool.hits[short] + 1)
+        if confidence[short] < 0.3 * confidence[best] or pool.hits[short] == pool.hits[best]:
+            continue  # a mere fragment, which nobody uses as a name
         if rivals < 0.25 * weights[best] and confidence[best] > (0.5 if usage > 0.03 else 0.85) * confidence[short]:
             yield short, best, 1.5, f"“{names[short]}” is short for “{names[best]}”, and for no other member"
 
@@ -152,7 +154,7 @@ def _acronyms(search: Search, likely: list[int]) -> Iterator[_Pair]:
     ]
     bracket = to_phrase("(", language)
     phrases = [pool.phrases[a] + bracket + pool.phrases[b] for pair in pairs for a, b in (pair, pair[::-1])]
-    paired = Matches(index.documents, phrases).counts.reshape(len(pairs), 8).any(axis=1)
+    paired = Matches(index.documents, phrases).counts.sum(axis=1).reshape(-1, 2).sum(axis=1)
     spelled_out = [pair for pair in pairs if relate.is_acronym(names[pair[0]], names[pair[1]], language)]
     for (short, long), in_text in zip(pairs, paired.tolist(), strict=True):
         if in_text:

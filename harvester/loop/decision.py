@@ -31,7 +31,7 @@ def decide(searches: Sequence[Search]) -> list[Floats]:
     return confidences
 
 
-def cut(confidence: Floats, unfound: float) -> int:
+def cut(confidence: Floats, unfound: float = 0) -> int:
     """How many leading rows to accept: where expected F1 peaks, among cuts whose expected precision is fair."""
     if not len(confidence):
         return 0

@@ -15,7 +15,8 @@ from harvester.model.harvest import Evidence
 _QUOTES = 5
 _SIBLINGS = 5
 _BLOCK = 100  # ranks quoted together, since one at a time is many times slower
-_WEAK_KINDS = ("neighbour", "shape", "longer form", "link")
+# How much a quote of each kind tells a reader, where that is not the usual amount.
+_TELLING = {"rule": 3, "neighbour": 0.2, "shape": 0.2, "longer form": 0.2, "link": 0.2}
 
 
 class Quotations:
@@ -36,9 +37,7 @@ class Quotations:
         for support in self._supports:
             ranks = self._ranks[support.rows]
             rows = np.flatnonzero((ranks >= first) & (ranks < last))
-            strength = (support.strength[rows] + 0.01 * support.shares[rows]) * (
-                0.2 if support.findings.kind in _WEAK_KINDS else 1
-            )
+            strength = (support.strength[rows] + 0.01 * support.shares[rows]) * _TELLING.get(support.findings.kind, 1)
             order = np.lexsort((-strength, ranks[rows]))
             # A second quote of one kind is worth less than the first of another.
             places = rank_in_run(ranks[rows[order]])

@@ -25,6 +25,7 @@ _COORDINATIONS = 400
 _MOST_FROM_LISTS = 0.35  # a heading names a role ("Opponents") as often as a class
 _LISTS = 60
 _SHORTLIST = 40
+_SUBCLASSES = 5
 
 _Sightings = tuple[Ints, Ints, Ints, Floats]  # a name's row, the far end of its label's phrase, its head, a weight
 
@@ -80,12 +81,38 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     common = np.minimum((cases[:, 0] + cases[:, 2] + 0.5) / (cases.sum(axis=1) + 1) * 3, 1)
     spoken = np.minimum(sum_by(pair_labels, said, len(keys))[shortlist], 1)
     fits = np.minimum(covered[shortlist], 1) * rarity * (0.3 + precision[shortlist]) * common * (0.35 + spoken)
+    # A run of words that occurs once is as likely a verb and its object.
+    fits *= (hits > 1) | (lengths[example] == 1) | has(corpus.traits(spans[0]), t.CAPITAL)
     namings = []
     for number, text, fit in zip(shortlist.tolist(), corpus.texts(*spans), fits.tolist(), strict=True):
         label = make_label(text if " " in text or text.isupper() else text.lower(), language)
-        if label and label.singular.split()[0 if language.head_first else -1].lower() not in language.vague_labels:
+        if (
+            fit
+            and label
+            and label.singular.split()[0 if language.head_first else -1].lower() not in language.vague_labels
+        ):
             namings.append(Naming(make_label(label.plural, language) or label, pair_rows[pair_labels == number], fit))
     return sorted(namings, key=lambda naming: (-naming.fit, naming.label.text))
+
+
+def find_subclasses(inquiry: Inquiry, supports: Sequence[Support]) -> list[Label]:
+    """Common nouns in the plural that the class's own rules found, as in "scientists such as chemists"."""
+    labels = []
+    for support in supports:
+        if support.findings.kind == "rule":
+            found, corpus = support.found, support.findings.corpus
+            last = corpus.traits(found.starts + found.lengths - 1)
+            kinds = support.total(
+                has(last, t.PLURAL)
+                * ~has(last, t.CAPITAL)
+                * (found.shares > 0.9)
+                * support.of_source(support.findings.priors)
+            )
+            labels += [
+                make_label(inquiry.pool.names[row], inquiry.index.language)
+                for row in top(kinds * (kinds > 0.7), _SUBCLASSES).tolist()
+            ]
+    return [label for label in labels if label]
 
 
 def _by_rules(inquiry: Inquiry, supports: Sequence[Support], members: Ints, others: Ints) -> _Sightings:
@@ -124,6 +151,9 @@ def _by_lists(inquiry: Inquiry, support: Support) -> _Sightings:
     lists = top(quality * np.sqrt(mass), _LISTS)
     passages = np.append(findings.labels[lists], corpus.get("documents.first", findings.documents[lists]))
     first, last = corpus.bounds(passages)
+    # A page with no title begins with some other passage, which labels nothing.
+    opens_page = passages == np.tile(passages[len(lists) :], 2)
+    last = np.where(opens_page & np.isin(corpus.get("passages.role", passages), (Role.ITEM, Role.MENU)), first, last)
     text = corpus.excerpts(np.maximum(first, last - 15), last)
     starts, ends = noun_phrases(text.traits)
     inside = np.flatnonzero(has(text.traits, t.INSIDE))
@@ -134,6 +164,7 @@ def _by_lists(inquiry: Inquiry, support: Support) -> _Sightings:
         & (np.diff(text.starts)[text.owners[inside]] <= 3)
         & (text.owners[inside] < len(lists))
     )
+    is_header &= np.isin(corpus.get("passages.role", passages), (Role.CELL, Role.HEADING))[text.owners[inside]]
     is_head = (has(text.traits[inside], t.PLURAL) & ~has(text.traits[inside + 1], t.CAPITAL)) | is_header
     heads, phrase = inside[is_head], phrase[is_head]
     sources = np.tile(lists, 2)[text.owners[heads]]

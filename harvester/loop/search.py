@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from harvester.inquiry.support import Support
 from harvester.inquiry.theme import Theme
 from harvester.inquiry.topic import Topic
 from harvester.loop.admission import admit
-from harvester.loop.naming import find_labels
+from harvester.loop.naming import find_labels, find_subclasses
 from harvester.loop.seed_check import seed_senses
 from harvester.loop.seeds import admit_names
 from harvester.model.request import ClassSpec, Feedback, Settings
@@ -55,7 +55,7 @@ class Search:
         self.spec, self.feedback, self.settings, self._judge = spec, feedback, settings, judge
         self._infers_names = "naming" not in settings.without
         self._extractors = [build(inquiry) for name, build in EXTRACTORS.items() if name not in settings.without]
-        self._assessors = [build(inquiry) for name, build in ASSESSORS.items() if name not in settings.without]
+        self._assessors = {name: build(inquiry) for name, build in ASSESSORS.items()}
         self.seeds = admit_names(inquiry, spec.seeds)
         self.accepted = admit_names(inquiry, feedback.accepted)
         self.rejected = admit_names(inquiry, [*spec.negatives, *feedback.rejected])
@@ -99,9 +99,7 @@ class Search:
         self.proposed.append(admit(inquiry, findings))
         if len(inquiry.pool):
             self.supports = [Support(inquiry, each) for each in findings]
-            self.columns = {
-                name: values for each in self._assessors for name, values in each.assess(self.supports).items()
-            }
+            self.columns = dict(self._assess())
             self.logits = self._fuse()
             if inquiry.round == 1:
                 self.senses = seed_senses(
@@ -133,8 +131,15 @@ class Search:
 
     def signature_likeness(self, rows: Ints) -> Floats:
         """How alike every pooled name is used to each of these."""
-        signatures = [each for each in self._assessors if isinstance(each, Signatures)]
-        return signatures[0].likeness(rows) if signatures else np.zeros((len(self.inquiry.pool), len(rows)))
+        signatures = self._assessors["signatures"]
+        assert isinstance(signatures, Signatures)
+        return signatures.likeness(rows)
+
+    def _assess(self) -> Iterator[tuple[str, Floats]]:
+        for assessor, each in self._assessors.items():
+            for name, values in each.assess(self.supports).items():
+                # To the ranker, zero is a low score. An assessor that is left out gives every name the same one.
+                yield name, np.full_like(values, values.mean()) if assessor in self.settings.without else values
 
     def _name(self, labels: Sequence[Label]) -> None:
         if labels and labels != self.inquiry.labels:
@@ -148,6 +153,9 @@ class Search:
         namings = find_labels(inquiry, self.supports)
         if not inquiry.named_by_user:
             self._name([naming.label for naming in namings[:1]])
+        if inquiry.round == 2:
+            inquiry.subclasses = find_subclasses(inquiry, self.supports)
+            inquiry.related += inquiry.subclasses
         taken = [label.core for label in (*inquiry.labels, *inquiry.related)]
         fresh = [naming.label for naming in namings if naming.label.core not in taken]
         inquiry.related += fresh[: _RELATED_LABELS if inquiry.round == 2 else _RELATED_LABELS // 2]

@@ -51,14 +51,15 @@ def related_classes(
             continue
         right, judged = support.mass(confidence), support.mass(np.ones(len(confidence)))
         for source, label in enumerate(inquiry.related):
-            if label.core in own or judged[source] < 2:
+            declared = label in inquiry.subclasses
+            if label.core in own or judged[source] < (0.5 if declared else 2):
                 continue
             weights = np.zeros(len(confidence))
             weights[support.rows[support.sources == source]] = support.shares[support.sources == source]
             precision, coverage = right[source] / judged[source], right[source] / max(confidence.sum(), 1)
-            if precision >= 0.4 and coverage >= 0.6:
+            if precision >= 0.4 and coverage >= 0.6 and not declared:
                 labels.append(label.plural)
-            elif precision >= 0.6 and right[source] >= 2 and (named or coverage < 0.5):
+            elif precision >= 0.6 and (declared or (right[source] >= 2 and (named or coverage < 0.5))):
                 subclasses.append(RelatedClass(label.plural, _names(search, weights * confidence * (confidence > 0.5))))
             elif precision <= 0.2:
                 members = _names(search, weights * (confidence < 0.3) * (weights > 0.5) * np.log(inquiry.pool.hits + 2))

@@ -14,6 +14,7 @@ _BULLET = re.compile(r"(\s*)(?:[*+•·▪◦–-]|o(?= [A-Z0-9])|\(?\d{1,3}[.)]
 _COLUMN_GAP = re.compile(r"\t| {3,}| \| ")
 _SENTENCE_ENDS = (".", "!", "?", '."', ".”", "。")
 _NARROWEST_WRAP = 40
+_WIDEST_NAME = 24
 _LONGEST_HEADING = 100
 
 
@@ -73,7 +74,10 @@ def _add_block(document: Document, lines: list[str], lists: _Lists) -> None:
             lists.add(text, depth)
             continue
         lists.close()
-        if len(lines) == 1 or len(text) > 2 * _LONGEST_HEADING or text.endswith((*_SENTENCE_ENDS, ":")):
+        is_sentence = text.endswith(":") or (
+            text.endswith(_SENTENCE_ENDS) and not (text.istitle() and len(text) <= _WIDEST_NAME)
+        )
+        if len(lines) == 1 or len(text) > 2 * _LONGEST_HEADING or is_sentence:
             document.add(text)
         else:
             rows.append(document.add(text, Role.LINE))
@@ -84,7 +88,7 @@ def _add_block(document: Document, lines: list[str], lists: _Lists) -> None:
 def _unwrap(lines: list[str]) -> Iterator[tuple[int | None, str]]:
     """Join each line to the one before if that one was full. Yields a bullet's depth, or None, and the text."""
     width = max(map(len, lines))
-    wrapped = _is_wrapped(lines, width)
+    wrapped = width > _WIDEST_NAME and _is_wrapped(lines, width)
     depth: int | None = None
     parts: list[str] = []
     previous = ""

@@ -41,6 +41,8 @@ def mark_phrases(bits: Ints) -> Ints:
 
     connector = has(bits, t.CONNECTOR) & ~proper
     before_name = shifted(proper, 1)
+    # One common word between two names, as in "Ann met Bob", belongs to neither.
+    content &= capital | ~(word & after_name & ~shifted(initial, -1) & before_name & ~has(after, t.LETTER | t.UPPER))
     two_connectors = connector & shifted(connector, 1) & after_name & shifted(proper, 2)
     linking = (connector & after_name & before_name) | two_connectors | shifted(two_connectors, -1) | initials_dot
     closes_name = has(bits, t.POSSESSIVE) & has(after, t.SEPARATOR | t.CONJUNCTION | t.BREAK | t.FULL_STOP | t.CLOSING)

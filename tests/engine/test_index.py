@@ -1,0 +1,222 @@
+"""The index: exact counts, updates, and results that do not depend on how it is divided."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from harvester import Workspace
+from harvester.index import Index
+from harvester.index.update import add_documents, forget_sources, update_index
+from harvester.loop import run_harvest
+from harvester.model.errors import SourceError, UsageError, WorkspaceError
+from harvester.model.request import ClassSpec
+from harvester.readers.plain import parse_plain
+
+WORDS = ["red", "blue", "fox", "owl", "the", "of", "ran"]
+
+
+def write(folder, **texts):
+    folder.mkdir(exist_ok=True)
+    for name, text in texts.items():
+        (folder / f"{name}.txt").write_text(text, "utf-8")
+    return folder
+
+
+@pytest.mark.parametrize("segment_tokens", [10**6, 60])
+def test_hits_are_exact(tmp_path, segment_tokens):
+    draw = random.Random(1)
+    texts = [draw.choices(WORDS, k=draw.randint(1, 50)) for _ in range(12)]
+    for number, words in enumerate(texts):
+        pages = write(tmp_path / "pages", **{f"p{number}": " ".join(words)})
+        update_index(tmp_path / "index", [pages], [], segment_tokens=segment_tokens)
+    counts = Counter(
+        " ".join(words[at : at + n]) for words in texts for n in (1, 2, 3, 5) for at in range(len(words) - n + 1)
+    )
+    index = Index(tmp_path / "index")
+    for phrase in [*draw.sample(sorted(counts), 60), "owl owl owl owl owl", "heron", "red heron"]:
+        assert index.hits(phrase) == counts[phrase], phrase
+
+
+def test_hits_ignore_case_but_not_number(tmp_path):
+    update_index(tmp_path / "index", [write(tmp_path / "pages", a="Red kites fly. A red kite flew. Kite!")], [])
+    index = Index(tmp_path / "index")
+    assert [index.hits(phrase) for phrase in ("red kite", "RED KITES", "kite", "kites", "fly a", "")] == [
+        1,
+        1,
+        2,
+        1,
+        0,
+        0,
+    ]
+
+
+def test_a_second_run_reads_only_changes_and_forgets_what_is_gone(tmp_path):
+    pages = write(tmp_path / "pages", a="The heron stands.", b="The egret wades.", c="The bittern booms.")
+    folder = tmp_path / "index"
+    assert update_index(folder, [pages], []).files_read == 3
+    version = Index(folder).version
+    assert update_index(folder, [pages], []).files_unchanged == 3
+    assert Index(folder).version == version
+
+    write(pages, b="The spoonbill sweeps the water.", d="The crane dances.")
+    (pages / "c.txt").unlink()
+    report = update_index(folder, [pages], [])
+    assert (report.files_read, report.files_unchanged, report.files_forgotten) == (2, 1, 1)
+    index = Index(folder)
+    assert [index.hits(bird) for bird in ("heron", "egret", "bittern", "spoonbill", "crane")] == [1, 0, 0, 1, 1]
+    assert index.quote("heron")[0].source.endswith("a.txt")
+    assert not any(b"bittern" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_missing_source_changes_nothing(tmp_path):
+    pages = write(tmp_path / "pages", a="The heron stands.")
+    update_index(tmp_path / "index", [pages], [])
+    pages.rename(tmp_path / "unmounted")
+    with pytest.raises(SourceError, match="no file or folder"):
+        update_index(tmp_path / "index", [pages], [])
+    assert Index(tmp_path / "index").hits("heron") == 1
+    forget_sources(tmp_path / "index", [str(pages)])
+    assert Index(tmp_path / "index").is_empty
+    with pytest.raises(UsageError, match="not in the index"):
+        forget_sources(tmp_path / "index", [str(pages)])
+
+
+def test_skipped_files_are_named_on_every_run(tmp_path):
+    pages = write(tmp_path / "pages", a="The heron stands.", empty="")
+    for _ in range(2):
+        assert [skipped.source for skipped in update_index(tmp_path / "index", [pages], []).skipped] == [
+            str(pages / "empty.txt")
+        ]
+
+
+def test_the_workspace_is_not_indexed_into_itself(tmp_path):
+    workspace = Workspace(write(tmp_path / "pages", a="The heron stands.") / "work")
+    workspace.index([tmp_path / "pages"])
+    report = workspace.index([tmp_path / "pages"])
+    assert (report.files_read, report.files_unchanged, report.skipped) == (0, 1, [])
+
+
+def test_added_documents_replace_their_namesakes_and_are_compacted(tmp_path):
+    for number in range(30):
+        add_documents(tmp_path, "feed", [parse_plain(f"Heron number {number} stands.", f"item-{number % 20}")])
+    index = Index(tmp_path)
+    assert (index.hits("heron"), index.hits("number 3"), index.hits("number 23")) == (20, 0, 1)
+    assert index.sources()[0].documents == 20
+    assert len(index.documents.segments) <= 3
+
+
+def test_a_language_is_kept_from_the_first_call(tmp_path):
+    add_documents(tmp_path, "feed", [], language="es")
+    assert Index(tmp_path).language.code == "es"
+
+
+def test_an_open_index_outlives_a_rewrite(tmp_path):
+    pages = write(tmp_path / "pages", a="The heron stands.")
+    update_index(tmp_path / "index", [pages], [])
+    before = Index(tmp_path / "index")
+    update_index(tmp_path / "index", [write(pages, a="The egret wades in.")], [])
+    assert (before.hits("heron"), Index(tmp_path / "index").hits("heron")) == (1, 0)
+
+
+def test_tables_links_and_source_are_kept(tmp_path):
+    markup = "<table><tr><th>Bird<th>Call<tr><td><a href='/b'>Bittern</a><td>boom</table>"
+    (tmp_path / "page.html").write_text(markup)
+    update_index(tmp_path / "index", [tmp_path / "page.html"], [])
+    corpus = Index(tmp_path / "index").documents
+    assert corpus.about(0) == {"links": [[2, "Bittern", "/b"]], "tables": [[[[[0], [1]], [[2], [3]]], 1, -1]]}
+    assert corpus.markup(0) == markup
+
+
+def test_a_newer_or_damaged_index_is_refused(tmp_path):
+    folder = tmp_path / "index"
+    update_index(folder, [write(tmp_path / "pages", a="The heron stands.")], [])
+    manifest = (folder / "manifest.json").read_text()
+    (folder / "manifest.json").write_text(json.dumps(json.loads(manifest) | {"format": 999}))
+    with pytest.raises(WorkspaceError, match="newer harvester"):
+        update_index(folder, [tmp_path / "pages"], [])
+    (folder / "manifest.json").write_text(manifest)
+    next(folder.glob("segment-*/tokens.spelling.npy")).write_bytes(b"")
+    with pytest.raises(WorkspaceError, match="cannot be read"):
+        Index(folder)
+
+
+@pytest.fixture(scope="module")
+def invented(tmp_path_factory):
+    """Pages about two invented classes: enough text for the learned ranker, and for every sample to be cut short."""
+    draw, folder = random.Random(7), tmp_path_factory.mktemp("invented")
+
+    def words(count, ending=""):
+        return [
+            "".join(draw.choices(["ba", "ko", "mi", "ru", "ze", "ta", "lo", "vi"], k=3)) + ending for _ in range(count)
+        ]
+
+    filler = words(300)
+    classes = {
+        "gliders": sorted({w.title() for w in words(40, "x")}),
+        "towns": sorted({w.title() for w in words(60, "n")}),
+    }
+    for page in range(90):
+        label = draw.choice(sorted(classes))
+        blocks = [f"<title>{draw.choice(classes[label])}</title>"]
+        for _ in range(20):
+            a, b, c, *rest = draw.sample(classes[label], 8)
+            prose = " ".join(word if draw.random() < 0.6 else "the" for word in draw.choices(filler, k=35))
+            listed = f"<h2>{label}</h2><ul>{''.join(f'<li>{name}</li>' for name in rest)}</ul>"
+            blocks += [f"<p>{prose}. There are {label} such as {a}, {b} and {c}.</p>", listed * (draw.random() < 0.2)]
+        for copy in range(1 + (page % 30 == 0)):
+            (folder / f"{page}-{copy}.html").write_text("".join(blocks))
+    return folder, classes
+
+
+def fingerprint(harvest):
+    return [
+        (row.name, row.confidence, row.accepted, row.aliases, row.scores, row.evidence) for row in harvest.candidates
+    ]
+
+
+def test_results_do_not_depend_on_segments_or_order(tmp_path, invented):
+    folder, classes = invented
+    update_index(tmp_path / "whole", [folder], [])
+    files = random.Random(3).sample(sorted(folder.iterdir()), 93)
+    for start in range(0, len(files), 16):
+        update_index(tmp_path / "parts", files[start : start + 16], [], segment_tokens=25_000)
+    whole, parts = Index(tmp_path / "whole"), Index(tmp_path / "parts")
+    assert len(whole.documents.segments) == 1 < len(parts.documents.segments)
+    seeds = tuple(classes["gliders"][:3])
+    for name, given in ((None, seeds), ("gliders", seeds), ("gliders", ())):
+        harvest = run_harvest(whole, ClassSpec(name, seeds=given))
+        assert fingerprint(harvest) == fingerprint(run_harvest(parts, ClassSpec(name, seeds=given[::-1])))
+        assert {row.name for row in harvest.accepted} == set(classes["gliders"])
+        assert harvest.name == "gliders"
+
+
+def test_results_do_not_depend_on_the_hash_seed(tmp_path, invented):
+    folder, classes = invented
+    script = (
+        "import sys; from harvester import Workspace; w = Workspace(sys.argv[1]); w.index([sys.argv[2]]);"
+        "print([(c, c.evidence) for c in w.harvest(seeds=sys.argv[3:], save=False).candidates])"
+    )
+    printed = {
+        subprocess.check_output(
+            [sys.executable, "-c", script, tmp_path / seed, folder, *classes["towns"][:3]],
+            env=os.environ | {"PYTHONHASHSEED": seed},
+        )
+        for seed in "12"
+    }
+    assert len(printed) == 1
+
+
+def test_workers_build_the_same_index_and_take_a_very_long_line(tmp_path):
+    pages = write(
+        tmp_path / "pages", long="The heron stands in the reeds, " * 170_000, short="Birds such as Rook and Jay."
+    )
+    for workers in (1, 2):
+        update_index(tmp_path / str(workers), [pages], [], workers=workers)
+        index = Index(tmp_path / str(workers))
+        assert index.hits("in the reeds") == 170_000
+        assert {row.name for row in run_harvest(index, ClassSpec("birds")).accepted} == {"Rook", "Jay"}
