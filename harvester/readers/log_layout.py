@@ -29,9 +29,13 @@ class LogLayout:
     event_columns: tuple[int, ...] = ()  # neighbouring rows that agree in these are clicks after one search
 
 
+def wanted_headings(options: ReadOptions) -> list[str]:
+    chosen = (options.query_column, options.count_column)
+    return [*(fold_heading(name) for name in chosen if name and name.lower() != "none"), *headings.QUERY]
+
+
 def find_layout(sheet: Sheet, options: ReadOptions) -> LogLayout:
-    chosen = [fold_heading(name) for name in (options.query_column, options.count_column) if name]
-    start, header = find_start(sheet, [*chosen, *headings.QUERY])
+    start, header = find_start(sheet, wanted_headings(options))
     if sheet.sample[0] == ["Filter", "Value"]:
         raise OtherReportError("it lists a report's filters, and is not a query log")
     columns = sheet.columns(start, header)
@@ -57,6 +61,8 @@ def _find_query(header: list[str], columns: list[list[str]]) -> int:
         raise SourceError(
             f"several columns could hold the queries; give --query-column one of: {list_columns(header, worded)}"
         )
+    if not worded and find_column(header[:1], headings.COUNT) is not None:
+        raise SourceError("none of its columns holds words; export it with the queries, or give --query-column")
     return worded[0] if worded else 0
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from harvester.model.document import Query, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers.containers import READ_ERRORS, explain, unpack_file
-from harvester.readers.decoding import WRONG_ENCODING, is_damaged
+from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend
 from harvester.readers.delimited import is_comment
-from harvester.readers.log_layout import LogLayout, OtherReportError, find_layout
+from harvester.readers.log_layout import LogLayout, OtherReportError, find_layout, wanted_headings
 from harvester.readers.options import ReadOptions
-from harvester.readers.sheets import Sheet, cell_at, is_total, parse_number, read_sheets
+from harvester.readers.sheets import Sheet, cell_at, is_total, parse_number, read_wanted_sheets
 
 _NO_QUERY = frozenset({"", "-", "--", "(not set)", "(not provided)", "(other)", "no data available"})
 _NO_COUNT = frozenset({"", "-", "--", "–", "—", "n/a", "na", "nan", "null"})
@@ -72,6 +72,12 @@ def read_logs(path: Path, options: ReadOptions) -> Iterator[Log | Skipped]:
 
 
 def stream_queries(path: Path, options: ReadOptions) -> Iterator[Query | Skipped]:
+    rows = _queries(path, options)
+    yield next(rows, None) or Skipped(mend(str(path)), "it holds no queries")
+    yield from rows
+
+
+def _queries(path: Path, options: ReadOptions) -> Iterator[Query | Skipped]:
     for log in read_logs(path, options):
         if isinstance(log, Skipped):
             yield log
@@ -92,7 +98,7 @@ def _sheets(path: Path, options: ReadOptions) -> Iterator[Sheet | Skipped]:
             yield part
             continue
         try:
-            yield from (sheet for sheet in read_sheets(part, options.encoding) if not sheet.is_empty)
+            yield from read_wanted_sheets(part, options.encoding, wanted_headings(options))
         except READ_ERRORS as error:
             yield Skipped(part.source, explain(error))
 

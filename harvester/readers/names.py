@@ -23,7 +23,7 @@ from harvester.readers.sheets import (
     is_total,
     mostly_figures,
     parse_number,
-    read_sheets,
+    read_wanted_sheets,
 )
 from harvester.readers.skos import rdf_syntax, read_concepts
 
@@ -65,14 +65,13 @@ def _read_part(part: Part, column: str | None) -> Iterator[Entry]:
     if syntax := rdf_syntax(part):
         yield from (Entry(name, tuple(aliases)) for name, *aliases in read_concepts(part, syntax))
         return
-    # A workbook's later sheets are as likely to be notes or rejects as more of the list.
-    filled = (sheet for sheet in read_sheets(part, None) if not sheet.is_empty)
-    for sheet in islice(filled, 1):
-        yield from _read_sheet(sheet, column)
+    wanted = [fold_heading(column)] if column and not column.isdecimal() else list(headings.NAME)
+    # A workbook's later lists are as likely to be rejects as more members.
+    for sheet in read_wanted_sheets(part, None, wanted)[:1]:
+        yield from _read_sheet(sheet, column, [*wanted, *_labels(sheet)])
 
 
-def _read_sheet(sheet: Sheet, column: str | None) -> Iterator[Entry]:
-    wanted = [fold_heading(column)] if column and not column.isdecimal() else [*headings.NAME, *_labels(sheet)]
+def _read_sheet(sheet: Sheet, column: str | None, wanted: list[str]) -> Iterator[Entry]:
     start, header = find_start(sheet, wanted)
     columns = sheet.columns(start, header)
     width = len(columns)

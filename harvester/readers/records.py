@@ -92,7 +92,7 @@ def _to_document(record: object, file_source: str, number: int, text_field: str 
         text = "\n\n".join(text)
     if not isinstance(text, str):
         fields = ", ".join(list(record)[:12]) or "none"
-        wanted = f"no text in {text_field!r}" if text_field else "no text field of a usual name"
+        wanted = f"no text in {text_field!r}" if text_field else "no text in a field of a usual name"
         raise SourceError(mend(f"it has {wanted}; choose one with --text-field (its fields: {fields})"))
     title = _first_value(record, _TITLE_FIELDS)
     source = f"{file_source}#{_first_value(record, _ID_FIELDS) or number}"

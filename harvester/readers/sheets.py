@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,11 +20,13 @@ from harvester.readers.headings import find_column, is_known_heading
 from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, MOST_COLUMNS, too_large, too_many
 from harvester.readers.records import read_records
 
+_FENCE = "```"
 _SAMPLE_ROWS = 1000
 _MOST_TITLE_ROWS = 30
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])(?:\d{2,3}\1)*\d{3}(?=$|(?!\1)[.,]\d+$)")
 _DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?", re.I)
 _FIGURE = re.compile(r"[\W_]*\d[\d\W]*(?:[TZ][\d\W]*)*")
+_FAILED_FIGURE = re.compile(r"nan|n/a|null|-?inf(?:inity)?|#[A-Z/0]+[!?]?|--?", re.I)
 _TOTAL = re.compile(r"(?:(grand |sub-?)?totals?|sum|summe|gesamt)(\s?:.*)?", re.I)
 _LONGEST_NUMBER = 30
 
@@ -61,7 +64,7 @@ class Sheet:
 
 
 def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
-    """Yield a file's sheets. Each is good only until the next is asked for."""
+    """Yield a file's sheets: one, unless it is a workbook."""
     name = format_of(part) if part.head else "text"
     if part.suffix == ".xlsx":
         from harvester.readers.workbook import read_workbook
@@ -74,6 +77,15 @@ def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
         yield _delimited_sheet(part, encoding)
     else:
         raise SourceError("it is a document, not a list or table; save it as text, CSV or xlsx")
+
+
+def read_wanted_sheets(part: Part, encoding: str | None, wanted: Sequence[str]) -> list[Sheet]:
+    """The sheets with one of these headings, or else the longest one. The others are notes and summaries."""
+    sheets = [sheet for sheet in read_sheets(part, encoding) if not sheet.is_empty]
+    if len(sheets) < 2:
+        return sheets
+    headed = [sheet for sheet in sheets if find_column(find_start(sheet, wanted)[1], wanted) is not None]
+    return headed or [max(sheets, key=lambda sheet: len(sheet.body(0)))]
 
 
 def _sheet(source: str, rows: Iterator[Row]) -> Sheet:
@@ -97,6 +109,8 @@ def _delimited_sheet(part: Part, encoding: str | None) -> Sheet:
     text = open_text(part.stream, encoding)
     lines = _whole_lines(read_lines(text))
     first = [row.cells[0] for row in _take(Row([line]) for line in lines)]
+    if first and first[0].startswith(_FENCE):  # as pasted from a chat
+        first, lines = [line for line in first if _FENCE not in line], (line for line in lines if _FENCE not in line)
     if first and (delimiter := declared_delimiter(first[0])):
         del first[0]
     else:
@@ -179,7 +193,7 @@ def _holds_data(above: list[tuple[int, list[str]]], header: list[str]) -> bool:
 
 
 def _is_header(cells: list[str], below: list[list[str]]) -> bool:
-    if any(map(is_figure, cells)):
+    if any(is_figure(cell) or _FAILED_FIGURE.fullmatch(cell) for cell in cells[1:]) or is_figure(cells[0]):
         return False
     over_figures = any(cell and mostly_figures(column_of(below, at)) for at, cell in enumerate(cells))
     return over_figures or any(map(is_known_heading, cells))
@@ -208,6 +222,7 @@ def parse_number(cell: str, grouped: bool = True) -> float | None:
     """Read a number as any locale writes it. If it may be `grouped`, `1.234` and `1,234` are both over a thousand."""
     if len(cell) > _LONGEST_NUMBER:
         return None
+    cell = unicodedata.normalize("NFKC", cell)
     if grouped and (whole := _GROUPED.match(cell)):
         cell = whole[0].replace(whole[1], "") + cell[whole.end() :]
     return float(cell.replace(",", ".")) if _DECIMAL.fullmatch(cell) else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import islice
 from typing import BinaryIO
 
@@ -22,11 +22,10 @@ def read_workbook(stream: BinaryIO) -> Iterator[tuple[str, Iterator[list[str]]]]
     open_office_file(stream)
     with _refusing_damage(), warnings.catch_warnings(action="ignore"):  # the warnings are about styles
         workbook = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-    with closing(workbook):
-        for sheet in workbook.worksheets:
-            if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # many writers state a wrong size
-                yield sheet.title, _as_text(sheet.iter_rows(values_only=True))
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # many writers state a wrong size
+            yield sheet.title, _as_text(sheet.iter_rows(values_only=True))
 
 
 def _as_text(rows: Iterable[tuple[object, ...]]) -> Iterator[list[str]]:

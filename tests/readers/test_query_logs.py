@@ -48,6 +48,8 @@ SAVED = {
         }
     ),
     "workbook": workbook(Devices=[["Device", "Clicks"], ["Mobile", 3]], Queries=[["Query", "Impressions"], *CLEAN]),
+    "workbook with notes": workbook(Notes=[["Exported today"]], Log=CLEAN),
+    "pasted": "```tsv\ncrème brûlée\t１２００\nNA\t30\n007\t4\n```",
     "Google Ads": ADS,
     "Google Ads for Excel": ADS.replace(",", "\t").replace("1\t2", "1,2").replace("\t 2024", ", 2024").encode("utf-16"),
     "GA4": GA4,
@@ -126,6 +128,10 @@ def test_a_wrong_column_lists_the_right_ones(tmp_path):
         queries(tmp_path, "query,count\nbrie,2\n", query_column="text")
 
 
+def test_a_missing_first_count_does_not_make_a_header(tmp_path):
+    assert queries(tmp_path, "brie\tNaN\nfeta\t2\nedam\t3\n") == [("brie", 1), ("feta", 2), ("edam", 3)]
+
+
 def test_a_bad_count_costs_only_its_row(tmp_path):
     skipped = Skipped(f"{tmp_path}/log.csv#2", "its count 'many' is not a number")
     assert queries(tmp_path, "brie\t2\nfeta\tmany\nedam\t3\n") == [("brie", 2), skipped, ("edam", 3)]
@@ -133,7 +139,7 @@ def test_a_bad_count_costs_only_its_row(tmp_path):
 
 @pytest.mark.parametrize("content", ["", "No data available", "query,count\n"])
 def test_an_empty_report_has_no_queries(tmp_path, content):
-    assert queries(tmp_path, content) == []
+    assert queries(tmp_path, content) == [Skipped(f"{tmp_path}/log.csv", "it holds no queries")]
 
 
 def test_a_log_can_be_written_back_untouched(tmp_path):

@@ -123,7 +123,7 @@ def damaged(content, chance):
     for _ in range(chance.randint(1, 4)):
         at = chance.randrange(len(content))
         content[at : at + chance.choice([0, 1, 1, 1, 20])] = chance.choice([chance.randbytes(1), b"9", b"-"])
-    return content[: chance.randrange(1, len(content))] if chance.random() < 0.2 else content
+    return content[: chance.randrange(len(content)) + 1] if chance.random() < 0.2 else content
 
 
 MAIL = (

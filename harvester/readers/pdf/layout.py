@@ -11,7 +11,7 @@ from typing import NamedTuple
 from harvester.readers.pdf.drawings import Drawings
 from harvester.readers.pdf.inline import InlineWriter
 from harvester.readers.pdf.lines import BULLET, Line, Paragraph, find_lines, find_paragraphs
-from harvester.readers.pdf.tables import Cell, PageTable, take_aligned_tables, take_ruled_tables
+from harvester.readers.pdf.tables import PageTable, take_aligned_tables, take_ruled_tables
 from harvester.readers.pdf.words import Word
 
 Block = Paragraph | PageTable
@@ -100,17 +100,11 @@ def _find_blocks(page: Page) -> Iterator[Block]:
 
 
 def _extend(blocks: list[Block], more: list[Block]) -> None:
-    """Add a page's blocks. A table that runs over from the last page is joined, less its repeated header."""
+    """Add a page's blocks. A table that runs over from the last page is joined."""
     above, below = blocks[-1] if blocks else None, more[0] if more else None
-    if isinstance(above, PageTable) and isinstance(below, PageTable) and above.goes_on_in(below):
-        repeats_header = _texts(below.rows[0]) == _texts(above.rows[0])
-        above.rows += below.rows[1:] if repeats_header else below.rows
+    if isinstance(above, PageTable) and isinstance(below, PageTable) and above.absorb(below):
         del more[0]
     blocks += more
-
-
-def _texts(row: list[Cell]) -> list[str]:
-    return [word.text for cell in row for paragraph in cell for word in paragraph.words]
 
 
 def _rejoined(blocks: list[Block], body_size: float) -> list[Block]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,7 +14,7 @@ from harvester.readers.pdf.words import Box, Word
 
 BULLET = re.compile(r"[•·▪◦‣●○■□◆►➢✓*–\-\uf000-\uf0ff]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})\)|\d{1,3}\.|\[\d{1,3}\]")
 _PROSE_LETTERS = 28  # in a line; fewer make a cell or a name
-_OPEN_BLOCKS = 8
+_MOST_COLUMNS = 3
 _NEIGHBOURS = 40
 
 
@@ -160,16 +161,18 @@ def _blocks(lines: list[Line]) -> list[list[Line]]:
     """Stack each line under the one drawn before it or, where columns are drawn row by row, an earlier one."""
     blocks: list[list[Line]] = []
     latest: list[Line] = []
-    is_interleaved = False
+    recent: deque[list[Line]] = deque(maxlen=_MOST_COLUMNS)  # the blocks of the last few lines
+    interleaved = 0
     for line in lines:
         if not (latest and _is_under(latest, line)):
-            columns = (block for block in reversed(blocks[-_OPEN_BLOCKS:]) if _continues_column(block, line))
+            columns = (block for block in recent if _continues_column(block, line))
             latest = next(columns, [])
-            is_interleaved |= bool(latest)
+            interleaved += bool(latest)
             if not latest:
                 blocks.append(latest)
         latest.append(line)
-    return _by_column(blocks) if is_interleaved else blocks
+        recent.append(latest)
+    return _by_column(blocks) if interleaved > len(lines) / 4 else blocks
 
 
 def _is_under(block: list[Line], line: Line) -> bool:

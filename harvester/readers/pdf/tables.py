@@ -25,9 +25,30 @@ class PageTable:
     rows: list[list[Cell]]  # a spanning cell stands in the first of its slots
     columns: list[tuple[float, float]]  # from left to right edge
 
-    def goes_on_in(self, other: PageTable) -> bool:
-        pairs = zip(self.columns, other.columns, strict=False)
-        return len(self.columns) == len(other.columns) and all(_overlap(*pair) > 0 for pair in pairs)
+    def absorb(self, rest: PageTable) -> bool:
+        """Add the rows of a table on the next page, less a repeated header, if its columns stand under ours."""
+        places = [_best_column(self.columns, column) for column in rest.columns]
+        matched = len(set(places) - {None})
+        if matched < max(2, 0.7 * len(rest.columns), 0.5 * len(self.columns)):
+            return False
+        repeats_header = _texts(rest.rows[0]) == _texts(self.rows[0])
+        for row in rest.rows[1:] if repeats_header else rest.rows:
+            cells: list[Cell] = [[] for _ in self.columns]
+            for place, cell in zip(places, row, strict=True):
+                if place is None:  # a column that was empty until now
+                    cells.append(cell)
+                else:
+                    cells[place] += cell
+            self.rows.append(cells)
+        return True
+
+
+def _texts(row: list[Cell]) -> list[str]:
+    return [word.text for cell in row for paragraph in cell for word in paragraph.words]
+
+
+def _best_column(columns: list[tuple[float, float]], extent: tuple[float, float]) -> int | None:
+    return max(range(*_overlapped(columns, *extent)), key=lambda at: _overlap(columns[at], extent), default=None)
 
 
 def _overlap(one: tuple[float, float], other: tuple[float, float]) -> float:
@@ -187,8 +208,8 @@ def _goes_on(run: list[list[Cell]], row: list[Cell]) -> bool:
     first = row[0][0]
     if len(run[-1]) == 1 and (len(row) == 1 or len(run) == 1):
         return False
-    step = first.box[1] - max(cell[-1].box[3] for cell in run[-1])
-    return -6 * first.size < step < 3 * first.size and first.size < 1.1 * run[0][0][0].size
+    step = min(cell[0].box[1] for cell in row) - max(cell[-1].box[3] for cell in run[-1])
+    return -30 * first.size < step < 3 * first.size and first.size < 1.1 * run[0][0][0].size
 
 
 def _table_or_paragraphs(run: list[list[Cell]]) -> Iterator[Paragraph | PageTable]:
@@ -216,9 +237,7 @@ def _lay_out(rows: list[list[Cell]]) -> PageTable:
     for row in rows:
         table.rows.append([[] for _ in columns])
         for cell in row:
-            extent = _extent(cell)
-            column = max(range(*_overlapped(columns, *extent)), key=lambda at: _overlap(columns[at], extent))
-            table.rows[-1][column] += cell
+            table.rows[-1][_best_column(columns, _extent(cell)) or 0] += cell
     return table
 
 

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby, repeat
 from typing import Any, NamedTuple
@@ -65,14 +66,19 @@ def main_turns(words: list[Word]) -> int:
 
 def read_words(page: pypdfium2.PdfPage, number: int) -> list[Word]:
     """The words in the order in which they are drawn."""
-    text_page = page.get_textpage()
-    try:
-        words = list(_Characters(text_page.raw).words(number))
-    finally:
-        text_page.close()
-    if words:
-        _attach_links(page, words)
+    if not (words := _extract(page, number)):
+        return words
+    # pdfium sorts each line of the page as it is shown, which scrambles text that is shown sideways.
+    if page.get_rotation() != (upright := 90 * main_turns(words)):
+        page.set_rotation(upright)
+        words = _extract(page, number)
+    _attach_links(page, words)
     return words
+
+
+def _extract(page: pypdfium2.PdfPage, number: int) -> list[Word]:
+    with closing(page.get_textpage()) as text_page:
+        return list(_Characters(text_page.raw).words(number))
 
 
 class _Characters:
