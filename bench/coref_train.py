@@ -24,7 +24,8 @@ from harvester.text.language import load_language
 MODEL = load_lexicon("en").folder / MODEL_FILE
 ALONE, UNKNOWN = -1, -2  # in place of a cluster
 _EAGERNESS = 0.25  # added to the log odds of every link; chosen on the development sets
-_CLEAR_GAIN = 0.002
+_PASSES, _RATE = 4, 0.025
+_CLEAR_GAIN = 0.015  # two fits differ by about 0.01 through chance alone
 _SNIPPET_COPIES = 2  # they are few, and the only pronouns in encyclopaedic prose
 Networks = dict[str, Network]
 
@@ -58,8 +59,8 @@ def train_syntax() -> Networks:
     networks = {
         "tags": new_network(15, 32, len(s.Tag)),
         "heads": new_network(15, 32, 48, s.ROLES.stop),
-        "starts": new_network(13, 16, 1),
-        "ends": new_network(13, 24, 1),
+        "starts": new_network(13, 24, 16, 1),
+        "ends": new_network(13, 32, 24, 1),
     }
     rows = text.places[: text.first_places[len(parsed)]]
     known = np.concatenate([document.tags for document in parsed])
@@ -86,7 +87,7 @@ def train_syntax() -> Networks:
 
 
 def fit_choices(network: Network, slots: np.ndarray, owners: np.ndarray, right: np.ndarray) -> None:
-    counts, fitter = np.bincount(owners), Fitter(network, dropout=0.1)
+    counts, fitter = np.bincount(owners), Fitter(network, dropout=0.2)
     firsts, usable = offsets_of(counts), np.flatnonzero((np.bincount(owners, right) > 0) & (counts > 1))
     for batch in (usable[batch] for _ in range(5) for batch in fitter.batches(len(usable), 64)):
         rows, groups = spread(firsts[batch], counts[batch])
@@ -190,17 +191,17 @@ def snippet_clusters(mentions: Mentions, snippets: list[data.Snippet]) -> tuple[
     return np.where(right | asked | alike, 0, np.where(unknown, UNKNOWN, ALONE)), asked
 
 
-def train_pairs(networks: Networks, passes: int = 4, dropout: float = 0.15, rate: float = 0.025) -> None:
-    network = networks["pairs"] = new_network(13, 48, 32, 2)
-    examples, fitter = gather(networks), Fitter(network, dropout, rate)
+def train_pairs(networks: Networks, pruned: frozenset[str] = frozenset()) -> None:
+    network = networks["pairs"] = replace(new_network(13, 48, 32, 2), pruned=pruned)
+    examples, fitter = gather(networks), Fitter(network, dropout=0.15, rate=_RATE)
     selected = np.arange(len(examples.anaphors))
-    for number in range(passes):
+    for number in range(_PASSES):
         asked, firsts, counts = np.unique(examples.anaphors[selected], return_index=True, return_counts=True)
         batches = fitter.batches(len(asked), 128)
         for place, batch in enumerate(batches):
             rows, owners = spread(firsts[batch], counts[batch])
             fit_pairs(fitter, examples, selected[rows], asked[batch], owners)
-            fitter.rate = rate * min(1, 2 * (1 - (number + place / len(batches)) / passes))
+            fitter.rate = _RATE * min(1, 2 * (1 - (number + place / len(batches)) / _PASSES))
         if number % 3 == 1:
             selected = hard_examples(network, examples)
     network.layers[-1][1][0] += _EAGERNESS
@@ -235,17 +236,20 @@ def hard_examples(network: Network, examples: Examples) -> np.ndarray:
 
 
 def prune(networks: Networks, trials: list[Trial]) -> None:
-    """Drop each feature without which the clusters of every development set score better."""
+    """Fit again without the features whose loss helps every development set, and keep the better model."""
 
     def quality(network: Network) -> np.ndarray:
         return np.array([trial.score(network) for trial in trials])
 
-    best = quality(networks["pairs"])
-    for name in pair_features(trials[0].mentions, trials[0].pairs):
-        without = replace(networks["pairs"], pruned=networks["pairs"].pruned | {name})
-        if ((scores := quality(without)) > best + _CLEAR_GAIN).all():
-            networks["pairs"], best = without, scores
-            print(f"pruned {name}")
+    whole = networks["pairs"]
+    before = quality(whole)
+    names = pair_features(trials[0].mentions, trials[0].pairs)
+    doubted = frozenset(n for n in names if (quality(replace(whole, pruned=frozenset([n]))) > before).all())
+    if doubted:
+        train_pairs(networks, doubted)
+        if quality(networks["pairs"]).mean() < before.mean() + _CLEAR_GAIN:
+            networks["pairs"] = whole
+    print(f"doubted {sorted(doubted)}; pruned {sorted(networks['pairs'].pruned)}")
 
 
 def main() -> None:

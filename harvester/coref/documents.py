@@ -13,7 +13,7 @@ from harvester.coref.clustering import correlation_clusters
 from harvester.coref.conll import Span
 from harvester.coref.discourse import Discourse, Sentences, split_text
 from harvester.coref.lexicon import load_lexicon
-from harvester.coref.mentions import Form, Mentions
+from harvester.coref.mentions import Form, Gender, Mentions
 from harvester.coref.names import parse_name
 from harvester.coref.network import Network, load_networks
 from harvester.coref.options import Decoder
@@ -56,15 +56,18 @@ def describe_mentions(
 
 
 def decode(mentions: Mentions, pairs: Pairs, links: Floats, affinities: Floats, decoder: Decoder) -> Ints:
-    """A cluster for each mention. Under either decoder, names that conflict stay apart."""
+    """A cluster for each mention. Under either decoder, names that conflict stay apart, as do he and she."""
     count, conflicts = len(mentions), pairs.relations == CONFLICT
+    a, b = pairs.antecedents, pairs.anaphors
+    disagree = mentions.genders[a] * mentions.genders[b] == Gender.MALE * Gender.FEMALE
+    conflicts |= disagree & mentions.is_pronoun[a] & mentions.is_pronoun[b]
     if decoder == Decoder.CORRELATION:
-        return correlation_clusters(count, pairs.antecedents, pairs.anaphors, np.where(conflicts, -np.inf, affinities))
-    links = np.where(conflicts, -np.inf, links)
-    best = best_by(pairs.anaphors, links)
-    # A chain of best links that joins two such names is cut at a weak point.
+        return correlation_clusters(count, a, b, np.where(conflicts, -np.inf, affinities))
+    links = np.where(conflicts | (disagree & mentions.is_pronoun[b]), -np.inf, links)
+    best = best_by(b, links)
+    # A chain of best links that joins two such mentions is cut at a weak point.
     rows = np.concatenate([best[links[best] > 0], np.flatnonzero(conflicts)])
-    return correlation_clusters(count, pairs.antecedents[rows], pairs.anaphors[rows], links[rows])
+    return correlation_clusters(count, a[rows], b[rows], links[rows])
 
 
 class Resolver:

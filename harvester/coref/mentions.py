@@ -79,7 +79,7 @@ class Mentions:
         self.noun_classes = text.is_a("organisation")[heads] + 2 * text.is_a("place")[heads]
         self.is_aside = has(text.traits[heads], t.BRACKETED)
         self.commas = np.cumsum(tags == Tag.COMMA)[heads]
-        self.subjects = np.cumsum((self.roles == Role.SUBJECT) & ~self.is_nested)
+        self.subjects = offsets_of((self.roles == Role.SUBJECT) & ~self.is_nested)
         self.follows_copula = text.is_a("copula")[starts - 1]
 
     def __len__(self) -> int:

@@ -41,7 +41,7 @@ def parse_name(name: str, language: Language) -> Name:
     lexicon = load_lexicon(language.code)
     words = [lexicon.expansions.get(bare := word.replace(".", ""), bare) for word in _WORD.findall(fold_word(name))]
     start, end = 0, len(words)
-    if end > 1 and language.word_traits.get(words[0], 0) & traits.ARTICLE:
+    if end > 1 and language.word_traits.get(words[0], 0) & traits.ARTICLE and name.lstrip()[1:2] != ".":
         start = 1
     while end - start > 1 and words[end - 1] in language.legal_suffixes:
         end -= 1

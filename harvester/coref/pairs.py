@@ -67,6 +67,7 @@ def _following(m: Mentions) -> tuple[Ints, Ints]:
         rows + 1, np.minimum(np.searchsorted(m.sentences, m.sentences[rows], "right") - rows - 1, _AHEAD)
     )
     kept = m.is_name[ahead] | (m.roles[ahead] == Role.SUBJECT) & ~m.is_pronoun[ahead]
+    kept &= (m.commas[ahead] > m.commas[rows[owners]]) | (m.roles[rows[owners]] != Role.SUBJECT)
     return ahead[kept], rows[owners[kept]]
 
 
@@ -169,7 +170,7 @@ def pair_features(m: Mentions, pairs: Pairs) -> Features:
         "mentions": bucket(b - a, 2, 3, 4, 6, 9, 14, 23, 60) * 3 + m.forms[b],
         "tokens": bucket(m.starts[b] - m.heads[a], 2, 3, 4, 6, 10, 16, 30, 60),
         "ahead": (a > b) * (1 + m.roles[a]),
-        "subjects between": np.clip(m.subjects[b - 1] - m.subjects[a], -1, 3) * 32
+        "subjects between": np.clip(m.subjects[b] - m.subjects[a + 1], -1, 3) * 32
         + (m.roles[a] == Role.SUBJECT) * 16
         + m.roles[b],
         "commas between": np.clip(m.commas[b] - m.commas[a], -2, 3) * 2 + (sentences == 0),

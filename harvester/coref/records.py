@@ -73,6 +73,9 @@ class _RecordPairs:
         self, columns: Sequence[Sequence[str]], linked: Sequence[int], origins: Ints | None, language: Language
     ) -> None:
         plain = [list(map(plain_words, column)) for column in columns]
+        numeric = [at for at, cells in enumerate(plain) if 2 * sum(map(str.isdigit, cells)) > sum(map(bool, cells))]
+        for at in numeric:  # among numbers, "n/a" is a blank
+            plain[at] = [cell if any(map(str.isdigit, cell)) else "" for cell in plain[at]]
         # Copies are compared once. Rows that are blank, or from a source that has no duplicates, are never copies.
         self._records, self._count = number_values(
             cells if any(cells) and origins is None else row for row, cells in enumerate(zip(*plain, strict=True))
@@ -95,7 +98,6 @@ class _RecordPairs:
             self._apart |= origins[left] == origins[right]
         self._alike = self._spelling.copy()
         self._other_things = np.zeros_like(self._filled)
-        numeric = np.array([sum(map(str.isdigit, column.cells)) > column.is_filled.sum() / 2 for column in compared])
         self._other_numbers = (self._filled & (self._spelling == 0))[numeric].any(axis=0)
 
     def _compare_names(self, cells: Sequence[str], key: int, language: Language) -> Mask:

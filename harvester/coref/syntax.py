@@ -157,7 +157,16 @@ def edge_choices(text: Discourse, syntax: Syntax, heads: Ints, side: int) -> tup
         totals = offsets_of(marked)
         return np.asarray(np.minimum(np.abs(totals[edge + (side > 0)] - totals[head + (side > 0)]), 3))
 
+    _, first_seen, same = np.unique(
+        both(text.stems[heads], text.documents[heads]), return_index=True, return_inverse=True
+    )
+    is_new = (first_seen[same] == np.arange(len(heads)))[owners]
+    _, same, repeats = np.unique(
+        both(text.stems[head], text.stems[edge], steps, text.documents[head]), return_inverse=True, return_counts=True
+    )
     features = {
+        "new": both(is_new, tags[head], steps > 0),
+        "repeated": both(np.minimum(repeats[same], 3), is_new, steps > 0),
         "steps": bucket(steps, 1, 2, 3, 4, 6, 9, 14),
         "head": text.words[head],
         "head tag": both(tags[head], syntax.roles[head]),
@@ -204,6 +213,12 @@ def find_spans(text: Discourse, syntax: Syntax, networks: Mapping[str, Network])
     name_starts = np.maximum(last_where(~in_name)[heads] + 1, heads - _FARTHEST_START)
     starts, ends = np.minimum(edges[0], np.where(in_name[heads], name_starts, heads)), edges[1] + 1
     ends += (syntax.tags[ends] == Tag.POSSESSIVE) & (ends == heads + 1) & ~text.is_a(*PRONOUNS)[heads]
+    for opening, closing in (
+        (text.is_a("opening_quote"), text.is_a("closing_quote")),
+        (syntax.tags == Tag.OPENING, syntax.tags == Tag.CLOSING),
+    ):
+        depths = offsets_of(opening.astype(np.int64) - closing)
+        ends += (depths[ends] > depths[starts]) & closing[ends]
     joined = _coordinations(text, syntax, starts, ends, heads)
     starts, ends, heads = np.hstack([[starts, ends, heads], joined])
     _, distinct = np.unique(starts * len(text) + ends, return_index=True)

@@ -29,7 +29,7 @@ RELATIONS = {
         "World War II=Second World War|Henry=Henry V|John V. Hay=John Hay 2",
     ),
     names.first_names_conflict: (
-        "Michael Jordan=Peter Jordan|Mr. Hay=Mrs. Hay|North Wing=South Wing|J. Hay=Ann Hay",
+        "Michael Jordan=Peter Jordan|Mr. Hay=Mrs. Hay|North Wing=South Wing|J. Hay=Ann Hay|A. Hay=Tom Hay",
         "M. Jordan=Michael Jordan|Mike Jordan=Michael Jordan|Jordan=Peter Jordan|Ann Hay=Tom Lee",
     ),
 }
