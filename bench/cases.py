@@ -52,7 +52,7 @@ class Case:
 
     @property
     def fold(self) -> int:
-        return _folds()[_family(self.gold)]
+        return _folds().get(_family(self.gold), 0)
 
     def labels(self, names: list[str]) -> list[int]:
         """1 for a member, 0 for a wrong name, and -1 for a seed or a name that is neither."""

@@ -31,6 +31,7 @@ Judge = Callable[[str, Mapping[str, Floats]], Floats]
 
 _LEAST_PROMOTED = 0.2
 _FEWEST_PROMOTED = 8
+_MEMORY = 0.4  # the weight of earlier rounds in a name's log odds
 _RELATED_LABELS = 8
 _ODD_SEED = 0.2  # the weight of a seed that does not fit with the others
 # In tokens: below the first only direct evidence counts, and above the second only the learned ranker.
@@ -68,7 +69,7 @@ class Search:
         inquiry.named_by_user = bool(inquiry.labels)
         self.supports: list[Support] = []
         self.columns: dict[str, Floats] = {}
-        self.logits: Floats = np.zeros(len(inquiry.pool))  # the ranker's own view, even of the seeds
+        self.logits: Floats = np.empty(0)  # the ranker's own view, even of the seeds
         self.proposed: list[Keys] = []
         self.senses: list[list[int]] = []  # the seeds' rows, in two groups if they do not belong together
         self.promote(np.zeros(len(inquiry.pool)))
@@ -100,7 +101,10 @@ class Search:
         if len(inquiry.pool):
             self.supports = [Support(inquiry, each) for each in findings]
             self.columns = dict(self._assess())
-            self.logits = self._fuse()
+            previous, self.logits = self.logits, self._fuse()
+            # Earlier rounds knew less, but had drifted less too. A first round from a name alone knew too little.
+            if self._trust() and inquiry.round > (1 if self.seeds else 2) and len(previous):
+                self.logits[: len(previous)] += _MEMORY * (previous - self.logits[: len(previous)])
             if inquiry.round == 1:
                 self.senses = seed_senses(
                     self.supports, np.unique(np.array(list(self.seeds.values()), np.int64)), len(inquiry.pool)

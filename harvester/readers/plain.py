@@ -12,6 +12,7 @@ from harvester.readers.decoding import decode_text
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
 _BULLET = re.compile(r"(\s*)(?:[*+•·▪◦–-]|o(?= [A-Z0-9])|\(?\d{1,3}[.)])\s+(?=\S)")
 _COLUMN_GAP = re.compile(r"\t| {3,}| \| ")
+_NARROW_GAP = re.compile(r"(?<=[^\s.])\s{2,}(?=\S)")
 _SENTENCE_ENDS = (".", "!", "?", '."', ".”", "。")
 _NARROWEST_WRAP = 40
 _WIDEST_NAME = 24
@@ -82,7 +83,7 @@ def _add_block(document: Document, lines: list[str], lists: _Lists) -> None:
         else:
             rows.append(document.add(text, Role.LINE))
     if len(rows) > 1 and not _split_columns(document, rows):
-        document.siblings.append(Siblings(Layout.LINES, rows, rows[0] - 1))
+        _split_ragged(document, rows)
 
 
 def _unwrap(lines: list[str]) -> Iterator[tuple[int | None, str]]:
@@ -147,3 +148,17 @@ def _split_columns(document: Document, rows: list[int]) -> bool:
     cells = [[[document.add(text, Role.CELL)] if text.strip() else [] for text in row] for row in fields]
     document.tables.append(Table(cells))
     return True
+
+
+def _split_ragged(document: Document, rows: list[int]) -> None:
+    """Rows whose columns have mostly run together. A double space still ends one, where nothing else follows the rows."""
+    if rows[0] + len(rows) != len(document.passages):
+        document.siblings.append(Siblings(Layout.LINES, rows, rows[0] - 1))
+        return
+    texts = [passage.text for passage in document.passages[rows[0] :]]
+    del document.passages[rows[0] :]
+    columns: list[list[int]] = [[], []]
+    for text in texts:
+        for column, field in zip(columns, _NARROW_GAP.split(text, maxsplit=1), strict=False):
+            column.append(document.add(field, Role.LINE))
+    document.siblings.extend(Siblings(Layout.LINES, column, rows[0] - 1) for column in columns)
