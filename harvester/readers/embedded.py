@@ -67,4 +67,4 @@ def left_out(source: str, kinds: Counter[str]) -> Iterator[Skipped]:
     if kinds:
         commonest = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(5))
         more = ", ..." if len(kinds) > 5 else ""
-        yield Skipped(source, f"{kinds.total():,} of its records are no documents ({commonest}{more})")
+        yield Skipped(source, f"records that are not documents: {kinds.total():,} ({commonest}{more})")

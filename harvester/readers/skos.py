@@ -31,9 +31,11 @@ def read_concepts(part: Part, syntax: str) -> list[list[str]]:
     from rdflib import RDF, RDFS, SKOS, Graph, Literal
     from rdflib.exceptions import Error
 
+    from harvester.readers.xmlstream import without_entities
+
     body = read_whole(part.stream, LARGEST_XML_PART)
     try:
-        graph = Graph().parse(data=body if syntax == "xml" else decode_text(body), format=syntax)
+        graph = Graph().parse(data=without_entities(body) if syntax == "xml" else decode_text(body), format=syntax)
     except (Error, SAXException, SyntaxError, ValueError, IndexError, AssertionError, RecursionError) as error:
         raise SourceError(f"it is not valid RDF ({' '.join(str(error).split())[:120]})") from error
     preferred = SKOS.prefLabel if (None, SKOS.prefLabel, None) in graph else RDFS.label

@@ -1,4 +1,4 @@
-"""Streams XML, with no entity expanded and nothing fetched."""
+"""Streams XML, with nothing outside the file loaded."""
 
 from __future__ import annotations
 
@@ -35,7 +35,20 @@ def finished_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:
     except etree.XMLSyntaxError as error:
         if chunk:  # at the end of a cut file, the elements that the parser closes itself are not whole
             yield from _closed(parser)
-        raise SourceError(f"its XML is damaged, cut short or past a limit ({error.msg})") from error
+        raise _refusal(error) from error
+
+
+def without_entities(body: bytes) -> bytes:
+    """Spell out a document's own entities, within libxml2's limits, for a parser that has no such limits."""
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True)  # type: ignore[arg-type]  # stale stubs
+    try:
+        return etree.tostring(etree.fromstring(body, parser))
+    except etree.XMLSyntaxError as error:
+        raise _refusal(error) from error
+
+
+def _refusal(error: etree.XMLSyntaxError) -> SourceError:
+    return SourceError(f"its XML is damaged, cut short or past a limit ({error.msg})")
 
 
 def _closed(parser: etree.XMLPullParser) -> Iterator[Element]:

@@ -69,7 +69,7 @@ def test_a_crawl_gives_its_pages_and_counts_the_rest(tmp_path, pack):
     page, text, rest = read(tmp_path, "a.warc.gz", pack(records))
     assert (page.source, page.url, texts(page)) == ("http://example.org/", "http://example.org/", ["Привет"])
     assert (text.url, texts(text)) == ("http://example.org/text", ["Café."])
-    assert rest.reason == "2 of its records are no documents (1 status 404, 1 image/png)"
+    assert rest.reason == "records that are not documents: 2 (1 status 404, 1 image/png)"
 
 
 def test_a_cut_crawl_says_so(tmp_path):

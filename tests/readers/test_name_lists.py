@@ -67,7 +67,16 @@ def test_skos_gives_concepts_but_not_their_scheme_or_class(tmp_path):
 
 def test_skos_reads_no_other_file(tmp_path):
     doctype = f'<!DOCTYPE r [<!ENTITY e SYSTEM "{save(tmp_path, "private.txt", "private").as_uri()}">]>'
-    assert read_names(save(tmp_path, "a.rdf", RDF_XML.format(doctype=doctype, label="Brie&e;"))) == ["Brie"]
+    with pytest.raises(SourceError, match="Entity 'e' not defined"):
+        read_names(save(tmp_path, "a.rdf", RDF_XML.format(doctype=doctype, label="Brie&e;")))
+
+
+def test_skos_expands_its_own_entities_within_limits(tmp_path):
+    entities = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    vocabulary = RDF_XML.format(doctype=f"<!DOCTYPE r [{entities}]>", label="&e1;")
+    assert read_names(save(tmp_path, "a.rdf", vocabulary)) == ["ha" * 10]
+    with pytest.raises(SourceError, match="past a limit"):
+        read_names(save(tmp_path, "a.rdf", vocabulary.replace(">&e1;<", ">&e9;<")))
 
 
 def test_a_column_is_chosen_by_heading_or_number(tmp_path):
