@@ -138,6 +138,19 @@ def test_encrypted_and_damaged_files_are_named(tmp_path, pdf):
     assert "damaged" in refusal(tmp_path, "a.pdf", b"%PDF-1.4\nnothing")
 
 
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_a_word_processor_s_tags_give_bare_items_and_whole_cells(tmp_path):
+    page = """<ul><li>Brie<li>Tomme</ul><table width=200><tr><th>Town<th>Cheese
+        <tr><td width=80>Saint Nectaire Le Haut<td>Salers</table>"""
+    export = 'pdf:writer_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"}}'
+    office = ["soffice", f"-env:UserInstallation={tmp_path.as_uri()}/profile", "--infilter=HTML (StarWriter)"]
+    converting = ["--headless", "--convert-to", export, "--outdir", tmp_path, save(tmp_path, "b.html", page)]
+    subprocess.run([*office, *converting], check=True, capture_output=True, timeout=120)
+    document = read_one(tmp_path, "a.pdf", (tmp_path / "b.pdf").read_bytes())
+    assert lists(document) == [["Brie", "Tomme"]]
+    assert grid(document) == [["Town", "Cheese"], ["Saint Nectaire Le Haut", "Salers"]]
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_a_printed_page_keeps_the_structure_of_its_html(tmp_path):
     page = """<title>Dairy</title><h2>Kinds</h2><p>Such as <a href="https://example.org/">Brie</a>.<sup>[1]</sup>

@@ -6,7 +6,7 @@ import ctypes
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from math import inf
 from typing import Any
 
@@ -123,17 +123,21 @@ def _block(element: _Element, writer: InlineWriter, in_cell: bool = False) -> st
     in_cell |= tag in _CELLS
     if tag == "table":
         _restore_empty_cells([_parts(row, "TD", "TH") for row in _parts(element, "TR")])
+    elif tag == "li" and not any(
+        isinstance(part, _Element) and part.kind == "Lbl" for part in element.children.values()
+    ):
+        _drop_bullet(element)
     html: list[str] = []
     words: list[Word] = []
+    seams: set[int] = set()  # where one inline element gives way to the next
     for child in chain(_contents(element), [None]):
         if isinstance(child, list):
+            seams.add(len(words))
             words += child
             continue
-        if tag == "li" and not html and len(words) > 1 and BULLET.fullmatch(words[0].text):
-            del words[0]
         if words:
-            html.append(writer.write(words, _forced_breaks(words, in_cell)))
-            words = []
+            html.append(writer.write(words, _forced_breaks(words, seams if in_cell else set())))
+            words, seams = [], set()
         if child is not None:
             html.append(_block(child, writer, in_cell))
     if element.kind in ("Document", "Part"):
@@ -145,7 +149,7 @@ def _block(element: _Element, writer: InlineWriter, in_cell: bool = False) -> st
 
 def _parts(element: _Element, *kinds: str) -> list[_Element]:
     """The outermost elements of these kinds within this one."""
-    inner = (child for _, child in sorted(element.children.items()) if isinstance(child, _Element))
+    inner = (child for child in _children(element) if isinstance(child, _Element))
     return [part for child in inner for part in ([child] if child.kind in kinds else _parts(child, *kinds))]
 
 
@@ -181,16 +185,29 @@ def _restore_empty_cells(rows: list[list[_Element]]) -> None:
 
 def _contents(element: _Element) -> Iterator[_Element | list[Word]]:
     """An element's words and inner blocks, in order."""
-    for _, child in sorted(element.children.items()):
-        if isinstance(child, list):
-            yield child
-        elif child.kind in _INLINE:
-            yield from _contents(child)
-        elif child.kind != "Lbl":
-            yield child
+    for _, alike in groupby(_children(element), key=type):
+        children = list(alike)
+        if words := [word for child in children if isinstance(child, list) for word in child]:
+            yield words
+        for child in children:
+            if isinstance(child, _Element) and child.kind != "Lbl":
+                yield from _contents(child) if child.kind in _INLINE else [child]
 
 
-def _forced_breaks(words: list[Word], in_cell: bool) -> set[int]:
+def _children(element: _Element) -> list[_Element | list[Word]]:
+    return [child for _, child in sorted(element.children.items())]
+
+
+def _drop_bullet(item: _Element) -> None:
+    """Word processors tag a bullet as the first word of its item, not as a label."""
+    first: _Element | list[Word] = item
+    while isinstance(first, _Element):
+        first = next(iter(_children(first)), [])
+    if first and BULLET.fullmatch(first[0].text):
+        del first[0]
+
+
+def _forced_breaks(words: list[Word], cell_seams: set[int]) -> set[int]:
     """Tags do not record line breaks, so find the lines that were ended on purpose."""
     turns = [(at, *pair) for at, pair in enumerate(pairwise(words), 1) if starts_line(*pair)]
     if not turns:
@@ -203,5 +220,6 @@ def _forced_breaks(words: list[Word], in_cell: bool) -> set[int]:
         if last.style.mark != first.style.mark
         and last.page == first.page
         and not last.text.endswith((",", "-"))
-        and (had_room(last, first, right - (right - left) / 4) or (in_cell and not first.text[0].islower()))
+        and not (last.target and last.target == first.target)
+        and (had_room(last, first, right - (right - left) / 4) or (at in cell_seams and not first.text[0].islower()))
     }
