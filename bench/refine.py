@@ -1,0 +1,103 @@
+"""Measures `refine` on the yardstick: python -m bench.refine [--seed-sets N] [--fit]
+
+Each class is harvested by a ranker, and refined with weights, that were fitted without its fold. --fit also ships
+weights fitted to all classes; run it whenever the ranker is retrained.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from bench.cases import FOLDS, MODES, Case, cases_of, open_index, score, training_classes, yardstick
+from bench.train import as_result, fold_judge
+from harvester.assessors.ensemble import sigmoid
+from harvester.loop import run_harvest
+from harvester.loop.refining import WEIGHTS, Ballot, count_ballot, hold_ballot
+from harvester.model.harvest import Harvest
+from harvester.taggers.classes import TooFewMembersError
+
+_MEASURES = ("map", "f1", "calibration")
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    harvest: Harvest
+    ballot: Ballot | None  # None where there was too little to learn from
+    seconds: float
+
+
+def run_trial(case: Case) -> Trial:
+    index = open_index(case.gold["corpus"])
+    harvest = run_harvest(index, case.spec, judge=fold_judge(case.fold))
+    began = time.process_time()
+    try:
+        ballot = hold_ballot(index, harvest)
+    except TooFewMembersError:
+        ballot = None
+    return Trial(case, harvest, ballot, time.process_time() - began)
+
+
+def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
+    """Logistic regression with an intercept for each query, scaled to leave the ranker's own weight at 1."""
+    held = [(trial.case, trial.ballot) for trial in trials if trial.ballot]
+    names = list(held[0][1].signals)
+    signals = np.vstack([np.array([ballot.signals[name] for name in names]).T for _, ballot in held])
+    labels = np.concatenate([case.labels([row.name for row in ballot.candidates]) for case, ballot in held])
+    shares = np.concatenate([[(len(case.gold["members"]) + 10) ** -0.7] * len(b.candidates) for case, b in held])
+    shares *= labels >= 0  # a large class must not outweigh a small one, and seeds count for nothing
+    queries = np.repeat(np.arange(len(held)), [len(ballot.candidates) for _, ballot in held])
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, intercepts = np.split(values, [len(names)])
+        logits = signals @ weights + intercepts[queries]
+        errors = shares * (sigmoid(logits) - labels)
+        value = shares @ (np.logaddexp(0, logits) - labels * logits) + 0.05 * weights @ weights
+        return value, np.concatenate([errors @ signals + 0.1 * weights, np.bincount(queries, errors)])
+
+    fitted = minimize(loss, np.zeros(len(names) + len(held)), jac=True, method="L-BFGS-B").x
+    return dict(zip(names, (fitted[: len(names)] / fitted[names.index("ranker")]).round(3).tolist(), strict=True))
+
+
+def report(judged: Sequence[Trial], trials: Sequence[Trial]) -> None:
+    weights = [fit_weights([trial for trial in trials if trial.case.fold != fold]) for fold in range(FOLDS)]
+    groups = defaultdict(list)
+    for trial in judged:
+        case = trial.case
+        refined = count_ballot(trial.ballot, weights[case.fold]) if trial.ballot else trial.harvest
+        both = [score.score(as_result(case, harvest), case.gold) for harvest in (trial.harvest, refined)]
+        for group in case.gold["corpus"], *([] if case.gold["corpus"] == "queries" else ["all documents"]):
+            groups[group].append([[scores.get(measure, np.nan) for scores in both] for measure in _MEASURES])
+    for group, rows in sorted(groups.items()):
+        means = zip(_MEASURES, np.nanmean(rows, axis=0), strict=True)
+        print(
+            f"  {group:14}{len(rows):4} queries",
+            *(f"{name} {old:.3f} to {new:.3f}" for name, (old, new) in means),
+            sep="   ",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed-sets", type=int, default=1)
+    parser.add_argument("--fit", action="store_true")
+    arguments = parser.parse_args()
+    judged = [run_trial(case) for case in cases_of(yardstick(), arguments.seed_sets)]
+    trials = judged + [run_trial(Case(gold, MODES[at % 3], 0)) for at, gold in enumerate(training_classes()[::4])]
+    report(judged, trials)
+    seconds = [trial.seconds for trial in judged]
+    print(f"CPU seconds a class: median {np.median(seconds):.2f}, most {max(seconds):.2f}")
+    if arguments.fit:
+        WEIGHTS.write_text(json.dumps(fit_weights(trials), indent=2) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

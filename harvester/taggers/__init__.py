@@ -1,0 +1,1 @@
+"""Taggers for names, fields and report lines: their features, training data and scores."""

@@ -1,0 +1,134 @@
+"""A tagger for one class, learned from where the corpus mentions its members and its non-members."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from harvester.arrays import Ints, Keys, Mask, locate, mix, spread
+from harvester.index import Index
+from harvester.model.errors import WorkspaceError
+from harvester.sequence.chain import Chain
+from harvester.sequence.crf import Training, train_crf
+from harvester.sequence.observations import ABSENT, Observations, around
+from harvester.sequence.states import OUTSIDE, Scheme, Span, States
+from harvester.taggers.choices import Task
+from harvester.taggers.features import Features
+from harvester.taggers.lexicons import Lexicon, without_overlaps, word_keys
+from harvester.taggers.sightings import Sightings, sight
+from harvester.taggers.tagger import Tagger
+from harvester.taggers.text import Text
+from harvester.text import traits as t
+from harvester.text.phrases import has
+from harvester.text.tokens import name_phrase, phrase_keys, span_keys
+
+FEWEST_MEMBERS = 3
+SIGHTINGS = 12  # of each name; members get more while they are few
+_MEMBER_SIGHTINGS, _MOST_OF_ONE = 1500, 30
+_TRAINING = Training(variance=1.0, epochs=5, dropout=0.4, batch_tokens=1500)
+_MEMBERS = "lexicon0"
+_LEAST_NEW = 0.5
+_TEMPLATES = [
+    *around("word", -3, -2, -1, 0, 1, 2, 3),
+    *around("shape", -1, 0, 1),
+    *around(_MEMBERS, -4, -3, -2, -1, 1, 2, 3, 4),
+    *["outline", "prefix3", "suffix2", "suffix3", "suffix4", f"{_MEMBERS}@-2&word@-1", f"{_MEMBERS}@2&word@1"],
+    *["word@-2&word@-1", "word@1&word@2", "word@-1&word@1", "case@-1&case&case@1", "word@-1&case", "case&word@1"],
+]
+
+
+class Verdict(IntEnum):
+    NO = -1
+    UNKNOWN = 0
+    MEMBER = 1
+
+
+class TooFewMembersError(WorkspaceError):
+    """The corpus mentions too few members to learn from."""
+
+
+class Lesson:
+    """The corpus, labelled by what is believed of some names."""
+
+    def __init__(self, index: Index, label: str, names: Sequence[str], verdicts: Ints) -> None:
+        members = [name for name, verdict in zip(names, verdicts, strict=True) if verdict == Verdict.MEMBER]
+        self.states = States([label], Scheme.BILOU)
+        self.features = Features(Task.NAMES, index.language, None, {label: Lexicon.of(members, index.language)})
+        each = np.clip(_MEMBER_SIGHTINGS // max(len(members), 1), SIGHTINGS, _MOST_OF_ONE)
+        self.sightings = sight(index, names, np.where(verdicts == Verdict.MEMBER, each, SIGHTINGS))
+        said = verdicts[self.sightings.names]
+        said[(said == Verdict.MEMBER) & ~self.sightings.whole] = Verdict.UNKNOWN
+        if len(np.unique(self.sightings.names[said == Verdict.MEMBER])) < FEWEST_MEMBERS:
+            raise TooFewMembersError(
+                f"A tagger needs {FEWEST_MEMBERS} accepted members that the corpus mentions, and {label!r} has fewer. "
+                "Accept more, or index more text."
+            )
+        self.seen = self.observe(self.sightings)
+        self._owners = self.sightings.names[self.sightings.stretches.text.sequences]
+        self._allowed = self._allow(said)
+        self._shared = self._shared_features()
+
+    def observe(self, sightings: Sightings) -> Observations:
+        """Whether the sighted name is itself on the list is hidden, since that is what is to be learned."""
+        seen = self.features.observe(sightings.stretches.text)
+        seen.by_token[_MEMBERS][spread(sightings.starts, sightings.ends - sightings.starts)[0]] = ABSENT
+        return seen
+
+    def train(self, withheld: Mask | None = None) -> Chain:
+        """A model that has not learned from the `withheld` names."""
+        allowed = self._allowed if withheld is None else self._allowed | withheld[self._owners, None]
+        return train_crf(self.seen, self._shared, self.states, allowed, _TRAINING)
+
+    def _allow(self, said: Ints) -> Mask:
+        """The sighted name is labelled, and so are words that can be in no member. Other names stay unknown."""
+        sightings, states = self.sightings, np.arange(len(self.states))
+        bits, is_member = sightings.stretches.traits, said == Verdict.MEMBER
+        plain = ~has(bits, t.INSIDE)
+        if has(bits[sightings.starts[is_member]], t.CAPITAL).mean() > 0.8:
+            plain |= ~has(bits, t.CAPITAL | t.LINKING)
+        allowed = np.ones((len(bits), len(states)), bool)
+        allowed[plain & (said != Verdict.UNKNOWN)[sightings.stretches.text.sequences]] = states == OUTSIDE
+        tokens, owners = spread(sightings.starts, sightings.ends - sightings.starts)
+        path = np.where(is_member[owners], sightings.path(self.states), OUTSIDE)
+        judged = said[owners] != Verdict.UNKNOWN
+        allowed[tokens[judged]] = path[judged, None] == states
+        return allowed
+
+    def _shared_features(self) -> dict[str, Keys]:
+        """Those seen with two names or more. The rest would only let the model learn the list by heart."""
+        tokens = np.flatnonzero(~self._allowed.all(axis=1))
+        salts, features = mix(self._owners[tokens]), {}
+        for template in _TEMPLATES:
+            values = self.seen.values(template)[tokens]
+            values, counts = np.unique(values[np.unique(values + salts, return_index=True)[1]], return_counts=True)
+            features[template] = values[(counts > 1) & (values != ABSENT)]
+        return features
+
+
+@dataclass(frozen=True)
+class ClassTagger(Tagger):
+    """Marks listed members with the confidence that they have on the list, and new ones with the model's."""
+
+    members: Mapping[str, float] = field(default_factory=dict)
+    rejected: Sequence[str] = ()
+
+    def spans(self, text: Text) -> list[Span]:
+        language, [label] = self.features.language, self.chain.states.labels
+        words = word_keys(text, language)
+        starts, ends = Lexicon.of([*self.members, *self.rejected], language).find(text, words)
+        keys, rows = np.unique(phrase_keys([name_phrase(name, language) for name in self.members]), return_index=True)
+        at = np.append(rows, -1)[locate(keys, span_keys(words, starts, ends - starts))]
+        confidences = np.array([*self.members.values(), 0.0])[at]
+        # As in the index, a name with a capital is found only with one, unless the text has none.
+        capital = np.array([form != form.lower() for form in text.spellings], bool)[text.forms]
+        fits = capital[starts] | ~np.array([*(name[:1].isupper() for name in self.members), False])[at] | ~capital.any()
+        known = list(
+            map(Span, starts[fits].tolist(), ends[fits].tolist(), [label] * len(at), confidences[fits].tolist())
+        )
+
+        spans = known + [span for span in super().spans(text) if span.confidence >= _LEAST_NEW]
+        kept = without_overlaps(*np.array([span[:2] for span in spans], np.int64).reshape(-1, 2).T)
+        return [spans[row] for row in kept.tolist() if spans[row].confidence]

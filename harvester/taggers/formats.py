@@ -1,0 +1,199 @@
+"""Files of labelled text: CoNLL columns, inline tags, and a label before each line."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.model.errors import SourceError
+from harvester.readers.decoding import decode_text
+from harvester.sequence.states import UNKNOWN, Span
+from harvester.taggers.choices import Format
+from harvester.taggers.text import Block, cut_words, split_blocks
+from harvester.text.language import Language
+
+DOCUMENT_START = "-DOCSTART-"
+LINE_BREAK = "+L+"
+_CONLL_TAG = re.compile(r"O|\?|[BILUES]-\S+")
+_COMMENT = re.compile(r"# (?:newdoc|newpar|[\w.]+ = )")
+_CONLL_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
+_INLINE_TAG = re.compile(r"<(/?)([^\W\d][\w-]*|\?)>")
+_LABELLED_LINE = re.compile(r"([^\W\d][\w-]*|\?)(?:\t(.*))?")
+
+
+class Row(NamedTuple):
+    """A line of a CoNLL file."""
+
+    number: int
+    columns: list[str]
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    if not path.is_file():
+        raise SourceError(f"{path} is not a file.")
+    return decode(path.read_bytes(), str(path), encoding)
+
+
+def decode(body: bytes, source: str, encoding: str | None) -> str:
+    """Every kind of line end becomes a line feed."""
+    try:
+        text = decode_text(body, encoding) if body else ""
+    except (SourceError, LookupError) as error:
+        raise SourceError(f"Cannot read {source}: {error}.") from error
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_conll(path: Path, text: str) -> bool:
+    """By its name, or because most of its first lines are a token and a tag."""
+    rows = [line.split() for line in text[:20_000].split("\n") if line.strip() and not _COMMENT.match(line)]
+    tagged = sum(len(row) < 12 and any(map(_CONLL_TAG.fullmatch, row[1:])) for row in rows)
+    return path.suffix.lower() in _CONLL_SUFFIXES or text.startswith(DOCUMENT_START) or tagged > 0.6 * len(rows)
+
+
+def read_labelled(
+    path: Path, language: Language, format: Format | None = None, encoding: str | None = None
+) -> list[Block]:
+    text = read_text(path, encoding)
+    if not text.strip():
+        raise SourceError(f"{path} is empty.")
+    if format is None:
+        if not is_conll(path, text) and not _INLINE_TAG.search(text):
+            raise SourceError(
+                f"{path} has neither CoNLL tags (B-TYPE, O) nor inline tags (<type> ... </type>). "
+                "If it has a label and a tab before each line, add --format lines."
+            )
+        format = Format.CONLL if is_conll(path, text) else Format.INLINE
+    lines = text.removesuffix("\n").split("\n")
+    if format == Format.CONLL:
+        return _parse_conll(lines, path)
+    return _parse_inline(lines, path, language) if format == Format.INLINE else [_parse_lines(lines, path)]
+
+
+def conll_sentences(lines: Sequence[str]) -> Iterator[tuple[Block, list[Row]]]:
+    """Each sentence without labels, and the rows that it came from. Without marks, each is a document of its own."""
+    has_documents = any(line.startswith((DOCUMENT_START, "# newdoc")) for line in lines)
+    rows: list[Row] = []
+    document = 0
+    for number, line in enumerate([*lines, ""], 1):
+        begins_document = line.startswith((DOCUMENT_START, "# newdoc"))
+        if line.strip() and not begins_document:
+            if not _COMMENT.match(line):
+                rows.append(Row(number, _columns(line)))
+            continue
+        if rows:
+            is_numbered = all(len(row.columns) > 2 and row.columns[0] == str(at) for at, row in enumerate(rows, 1))
+            if is_numbered and (len(rows) > 1 or _COMMENT.match(lines[rows[0].number - 2])):
+                rows = [Row(row.number, row.columns[1:]) for row in rows]
+            yield Block([row.columns[0] for row in rows], document=document), rows
+            rows = []
+        document += begins_document or not has_documents
+
+
+def _columns(line: str) -> list[str]:
+    return [column.strip() for column in line.strip().split("\t")] if "\t" in line.strip() else line.split()
+
+
+def _parse_conll(lines: Sequence[str], path: Path) -> list[Block]:
+    """The tags are in the last column that holds any."""
+    sentences = list(conll_sentences(lines))
+    rows = [row for _, own in sentences for row in own]
+    tagged = [at for row in rows[:200] for at, value in enumerate(row.columns) if at and _CONLL_TAG.fullmatch(value)]
+    column = max((at for at in set(tagged) if 2 * tagged.count(at) > len(rows[:200])), default=max(tagged, default=1))
+    for number, columns in rows:
+        if len(columns) <= column or not _CONLL_TAG.fullmatch(columns[column]):
+            raise SourceError(
+                f"{path}, line {number}: expected a token and, {column} column(s) after it, a tag such as O, B-TYPE or "
+                f"I-TYPE, but found {lines[number - 1].strip()[:80]!r}."
+            )
+    return [
+        Block(block.tokens, spans_of_tags([row.columns[column] for row in own]), document=block.document)
+        for block, own in sentences
+    ]
+
+
+def spans_of_tags(tags: Sequence[str]) -> list[Span]:
+    """One reading serves IO, IOB1, IOB2, BILOU and IOBES, since they differ only in which edges they mark."""
+    spans: list[Span] = []
+    is_open = False
+    for at, tag in enumerate(tags):
+        role, label = tag[0], tag[2:] or UNKNOWN
+        if is_open and role in "ILE?" and spans[-1].label == label:
+            spans[-1] = spans[-1]._replace(end=at + 1)
+        elif role != "O":
+            spans.append(Span(at, at + 1, label))
+        is_open = role in "BI?"
+    return spans
+
+
+def tags_of_spans(spans: Sequence[Span], tokens: int) -> list[str]:
+    """In IOB2."""
+    tags = ["O"] * tokens
+    for start, end, label, _ in spans:
+        tags[start:end] = [f"B-{label}"] + [f"I-{label}"] * (end - start - 1)
+    return tags
+
+
+def _parse_inline(lines: Sequence[str], path: Path, language: Language) -> list[Block]:
+    records = [_strip_tags(line, f"{path}, line {number}") for number, line in enumerate(lines, 1) if line.strip()]
+    located = cut_words([text for text, _ in records], language, sentences=False)
+    blocks = []
+    for block, begins in zip(
+        split_blocks(located.text), np.split(located.begins, located.text.starts[1:-1]), strict=False
+    ):
+        # A token belongs to the field in which it begins.
+        fields = records[block.document][1]
+        edges = np.searchsorted(begins, [field[:2] for field in fields]).tolist()
+        spans = [
+            Span(start, end, field.label) for (start, end), field in zip(edges, fields, strict=True) if end > start
+        ]
+        blocks.append(replace(block, spans=spans))
+    return blocks
+
+
+def _strip_tags(line: str, where: str) -> tuple[str, list[Span]]:
+    """The plain text, and its fields as spans of characters."""
+    pieces = _INLINE_TAG.split(line)
+    texts = [re.sub(r"&#?\w+;", lambda code: html.unescape(code[0]), text) for text in pieces[::3]]
+    texts = [text.replace(LINE_BREAK, "\n") for text in texts]
+    fields: list[Span] = []
+    opened, size = None, 0
+    for text, closes, label in zip(texts, pieces[1::3], pieces[2::3], strict=False):
+        size += len(text)
+        if opened and closes and label == opened.label:
+            fields.append(opened._replace(end=size))
+            opened = None
+        elif opened:
+            raise SourceError(f"{where}: <{closes}{label}> stands inside <{opened.label}>. Close each field first.")
+        elif closes:
+            raise SourceError(f"{where}: </{label}> closes nothing. Add <{label}>, or write its < as &lt;.")
+        else:
+            opened = Span(size, size, label)
+    if opened:
+        raise SourceError(f"{where}: <{opened.label}> is never closed. Keep each record on one line.")
+    return "".join(texts), fields
+
+
+def _parse_lines(lines: Sequence[str], path: Path) -> Block:
+    labels, tokens = [], []
+    for number, line in enumerate(lines, 1):
+        if not (match := _LABELLED_LINE.fullmatch(line if line.strip() else UNKNOWN)):
+            raise SourceError(f"{path}, line {number}: expected a label, a tab and the text, but found {line[:80]!r}.")
+        labels.append(match[1])
+        tokens.append(match[2] or "")
+    return Block(tokens, spans_of_labels(labels))
+
+
+def spans_of_labels(labels: Sequence[str]) -> list[Span]:
+    """A span for each run of one label."""
+    spans: list[Span] = []
+    for label, run in groupby(labels):
+        start = spans[-1].end if spans else 0
+        spans.append(Span(start, start + len(list(run)), label))
+    return spans

@@ -1,0 +1,77 @@
+"""Occurrences of names in the index, cut out with their neighbours as text for a tagger."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from harvester.arrays import Ints, Keys, Mask, offsets_of, rank_in_run, spread
+from harvester.index import Index
+from harvester.index.corpus import Corpus
+from harvester.index.search import ANY_VARIANT, CAPITALISED, Matches
+from harvester.sequence.states import States
+from harvester.taggers.text import Gap, Text
+from harvester.text import traits as t
+from harvester.text.phrases import has
+from harvester.text.tokens import name_phrase
+
+_REACH = 5  # tokens on each side
+
+
+@dataclass(frozen=True, slots=True)
+class Stretches:
+    """Stretches of the corpus, each a sequence."""
+
+    text: Text
+    positions: Ints  # of each token in the corpus
+    words: Keys
+    traits: Ints
+
+    @classmethod
+    def of(cls, corpus: Corpus, starts: Ints, ends: Ints) -> Stretches:
+        positions, owners = spread(starts, ends - starts)
+        _, examples, forms = np.unique(corpus.get("tokens.spelling", positions), return_index=True, return_inverse=True)
+        words, bits = corpus.tokens(positions)
+        gaps, documents = np.where(has(bits, t.GLUED), Gap.NONE, Gap.SPACE), corpus.document_at(starts)[owners]
+        text = Text(corpus.spellings(positions[examples]), forms, gaps, documents, offsets_of(ends - starts))
+        return cls(text, positions, words, bits)
+
+
+@dataclass(frozen=True, slots=True)
+class Sightings:
+    """One occurrence of a name in each stretch."""
+
+    stretches: Stretches
+    names: Ints  # which of the names asked for, ascending
+    starts: Ints  # tokens of the stretches
+    ends: Ints
+
+    @property
+    def whole(self) -> Mask:
+        """False where a capitalised name runs on into more capitals, and so may be part of another."""
+        bits, edges = self.stretches.traits, self.stretches.text.starts
+        proper = np.append(has(bits, t.CAPITAL) & has(bits, t.INSIDE), False)
+        before = (self.starts > edges[:-1]) & proper[self.starts - 1]
+        return np.asarray(~(proper[self.starts] & (before | ((self.ends < edges[1:]) & proper[self.ends]))))
+
+    def path(self, states: States) -> Ints:
+        """The states that the sighted names have as spans of the first label, end to end."""
+        return states.of_spans(self.starts, self.ends, np.zeros(len(self.starts), np.int64))
+
+
+def sight(index: Index, names: Sequence[str], limits: Ints) -> Sightings:
+    """At most so many occurrences of each name, drawn at random. A name with a capital is found only with one."""
+    corpus = index.main
+    phrases = [name_phrase(name, index.language) for name in names]
+    proper = np.array([name[:1].isupper() for name in names], bool) & (corpus is index.documents)
+    matches = Matches(corpus, phrases)
+    owners, positions = matches.sample(int(limits.max(initial=1)), np.where(proper, CAPITALISED, ANY_VARIANT))
+    kept = rank_in_run(owners) < limits[owners]
+    owners, positions = owners[kept], positions[kept]
+    lengths, (first, last) = matches.lengths[owners], corpus.bounds(corpus.passage_at(positions))
+    first, last = np.maximum(positions - _REACH, first), np.minimum(positions + lengths + _REACH, last)
+    stretches = Stretches.of(corpus, first, last)
+    starts = stretches.text.starts[:-1] + positions - first
+    return Sightings(stretches, owners, starts, starts + lengths)
