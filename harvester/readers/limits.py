@@ -22,6 +22,7 @@ MOST_MARKDOWN_LINES = 250_000
 MOST_PAGE_CHARACTERS = 200_000  # on one page of a PDF
 MOST_PDF_WORDS = 2_000_000  # in the pages that make one document
 DEEPEST_MARKUP = 20_000
+DEEPEST_MARKDOWN = 100
 DEEPEST_PACKING = 6  # a tar in a gz counts as two
 HIGHEST_RATIO = 300  # of unpacked to packed bytes...
 RATIO_GRACE = 8 * MEGABYTE  # ...beyond this many

@@ -11,10 +11,17 @@ from harvester.model.document import Document
 from harvester.readers.containers import Part
 from harvester.readers.decoding import decode_text
 from harvester.readers.html import parse_fragment
-from harvester.readers.limits import LARGEST_MARKDOWN, MOST_MARKDOWN_LINES, check_lines, read_whole
+from harvester.readers.limits import (
+    DEEPEST_MARKDOWN,
+    LARGEST_MARKDOWN,
+    MOST_MARKDOWN_LINES,
+    check_lines,
+    read_whole,
+    too_many,
+)
 from harvester.readers.options import ReadOptions
 
-_RENDERER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_RENDERER = MarkdownIt("commonmark", {"maxNesting": DEEPEST_MARKDOWN}).enable(["table", "strikethrough"])
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(\w+ ?[:=].*?)\n(?:\1|\.\.\.)\r?\n", re.S)
 _TITLE = re.compile(r"^title ?[:=](.*)", re.M)
 _TASK_BOX = re.compile(r"(<li>(?:\n<p>)?)\[[ xX]\] ")
@@ -32,5 +39,8 @@ def parse_markdown(text: str, source: str) -> Document:
         body = body[front_matter.end() :]
         if named := _TITLE.search(front_matter[2]):
             title = named[1].strip().strip("\"'")
-    html = _TASK_BOX.sub(r"\1", _RENDERER.render(_FOOTNOTE_MARK.sub("", body)))
+    tokens = _RENDERER.parse(_FOOTNOTE_MARK.sub("", body))
+    if any(token.level >= DEEPEST_MARKDOWN - 1 for token in tokens):  # the parser has dropped what lies deeper
+        raise too_many(DEEPEST_MARKDOWN, "levels of nesting")
+    html = _TASK_BOX.sub(r"\1", _RENDERER.renderer.render(tokens, _RENDERER.options, {}))
     return parse_fragment(html, source, title, markup=text)

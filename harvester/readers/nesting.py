@@ -44,6 +44,7 @@ _NEVER_NESTED = frozenset(
 )
 _CELLS = frozenset({"td", "th", "tr"})
 _FORMATTING = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"])
+_STYLE_TAG = re.compile(rf"<(?:{'|'.join(sorted(_FORMATTING))})\s[^<>]*", re.I)
 _INLINE = _FORMATTING | {"a", "span", "sup", "sub", "label", "nobr"}
 _CROWDED_TAG = re.compile(rf"""<\w++(?:\s++[^\s<>=]++(?:=(?:"[^"]*"|'[^']*'|[^\s>]*+))?+){{{MOST_ATTRIBUTES}}}""")
 _LONG_STRETCH = 1 << 15
@@ -57,7 +58,10 @@ def check_nesting(markup: str) -> None:
         raise too_many(MOST_TAGS, "tags")
     if _has_crowded_tag(markup):
         raise too_many(MOST_ATTRIBUTES, "attributes on one tag")
-    if tags > _ALWAYS_CHEAP and _is_too_deep(markup):
+    is_harmless = tags <= _ALWAYS_CHEAP or (
+        tags <= DEEPEST_MARKUP and tags * len(set(_STYLE_TAG.findall(markup))) <= MOST_TAGS
+    )
+    if not is_harmless and _is_too_deep(markup):
         raise SourceError(f"its tags nest past the limit of {DEEPEST_MARKUP:,} levels, or stay thousands deep")
 
 

@@ -41,6 +41,7 @@ PAST_A_LIMIT = {
     "attributes": ("a.html", lambda: "<p" + "".join(f" a{n}=1" for n in range(20_000)) + ">", "attributes"),
     "size": ("a.html", lambda: LETTERS, "32 MB"),
     "lines": ("a.md", lambda: "- a\n" * 300_000, "250,000 lines"),
+    "quotes": ("a.md", lambda: "> " * 10_000 + "deep", "100 levels"),
     "columns": ("a.csv", lambda: "a,b" * 2000, "1,024 columns"),
     "gz": ("a.txt.gz", lambda: gzip.compress(LETTERS), "300 times"),
     "bz2": ("a.txt.bz2", lambda: bz2.compress(LETTERS[:MEGABYTE]) * 1000, "300 times"),
