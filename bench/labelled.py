@@ -55,10 +55,10 @@ def field_lexicons() -> dict[str, Lexicon]:
 
 
 def addresses(split: str) -> list[Block]:
+    """Without the us50 files, which count a street's type and direction as part of its name, unlike the rest."""
     records = [
         " ".join(f"<{part.tag}>{escape(part.text or '')}</{part.tag}>" for part in address)
-        for path in sorted((folder("usaddress") / split).glob("*.xml"))
-        for address in ElementTree.parse(path).getroot()
+        for address in ElementTree.parse(folder("usaddress") / split / "labeled.xml").getroot()
     ]
     return _inline([re.sub(r"</(\w+)> <\1>", " ", record) for record in records])
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from bench.cases import FOLDS, MODES, Case, cases_of, open_index, score, training_classes, yardstick
+from bench.cases import FOLDS, Case, cases_of, open_index, score, yardstick
 from bench.train import as_result, fold_judge
 from harvester.assessors.ensemble import sigmoid
 from harvester.loop import run_harvest
@@ -33,6 +33,11 @@ class Trial:
     harvest: Harvest
     ballot: Ballot | None  # None where there was too little to learn from
     seconds: float
+
+
+def _is_asked(case: Case) -> bool:
+    """The yardstick does not query the log by name alone."""
+    return case.gold["corpus"] != "queries" or case.mode != "name"
 
 
 def run_trial(case: Case) -> Trial:
@@ -67,10 +72,10 @@ def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
     return dict(zip(names, (fitted[: len(names)] / fitted[names.index("ranker")]).round(3).tolist(), strict=True))
 
 
-def report(judged: Sequence[Trial], trials: Sequence[Trial]) -> None:
+def report(trials: Sequence[Trial]) -> None:
     weights = [fit_weights([trial for trial in trials if trial.case.fold != fold]) for fold in range(FOLDS)]
     groups = defaultdict(list)
-    for trial in judged:
+    for trial in trials:
         case = trial.case
         refined = count_ballot(trial.ballot, weights[case.fold]) if trial.ballot else trial.harvest
         both = [score.score(as_result(case, harvest), case.gold) for harvest in (trial.harvest, refined)]
@@ -90,10 +95,9 @@ def main() -> None:
     parser.add_argument("--seed-sets", type=int, default=1)
     parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
-    judged = [run_trial(case) for case in cases_of(yardstick(), arguments.seed_sets)]
-    trials = judged + [run_trial(Case(gold, MODES[at % 3], 0)) for at, gold in enumerate(training_classes()[::4])]
-    report(judged, trials)
-    seconds = [trial.seconds for trial in judged]
+    trials = [run_trial(case) for case in cases_of(yardstick(), arguments.seed_sets) if _is_asked(case)]
+    report(trials)
+    seconds = [trial.seconds for trial in trials]
     print(f"CPU seconds a class: median {np.median(seconds):.2f}, most {max(seconds):.2f}")
     if arguments.fit:
         WEIGHTS.write_text(json.dumps(fit_weights(trials), indent=2) + "\n", "utf-8")

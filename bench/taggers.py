@@ -18,6 +18,7 @@ from bench import labelled
 from bench.cases import unpack
 from bench.labelled import ENGLISH, conll, corpus_clusters
 from bench.tagger_baselines import Classifiers, StringFeatures, look_up
+from harvester.sequence.observations import Observations, around
 from harvester.sequence.states import Span
 from harvester.taggers.choices import Kind, Task
 from harvester.taggers.features import Features
@@ -60,10 +61,23 @@ def names(dev: bool) -> None:
     _on_conll("shipped model, from open data", Tagger.load("entities"), dev)
 
 
+class _Atoms(Features):
+    """Induction's usual starting point: nearby words and shapes, with no conjunction or other mention built in."""
+
+    def templates(self, seen: Observations) -> list[str]:
+        return [*around("word shape", -2, -1, 0, 1, 2), "suffix3"]
+
+    atoms = templates
+
+
 def induction(dev: bool) -> None:
-    for name, clusters in ("crf", None), ("crf, clusters", corpus_clusters()):
+    for name, features in (
+        ("crf, words and shapes only", _Atoms(Task.NAMES, ENGLISH)),
+        ("crf", Features(Task.NAMES, ENGLISH)),
+        ("crf, clusters", Features(Task.NAMES, ENGLISH, corpus_clusters())),
+    ):
         for induce in False, True:
-            tagger = train_tagger(conll("train"), Features(Task.NAMES, ENGLISH, clusters), induce=induce)
+            tagger = train_tagger(conll("train"), features, induce=induce)
             _on_conll(name + ", induced" * induce, tagger, dev)
 
 

@@ -14,8 +14,8 @@ from harvester.sequence.observations import ABSENT, Observations, conjoin
 from harvester.sequence.states import States
 
 _MOST_TEMPLATES = 40  # each costs a look-up for every token that is tagged
-_LEAST_GAIN = 1.0
-_LEAST_ERRORS = 2
+_LEAST_GAIN = 3.0
+_LEAST_ERRORS = 4
 _NEWTON_STEPS = 6
 _VARIANCE = 2.0
 

@@ -95,7 +95,8 @@ def test_too_few_members_leave_the_list_as_it_was(index, harvest, rows):
 
 def test_known_and_new_members_are_marked_in_other_text(index, harvest):
     tagger = class_tagger(index, harvest, Feedback(rejected=("Dodo",)))
-    text = "I painted Sea Pink and saw a tern. We sailed Kittiwake across the bay. We drove to Lydd. They moored Dodo at dusk."
+    text = "I painted Sea Pink and saw a tern. We sailed Kittiwake across the bay. "
+    text += "We drove to Lydd. They moored Dodo at dusk."
     [mentions], [nothing] = tagger.tag(text), tagger.tag("")
     assert [(mention.text, mention.label) for mention in mentions] == [("Sea Pink", "boats"), ("Kittiwake", "boats")]
     assert (mentions[0].confidence, nothing) == (0.9, [])

@@ -56,7 +56,7 @@ def test_cells_may_be_words():
 
 
 def test_ordinary_text_comes_back_whole():
-    text = "A heading\n---------------\n\nSome prose.  It has two spaces\nafter each stop.\n\n   * one\n   * two\n   * three\n"
+    text = "A heading\n---------------\n\nProse.  It has\ntwo spaces.\n\n   * one\n   * two\n   * three\n"
     assert list(split_tables(text)) == [text]
 
 
