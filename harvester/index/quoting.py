@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Ints
+from harvester.arrays import Ints, offsets_of, spread
 from harvester.index.corpus import Corpus
 from harvester.model.harvest import Evidence
 from harvester.text import traits as t
 from harvester.text.phrases import has
+from harvester.text.tokens import join_tokens
 
 _REACH = 30  # tokens on each side
 
@@ -26,12 +27,26 @@ def quote_spans(corpus: Corpus, starts: Ints, ends: Ints, extractor: str, patter
 
     passages = corpus.passage_at(starts)
     documents = corpus.get("passages.document", passages).tolist()
-    sources = {document: corpus.source(document) for document in documents}
-    texts, up_to, names = corpus.texts(first, last), corpus.texts(first, ends), corpus.texts(starts, ends)
+    sources = {document: corpus.source(document) for document in set(documents)}
     pages = corpus.get("passages.page", passages).tolist()
     return [
-        Evidence(sources[document], text, extractor, len(head) - len(name), len(head), pattern, page)
-        for document, text, head, name, pattern, page in zip(
-            documents, texts, up_to, names, patterns, pages, strict=True
+        Evidence(sources[document], text, extractor, start, end, pattern, page)
+        for document, (text, start, end), pattern, page in zip(
+            documents, _spell_out(corpus, first, starts, ends, last), patterns, pages, strict=True
         )
     ]
+
+
+def _spell_out(corpus: Corpus, first: Ints, starts: Ints, ends: Ints, last: Ints) -> list[tuple[str, int, int]]:
+    """Each stretch's text, and where its span lies in it. All are joined at once and then cut apart, for speed."""
+    positions, _ = spread(first, last - first)
+    spellings, marks = corpus.spellings(positions), corpus.get("tokens.marks", positions)
+    whole = join_tokens(spellings, marks.tolist())
+    sizes = np.fromiter(map(len, spellings), np.int64, len(spellings))
+    spaced = ~has(marks, t.GLUED)
+    spaced[:1] = False
+    closes = np.cumsum(sizes + spaced)
+    opens = closes - sizes
+    shift = offsets_of(last - first)[:-1] - first
+    edges = (opens[first + shift], opens[starts + shift], closes[ends + shift - 1], closes[last + shift - 1])
+    return [(whole[a:d], b - a, c - a) for a, b, c, d in np.column_stack(edges).tolist()]

@@ -14,7 +14,8 @@ from harvester.model.harvest import Evidence
 
 _QUOTES = 5
 _SIBLINGS = 5
-_BLOCK = 100  # ranks quoted together, since one at a time is many times slower
+_LEADERS = 100  # often the only ranks that are read
+_BLOCK = 2000  # later ranks quoted together, since one at a time is many times slower
 # How much a quote of each kind tells a reader, where that is not the usual amount.
 _TELLING = {"rule": 3, "neighbour": 0.2, "shape": 0.2, "longer form": 0.2, "link": 0.2}
 
@@ -28,8 +29,11 @@ class Quotations:
 
     def of(self, rank: int) -> list[Evidence]:
         if rank not in self._quoted:
-            first = rank // _BLOCK * _BLOCK
-            self._quote_block(first, first + _BLOCK)
+            if rank < _LEADERS:
+                self._quote_block(0, _LEADERS)
+            else:
+                first = rank - (rank - _LEADERS) % _BLOCK
+                self._quote_block(first, first + _BLOCK)
         return self._quoted[rank]
 
     def _quote_block(self, first: int, last: int) -> None:
