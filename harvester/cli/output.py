@@ -13,6 +13,7 @@ from typing import TextIO
 import typer
 
 from harvester.kb.codec import plain
+from harvester.kb.records import ALIAS
 from harvester.model.harvest import Evidence
 
 # Harvested text must not be able to move the cursor, recolour the screen or open a new cell.
@@ -61,9 +62,10 @@ def print_quote(quote: Evidence) -> None:
     before, name, after = quote.text[: quote.start], quote.text[quote.start : quote.end], quote.text[quote.end :]
     print(f"  “{safe(before)}{_styled(name, sys.stdout, 'bold')}{safe(after)}”")
     if quote.siblings:
-        line(f"      beside {', '.join(quote.siblings)}", "dim")
+        line(f"      listed with {', '.join(quote.siblings)}")
     page = f", page {quote.page}" if quote.page else ""
-    line(f"      {quote.source}{page} ({': '.join(filter(None, [quote.extractor, quote.pattern]))})", "dim")
+    finder = "" if quote.extractor == ALIAS else f" ({': '.join(filter(None, [quote.extractor, quote.pattern]))})"
+    line(f"      {quote.source}{page}{finder}", "dim")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], optional: Sequence[str] = ()) -> None:

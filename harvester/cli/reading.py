@@ -10,7 +10,7 @@ from harvester.cli import options as o
 from harvester.cli import views
 from harvester.cli.output import count_of, heading, line, print_json, print_quote, print_table, say, some
 from harvester.kb.codec import plain
-from harvester.kb.records import Only, Order
+from harvester.kb.records import ALIAS, Only, Order
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 
@@ -97,9 +97,14 @@ def why(
         line(f"Also written: {some(row.aliases, 20)}.")
     if row and row.extractors:
         line(f"Proposed in round {row.round} by: {', '.join(row.extractors)}.")
-    if explanation.evidence:
+    if support := [quote for quote in explanation.evidence if quote.extractor != ALIAS]:
         heading("Evidence" if row else "Occurrences")
-        for quote in explanation.evidence:
+        for quote in support:
+            print_quote(quote)
+    if merges := [quote for quote in explanation.evidence if quote.extractor == ALIAS]:
+        heading("Why these are one row")
+        for quote in merges:
+            line(f"  {quote.pattern}.")
             print_quote(quote)
     if row and row.scores:
         heading("Scores")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from harvester.exporters import conll, gate, graphml, jsonl, skos, solr, spacy, tables, txt
+from harvester.exporters import conll, gate, graphml, html, jsonl, skos, solr, spacy, tables, txt
 from harvester.exporters.common import Export, ExportReport, Output, writing
 from harvester.kb.names import suggest
 from harvester.kb.records import Action
@@ -39,6 +39,7 @@ FORMATS = {
     "skos": Format(skos.write, ".ttl", "text/turtle"),
     "graphml": Format(graphml.write, ".graphml", "application/graphml+xml", shows_verdict=True),
     "conll": Format(conll.write, ".conll", "text/plain"),
+    "html": Format(html.write, ".html", "text/html", shows_verdict=True, quotes_evidence=True),
 }
 
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from harvester.kb.codec import decode_request, encode_evidence, to_json
+from harvester.kb.codec import decode_request, encode_evidence, encode_harvest, to_json
 from harvester.kb.database import Database
 from harvester.kb.decisions import replay
 from harvester.kb.identity import assign_ids
@@ -45,6 +45,10 @@ class KnowledgeBase:
             name = _stored_name(connection, spec)
         return None if name is None else StoredClass(self.database, name)
 
+    def revision(self) -> str:
+        """Changes whenever any program writes to the knowledge base, and costs next to nothing to ask for."""
+        return str(self.database.path.stat().st_mtime_ns) if self.database.path.exists() else ""
+
     def sessions(self) -> list[Session]:
         sql = """SELECT number, name, finished, seconds, index_version, candidates, accepted, stop
             FROM sessions JOIN classes USING (class) ORDER BY number"""
@@ -67,7 +71,7 @@ class KnowledgeBase:
                 """UPDATE classes SET request = :request, findings = :findings, changes = :changes,
                     language = :language, passed_over = :passed_over WHERE class = :class""",
                 request=to_json(request),
-                findings=to_json(replace(harvest, name=name, candidates=[])),
+                findings=encode_harvest(replace(harvest, name=name, candidates=[])),
                 changes=to_json(changes if known else None),
                 language=language,
                 passed_over=harvest.passed_over,

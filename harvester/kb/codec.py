@@ -59,6 +59,11 @@ def decode_request(text: str) -> Request:
     return Request(ClassSpec(**_tuples(stored["spec"])), Settings(**settings), exclusive)
 
 
+def encode_harvest(harvest: Harvest) -> str:
+    """Without what a subclass adds, which could not be read back."""
+    return to_json({name: getattr(harvest, name) for name in _shown_fields(Harvest)})
+
+
 def decode_harvest(text: str, passed_over: bytes) -> Harvest:
     stored = json.loads(text)
     for name, kind in ("rounds", Round), ("patterns", Pattern), ("subclasses", RelatedClass), ("rivals", RelatedClass):

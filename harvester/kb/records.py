@@ -9,6 +9,8 @@ from typing import NamedTuple
 from harvester.model.harvest import Candidate, Harvest
 from harvester.model.request import ClassSpec, Settings
 
+ALIAS = "alias"  # the extractor of evidence whose `pattern` says why two spellings are one row
+
 
 class Action(StrEnum):
     """What a user can decide. The values are stored."""

@@ -27,6 +27,10 @@ def _choose(value: str, choices: Iterable[Choice]) -> Choice:
     return known[value]
 
 
+def _selection(only: str | None, search: str, extractor: str, min_confidence: float) -> Selection:
+    return Selection(_choose(only, Only) if only else None, tidy(search), tidy(extractor), min_confidence)
+
+
 class StoredClass:
     """Safe to share between threads. Every change is on disk when its method returns, and outlives reruns.
 
@@ -58,10 +62,28 @@ class StoredClass:
         """One page of the list. `only` and `order` take the values of `Only` and `Order`."""
         if offset < 0 or (limit or 0) < 0:
             raise UsageError("The offset and the limit cannot be negative.")
-        selection = Selection(_choose(only, Only) if only else None, tidy(search), tidy(extractor), min_confidence)
+        selection = _selection(only, search, extractor, min_confidence)
         with self._table() as table:
             rows = table.rows(selection, self.evidence, _choose(order, Order), offset, limit)
             return Page(rows, table.select("count(*)", selection).fetchone()[0])
+
+    def ids(
+        self,
+        *,
+        only: str | None = None,
+        search: str = "",
+        extractor: str = "",
+        min_confidence: float = 0.0,
+        order: str = Order.BEST,
+    ) -> list[str]:
+        """The ids of all that `rows` would list. Unlike offsets, they keep their places while rows are marked."""
+        with self._table() as table:
+            return table.ids(_selection(only, search, extractor, min_confidence), _choose(order, Order))
+
+    def find_all(self, names: Iterable[str]) -> list[Row]:
+        """The rows of those names that have one."""
+        with self._table() as table:
+            return self._rows_named(table, names)
 
     def listing(self, *, accepted_only: bool = False, with_evidence: bool = False) -> Listing:
         selection = Selection(Only.ACCEPTED if accepted_only else None)
@@ -78,6 +100,12 @@ class StoredClass:
         with self._table() as table:
             return [value for (value,) in table.select("confidence", Selection(), "AND rank ORDER BY rank, row")]
 
+    def own_cut(self) -> float | None:
+        """The lowest confidence that the harvest itself accepted, if it accepted anything."""
+        with self._table() as table:
+            lowest: float | None = table.select("min(confidence)", Selection(), "AND above_cut").fetchone()[0]
+            return lowest
+
     def contributions(self) -> dict[str, int]:
         """How many of the members each extractor proposed, most first."""
         totals: dict[str, int] = {}
@@ -88,8 +116,7 @@ class StoredClass:
         return dict(sorted(totals.items(), key=lambda item: (-item[1], item[0])))
 
     def find(self, name: str) -> Row | None:
-        with self._table() as table:
-            return next(iter(self._rows_named(table, [name])), None)
+        return next(iter(self.find_all([name])), None)
 
     def evidence(self, name: str) -> list[Evidence]:
         with self._table() as table:

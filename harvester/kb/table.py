@@ -155,9 +155,10 @@ class RowTable:
         columns = f"id, name, aliases, confidence, {_ACCEPTED}, mark, seed, hits, volume, {details}"
         # The order is read apart, so that SQLite does not drag all the evidence through its sort.
         lines = {found[0]: found for found in self.select(columns, selection)}
-        return [
-            Line._make(lines[row_id]) for (row_id,) in self.select("id", selection, f"ORDER BY {_ORDERS[Order.BEST]}")
-        ]
+        return [Line._make(lines[row_id]) for row_id in self.ids(selection, Order.BEST)]
+
+    def ids(self, selection: Selection, order: Order) -> list[str]:
+        return [row_id for (row_id,) in self.select("id", selection, f"ORDER BY {_ORDERS[order]}")]
 
     def by_id(self, row_id: str) -> Record | None:
         sql = f"{_SELECT_RECORD} rows JOIN evidence USING (row) WHERE class = :class AND id = :id AND NOT hidden"

@@ -1,0 +1,39 @@
+"""Puts the page, its calls and its guards together."""
+
+from __future__ import annotations
+
+import mimetypes
+
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from harvester.model.errors import HarvesterError, UsageError
+from harvester.review import changing, download, harvesting, reading
+from harvester.review.guard import refuse_strangers, restrict
+from harvester.review.messages import WORKSPACE, answer
+from harvester.workspace import Workspace
+
+_LARGEST_REQUEST = 1 << 20
+
+
+def create_app(workspace: Workspace) -> Flask:
+    # Windows may call scripts plain text, and browsers refuse those.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Flask(__name__)
+    app.config.update({WORKSPACE: workspace, "MAX_CONTENT_LENGTH": _LARGEST_REQUEST})
+    app.before_request(refuse_strangers)
+    app.after_request(restrict)
+    app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
+    for calls in reading.calls, changing.calls, harvesting.calls, download.calls:
+        app.register_blueprint(calls, url_prefix="/api")
+    app.register_error_handler(HarvesterError, _explain)
+    app.register_error_handler(HTTPException, _explain_refusal)
+    return app
+
+
+def _explain(error: HarvesterError) -> Response:
+    return answer({"error": str(error)}, 400 if isinstance(error, UsageError) else 409)
+
+
+def _explain_refusal(error: HTTPException) -> Response:
+    return answer({"error": error.description}, error.code or 500)

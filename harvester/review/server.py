@@ -1,0 +1,43 @@
+"""Listens on loopback, and nowhere else."""
+
+from __future__ import annotations
+
+import logging
+import socket
+from importlib import import_module
+
+from waitress import create_server
+
+from harvester.model.errors import HarvesterError
+from harvester.review.app import create_app
+from harvester.workspace import Workspace
+
+_LOOPBACK = "127.0.0.1"
+_USUAL_PORT = 8377
+_THREADS = 8
+
+
+class ReviewServer:
+    """Holds its port from the start, so `url` may be opened before `run` is called."""
+
+    def __init__(self, workspace: Workspace, port: int | None = None) -> None:
+        workspace.knowledge.database.check_version()
+        listener = _listen(port)
+        self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
+        import_module("harvester.loop")  # now, so that the first rerank is as quick as the rest
+        # A browser asks for all of a page's files at once, which is no cause for a warning.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._server = create_server(create_app(workspace), sockets=[listener], threads=_THREADS, ident="harvester")
+
+    def run(self) -> None:
+        """Answer requests until the process is interrupted."""
+        self._server.run()
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server((_LOOPBACK, _USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        raise HarvesterError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from error
