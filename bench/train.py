@@ -32,7 +32,8 @@ from bench.cases import (
     training_classes,
     yardstick,
 )
-from bench.network import fit_network, quantise
+from bench.hidden_lists import hidden_classes
+from bench.network import Recipe, Table, fit_network, quantise
 from harvester.assessors.ensemble import WEIGHTS, Ranker, load_ranker, save_rankers, standardise
 from harvester.loop import run_harvest
 from harvester.loop.search import Judge
@@ -40,6 +41,7 @@ from harvester.model.harvest import Harvest
 
 _HARDEST, _DRAWN, _POSITIVES = 130, 60, 70  # rows kept from one round
 _NETWORKS = 2
+_RANKING, _CUTTING = Recipe(96, 0.15, 0.15, 6000), Recipe(24, 0.1, 0.0, 1500)
 
 
 @dataclass
@@ -64,13 +66,13 @@ def fold_judge(fold: int) -> Judge:
     def judge(stage: str, columns: Mapping[str, np.ndarray]) -> np.ndarray:
         if fold_weights(fold).exists():
             return load_ranker(stage, fold_weights(fold)).logits(columns)
-        return 3 * columns["direct.odds"] - 2
+        return columns["odds"] if stage == "cut" else 3 * columns["direct.odds"] - 2
 
     return judge
 
 
 def in_parallel(task: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
-    with ProcessPoolExecutor(env={"OPENBLAS_NUM_THREADS": "1"}) as pool:
+    with ProcessPoolExecutor(env={"LOKY_MAX_MEMORY_LEAK_SIZE": "2e10", "OPENBLAS_NUM_THREADS": "1"}) as pool:
         return list(pool.map(task, items))
 
 
@@ -102,6 +104,9 @@ def training_cases(number: int) -> list[Case]:
         if gold in yardstick() or mode != MODES[(place + number) % len(MODES)]
     ]
     wanted += [(gold, "seeds") for gold in logged] + [(gold, draw.choice(MODES)) for gold in others]
+    # A corpus that hardly holds a class teaches the ranker to accept nothing.
+    for corpus in ("medical", "news", "general-40"):
+        wanted += [(gold, "name") for gold in moved_to(corpus, draw.sample(general, 8), whole=True)]
     return [Case(gold | {"seed_sets": [_draw_seeds(gold, draw)]}, mode, 0) for gold, mode in wanted]
 
 
@@ -136,7 +141,9 @@ def observe(case: Case) -> tuple[dict[str, Any], list[Example]]:
         rows = np.concatenate(drawn)
         signals = np.array(list(columns.values()), np.float32).T
         # Scores are means over classes, so a large class must not outweigh a small one.
-        weights /= (len(case.gold["members"]) + 10) ** 0.7
+        weights /= (len(case.gold["members"]) + 10) ** (0.4 if stage == "cut" else 0.7)
+        # The yardstick lists its doubtful names most fully, so it is the best guide to how often a row is really wrong.
+        weights *= (4 if stage == "cut" else 1.5) if case.gold["id"] in {gold["id"] for gold in yardstick()} else 1
         examples.append(
             Example(
                 stage,
@@ -147,13 +154,10 @@ def observe(case: Case) -> tuple[dict[str, Any], list[Example]]:
                 weights,
             )
         )
-    return as_result(case, harvest) | {
-        "names": names,
-        "logits": [each[2].astype(np.float32) for each in seen],
-    }, examples
+    return as_result(case, harvest), examples
 
 
-def tabulate(examples: list[Example]) -> tuple[Ranker, dict[str, np.ndarray]]:
+def tabulate(examples: list[Example]) -> tuple[Ranker, Table]:
     """A ranker without layers, and the examples as it would see them."""
     uses = defaultdict(int)
     for example in examples:
@@ -171,12 +175,14 @@ def tabulate(examples: list[Example]) -> tuple[Ranker, dict[str, np.ndarray]]:
     names = [name for name, kept in zip(names, varying, strict=True) if kept]
     centres, scales = sample.mean(axis=0)[varying], sample.std(axis=0)[varying] + 0.01
     inputs = [quantise(standardise(aligned(e, e.signals), centres, scales)) for e in examples]
-    table = {
-        "inputs": np.vstack(inputs),
-        "labels": np.concatenate([example.labels for example in examples]),
-        "weights": np.concatenate([example.weights for example in examples]),
-        "folds": np.concatenate([np.full(len(example.labels), example.fold) for example in examples]),
-    }
+    sizes = [len(example.labels) for example in examples]
+    table = Table(
+        np.vstack(inputs),
+        np.concatenate([example.labels for example in examples]),
+        np.concatenate([example.weights for example in examples]),
+        np.repeat(np.arange(len(examples)), sizes),
+        np.repeat([example.fold for example in examples], sizes),
+    )
     return Ranker(names, centres, scales, []), table
 
 
@@ -184,13 +190,9 @@ def fit_fold(stages: dict[str, Ranker], networks: int, fold: int) -> None:
     """Fold FOLDS leaves nothing out, and is the one that ships."""
     rankers = {}
     for stage, bare in stages.items():
-        table = {
-            name: np.load(WORK / f"{stage}-{name}.npy", mmap_mode="r")
-            for name in ("inputs", "labels", "weights", "folds")
-        }
-        rows = np.flatnonzero(table["folds"] != fold)
-        columns = [np.asarray(table[name]) for name in ("inputs", "labels", "weights")]
-        fitted = [fit_network(*columns, rows, min(len(rows) // 100, 2500) + 200, seed) for seed in range(networks)]
+        table = Table(*(np.asarray(np.load(WORK / f"{stage}-{name}.npy", mmap_mode="r")) for name in Table._fields))
+        recipe = _CUTTING if stage == "cut" else _RANKING
+        fitted = [fit_network(table, np.flatnonzero(table.folds != fold), recipe, seed) for seed in range(networks)]
         layers = [
             (np.stack([n[depth][0] for n in fitted]), np.stack([n[depth][1][None] for n in fitted]))
             for depth in range(len(fitted[0]))
@@ -203,24 +205,28 @@ def fit(examples: list[Example], networks: int = _NETWORKS) -> None:
     stages = {}
     for stage in sorted({example.stage for example in examples}):
         stages[stage], table = tabulate([example for example in examples if example.stage == stage])
-        for name, values in table.items():
+        for name, values in table._asdict().items():
             np.save(WORK / f"{stage}-{name}.npy", values)
     in_parallel(partial(fit_fold, stages, networks), range(FOLDS + 1))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--passes", type=int, default=3)
+    parser.add_argument("--passes", type=int, default=4)
+    parser.add_argument("--hidden-lists", action="store_true", help="also train on lists hidden from the corpus")
+    arguments = parser.parse_args()
     examples: list[list[Example]] = []
-    for number in range(parser.parse_args().passes):
+    for number in range(arguments.passes):
         cases = training_cases(number)
+        if arguments.hidden_lists:
+            cases += [Case(gold, "seeds", 0) for gold in hidden_classes()]
         for case in cases:
             open_index(case.gold["corpus"])
         observed = in_parallel(observe, cases)
         scores = [score.score(result, case.gold)["map"] for case, (result, _) in zip(cases, observed, strict=True)]
         print(f"pass {number + 1}: {len(cases)} harvests, MAP {np.mean(scores):.3f}", flush=True)
         examples.append([example for _, each in observed for example in each])
-        fit([example for each in examples[-2:] for example in each])
+        fit([example for each in examples[-3:] for example in each])
 
 
 if __name__ == "__main__":

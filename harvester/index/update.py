@@ -24,6 +24,9 @@ from harvester.text.spelling import hash_text
 _TASK_BYTES = 12_000_000
 _POOL_BYTES = 4_000_000  # below this, starting workers costs more than it saves
 
+# A batch takes a few hundred megabytes, which loky would take for a leak.
+_WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9", "OPENBLAS_NUM_THREADS": "1"}
+
 _Files = list[tuple[str, OriginEntry]]
 _DEFAULT_OPTIONS = ReadOptions()
 
@@ -57,7 +60,10 @@ def update_index(
             and not name.startswith(unreadable)
             and not Path(name).exists()
         ]
-        changed: _Files = []
+        changed: # A batch takes a few hundred megabytes, which loky would take for a leak.
+_WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9", "OPENBLAS_NUM_THREADS": "1"}
+
+_Files = []
         for name, entry in sorted(found.items()):
             known = writer.origins.get(name)
             if known and (known.stamp, known.is_log) == (entry.stamp, entry.is_log):
@@ -227,7 +233,7 @@ def _run(read: Callable[[_Files], Batches], tasks: list[_Files], workers: int) -
     # Unlike the standard pool, loky neither forks a threaded process nor runs the caller's script again.
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(workers, len(tasks)))
+    pool = ProcessPoolExecutor(min(workers, len(tasks)), env=_WORKER_ENVIRONMENT)
     try:
         yield from pool.map(read, tasks)
     finally:

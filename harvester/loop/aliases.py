@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from harvester.arrays import Ints
+from harvester.arrays import Floats, Ints
 from harvester.coref import names as relate
 from harvester.coref.clustering import connected_clusters, correlation_clusters
 from harvester.index.search import LOWER_CASE, Matches, titled_documents
@@ -62,8 +62,16 @@ def find_things(search: Search, rows: Ints) -> list[Thing]:
         if len(group) > 1:
             group.sort(key=lambda row: (-_appeal(search, row), pool.names[row]))
         explained = {row: reasons[row][0][3] for row in group[1:] if reasons[row]}
-        things.append(Thing(pool.names[group[0]], max(confidence[row] for row in group), group, explained))
+        things.append(Thing(pool.names[group[0]], _pooled(confidence[group]), group, explained))
     return things
+
+
+def _pooled(confidences: Floats) -> float:
+    """Evidence that was split among several names adds up, as odds."""
+    if len(confidences) == 1 or confidences.max() > 1 - 1e-9:
+        return float(confidences.max())
+    odds = (confidences / (1 - confidences)).sum()
+    return float(odds / (1 + odds))
 
 
 def _appeal(search: Search, row: int) -> float:

@@ -8,15 +8,18 @@ import numpy as np
 
 from harvester.arrays import Floats, pick
 from harvester.assessors.ensemble import sigmoid
+from harvester.loop.calibration import calibrated_logits
 from harvester.loop.search import Search
 from harvester.loop.teaching import taught_logits
 
+_LEAST_ACCEPTED = 0.3
 
-def decide(searches: Sequence[Search]) -> list[Floats]:
+
+def decide(searches: Sequence[Search], *, final: bool = False) -> list[Floats]:
     """A name belongs to one of the classes at most, so their odds share one denominator."""
     odds = []
     for search in searches:
-        logits = taught_logits(search)
+        logits = taught_logits(search, calibrated_logits(search) if final else search.logits)
         logits[list(search.fixed)] = [30.0 if said else -30.0 for said in search.fixed.values()]
         odds.append(np.exp(np.clip(logits, -30, 30)))
     confidences = []
@@ -32,12 +35,8 @@ def decide(searches: Sequence[Search]) -> list[Floats]:
 
 
 def cut(confidence: Floats, unfound: float = 0) -> int:
-    """How many leading rows to accept: where expected F1 peaks, among cuts whose expected precision is fair."""
-    if not len(confidence):
+    """How many leading rows to accept: none unless the first is likelier than not, and then as many as give the best expected F1."""
+    if not len(confidence) or confidence[0] < 0.5:
         return 0
     right, counts = np.cumsum(confidence), np.arange(1, len(confidence) + 1)
-    expected = right / (counts + right[-1] + unfound)
-    return int(np.argmax(expected * (confidence >= LEAST_ACCEPTED))) + 1 if confidence[0] >= LEAST_ACCEPTED else 0
-
-
-LEAST_ACCEPTED = 0.4
+    return int(np.argmax(right / (counts + right[-1] + unfound) * (confidence >= _LEAST_ACCEPTED))) + 1

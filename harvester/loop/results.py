@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -30,15 +31,15 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
     shortlist = np.union1d(shortlist, np.array(list(search.fixed), np.int64))
     things = find_things(search, shortlist)
     heads = np.array([thing.rows[0] for thing in things], np.int64)
-    confidence = np.round([thing.confidence for thing in things], 4)
-    order = np.lexsort((pool.keys[heads], -search.logits[heads].round(4), -confidence))
+    confidence = np.array([thing.confidence for thing in things])
+    order = np.lexsort((pool.keys[heads], -confidence))
     things, heads, confidence = [things[place] for place in order.tolist()], heads[order], confidence[order]
     ranks = np.full(len(pool), -1)
     for rank, thing in enumerate(things):
         ranks[thing.rows] = rank
 
     given = {rank for row, said in search.fixed.items() if said and (rank := int(ranks[row])) >= 0}
-    accepted = len(given) + cut(confidence[len(given) :], unfound=0)
+    accepted = len(given) + cut(confidence[len(given) :])
     listed = np.flatnonzero(ranks >= 0)
 
     def pooled(values: Floats) -> Floats:
@@ -54,7 +55,7 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
     candidates = [
         Candidate(
             name=thing.name,
-            confidence=float(confidence[rank]),
+            confidence=round(float(confidence[rank]), 4),
             accepted=rank < accepted,
             aliases=tuple(pool.names[row] for row in thing.rows[1:]),
             seed=rank in seeds,
@@ -75,7 +76,7 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
         spec=spec,
         candidates=candidates,
         stop=stop,
-        rounds=rounds,
+        rounds=[*rounds[:-1], replace(rounds[-1], accepted=accepted)],
         inferred_name=inferred,
         labels=labels,
         notes=write_notes(search, accepted - len(given), len(things) - accepted),

@@ -74,6 +74,7 @@ def run_harvest(
             stop = Stop.NOTHING_NEW
         if stop != Stop.BUDGET:
             break
+    search.inquiry.confidence = decide([search, *rivals], final=True)[0]
     if pooled is not None:
         pooled += search.inquiry.pool.names
     return build_harvest(search, rounds, stop)

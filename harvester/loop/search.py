@@ -53,7 +53,7 @@ class Search:
         judge: Judge,
     ) -> None:
         inquiry = self.inquiry = Inquiry(index, templates, Pool(index), feedback.muted)
-        self.spec, self.feedback, self.settings, self._judge = spec, feedback, settings, judge
+        self.spec, self.feedback, self.settings, self.judge = spec, feedback, settings, judge
         self._infers_names = "naming" not in settings.without
         self._extractors = [build(inquiry) for name, build in EXTRACTORS.items() if name not in settings.without]
         self._assessors = {name: build(inquiry) for name, build in ASSESSORS.items()}
@@ -77,7 +77,7 @@ class Search:
     def moved_to(self, index: Index) -> Search:
         """The same search over an index that has grown, keeping its members and labels."""
         old = self.inquiry
-        moved = Search(index, self.spec, self.feedback, old.templates, self.settings, self._judge)
+        moved = Search(index, self.spec, self.feedback, old.templates, self.settings, self.judge)
         new = moved.inquiry
         members = {old.pool.names[row]: old.members[row] for row in np.flatnonzero(old.members).tolist()}
         rows = admit_names(new, list(members))
@@ -103,7 +103,7 @@ class Search:
             self.columns = dict(self._assess())
             previous, self.logits = self.logits, self._fuse()
             # Earlier rounds knew less, but had drifted less too. A first round from a name alone knew too little.
-            if self._trust() and inquiry.round > (1 if self.seeds else 2) and len(previous):
+            if self.trust() and inquiry.round > (1 if self.seeds else 2) and len(previous):
                 self.logits[: len(previous)] += _MEMORY * (previous - self.logits[: len(previous)])
             if inquiry.round == 1:
                 self.senses = seed_senses(
@@ -120,8 +120,8 @@ class Search:
         inquiry.rejected = np.isin(np.arange(len(confidence)), list(self.rejected.values())).astype(float)
         inquiry.assessed = np.full(len(confidence), float(inquiry.round > 1))
         # The ranker has learned how far to trust doubtful members; direct evidence would let them vouch for each other.
-        promoted = confidence >= (_LEAST_PROMOTED if self._trust() else 0.5)
-        if self._trust():
+        promoted = confidence >= (_LEAST_PROMOTED if self.trust() else 0.5)
+        if self.trust():
             promoted[top(confidence, _FEWEST_PROMOTED)] = True
         inquiry.members = confidence * promoted
         if any(self.fixed.values()):
@@ -164,7 +164,7 @@ class Search:
         fresh = [naming.label for naming in namings if naming.label.core not in taken]
         inquiry.related += fresh[: _RELATED_LABELS if inquiry.round == 2 else _RELATED_LABELS // 2]
 
-    def _trust(self) -> float:
+    def trust(self) -> float:
         """How far the corpus is large enough for the learned ranker, from 0 to 1."""
         index = self.inquiry.index
         small = _SMALL_TEXT if index.main is index.documents else _SMALL_LOG
@@ -173,7 +173,7 @@ class Search:
     def _fuse(self) -> Floats:
         inquiry, index = self.inquiry, self.inquiry.index
         direct = logit(direct_confidence(inquiry, self.supports))
-        if not (trust := self._trust()):
+        if not (trust := self.trust()):
             return direct
         names = len(inquiry.pool)
         setting = {
@@ -188,4 +188,4 @@ class Search:
         columns = self.columns | {name: np.full(names, float(value)) for name, value in setting.items()}
         columns["direct.odds"] = direct / 3
         stage = f"{'text' if index.main is index.documents else 'log'}-{'first' if inquiry.round == 1 else 'later'}"
-        return np.asarray(trust * self._judge(stage, columns) + (1 - trust) * direct)
+        return np.asarray(trust * self.judge(stage, columns) + (1 - trust) * direct)

@@ -18,11 +18,10 @@ _MOST_LESSONS = 400
 _NEWTON_STEPS = 8
 
 
-def taught_logits(search: Search) -> Floats:
+def taught_logits(search: Search, logits: Floats) -> Floats:
     marked = np.array(sorted({*search.accepted.values(), *search.rejected.values()}), np.int64)
-    logits = search.logits.copy()
     if not len(marked):
-        return logits
+        return logits.copy()
     said = np.array([search.fixed[row] for row in marked.tolist()])
     surprising = np.argsort(-np.abs(said - sigmoid(logits[marked])), kind="stable")[:_MOST_LESSONS]
     marked, said = marked[surprising], said[surprising]

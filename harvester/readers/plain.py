@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from harvester.model.document import Document, Layout, Role, Siblings, Table
-from harvester.readers.decoding import decode_text
 
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
 _BULLET = re.compile(r"(\s*)(?:[*+•·▪◦–-]|o(?= [A-Z0-9])|\(?\d{1,3}[.)])\s+(?=\S)")
@@ -19,16 +17,12 @@ _WIDEST_NAME = 24
 _LONGEST_HEADING = 100
 
 
-def read_plain(stream: BinaryIO, source: str) -> Iterator[Document]:
-    yield parse_plain(decode_text(stream.read()), source)
-
-
 def parse_plain(text: str, source: str, title: str = "") -> Document:
     document = Document(source, markup=text)
     if title:
         document.add(title, Role.TITLE)
     blocks = _BLANK_LINES.split("\n".join(text.splitlines()))
-    blocks = [block.strip("\n") for block in blocks if block and not block.isspace()]
+    blocks = [block.rstrip().lstrip("\n") for block in blocks if block and not block.isspace()]
     headings: list[int] = []
     lists = _Lists(document)
     for block in blocks:
