@@ -60,10 +60,7 @@ def update_index(
             and not name.startswith(unreadable)
             and not Path(name).exists()
         ]
-        changed: # A batch takes a few hundred megabytes, which loky would take for a leak.
-_WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9", "OPENBLAS_NUM_THREADS": "1"}
-
-_Files = []
+        changed: _Files = []
         for name, entry in sorted(found.items()):
             known = writer.origins.get(name)
             if known and (known.stamp, known.is_log) == (entry.stamp, entry.is_log):
