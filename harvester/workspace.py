@@ -30,6 +30,8 @@ from harvester.sessions.specs import ClassLike, describe_class
 if TYPE_CHECKING:
     from harvester.exporters.query_log import LogReport
     from harvester.readers import ReadOptions
+    from harvester.taggers.clusters import Clusters
+    from harvester.taggers.tagger import Tagger
     from harvester.web import WebOptions
 
 DEFAULT_FOLDER = ".harvester"
@@ -134,6 +136,23 @@ class Workspace:
     def rerank(self, class_name: str, *, on_round: Callable[[Round], None] | None = None) -> Result:
         """Run a class's latest harvest again, offline, learning from the marks made since."""
         return self._runner.rerank(self[class_name], on_round)
+
+    def refine(self, class_name: str) -> Result:
+        """Rerank a class, and improve the list with a tagger trained on it. Later reranks do the same."""
+        return self._runner.rerank(self[class_name], None, refine=True)
+
+    def tagger(self, class_name: str) -> Tagger:
+        """A tagger that marks a class's members, listed or new, in any text."""
+        from harvester.loop.refining import class_tagger
+
+        stored = self[class_name]
+        return class_tagger(self._sources.require(), load_result(stored), stored.feedback())
+
+    def word_clusters(self) -> Clusters:
+        """Clusters of the index's words, as features for a tagger."""
+        from harvester.taggers.clusters import learn_clusters
+
+        return learn_clusters([self._sources.require()])
 
     def load(self, class_name: str) -> Result:
         """A saved class's whole list, with the marks applied."""

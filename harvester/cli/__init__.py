@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from harvester.cli import checking, correcting, exporting, harvesting, reading, resolving, serving, sources
+from harvester.cli import checking, correcting, exporting, harvesting, reading, resolving, serving, sources, tagging
 from harvester.cli.output import say
 from harvester.model.errors import HarvesterError, UsageError
 
@@ -21,6 +21,7 @@ COMMANDS: list[Callable[..., None]] = [
     sources.status,
     harvesting.harvest,
     harvesting.rerank,
+    tagging.refine,
     serving.serve,
     reading.show,
     reading.why,
@@ -37,6 +38,9 @@ COMMANDS: list[Callable[..., None]] = [
     exporting.annotate,
     checking.audit,
     checking.evaluate,
+    tagging.train,
+    tagging.tag,
+    tagging.score,
     resolving.coref,
     resolving.dedupe,
 ]

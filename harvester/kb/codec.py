@@ -56,7 +56,7 @@ def decode_request(text: str) -> Request:
     settings = stored["settings"]
     settings.update(rule_files=tuple(map(Path, settings["rule_files"])), without=frozenset(settings["without"]))
     exclusive = tuple(ClassSpec(**_tuples(spec)) for spec in stored["exclusive"])
-    return Request(ClassSpec(**_tuples(stored["spec"])), Settings(**settings), exclusive)
+    return Request(ClassSpec(**_tuples(stored["spec"])), Settings(**settings), exclusive, stored["refine"])
 
 
 def encode_harvest(harvest: Harvest) -> str:

@@ -108,6 +108,7 @@ class Request:
     spec: ClassSpec
     settings: Settings = field(default_factory=Settings)
     exclusive: tuple[ClassSpec, ...] = ()
+    refine: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,11 +41,15 @@ def overview() -> Response:
     return answer(plain(stored.overview()) | {"session": session, "undo": next(iter(latest), None)})
 
 
-@calls.post("/plots")
-def plots() -> Response:
+@calls.post("/curve")
+def curve() -> Response:
     stored = chosen_class()
-    contributions = list(stored.contributions().items())
-    return answer({"confidences": stored.confidences(), "own_cut": stored.own_cut(), "contributions": contributions})
+    return answer({"confidences": stored.confidences(), "own_cut": stored.own_cut()})
+
+
+@calls.post("/contributions")
+def contributions() -> Response:
+    return answer(list(chosen_class().contributions().items()))
 
 
 @calls.post("/ids")

@@ -6,7 +6,7 @@ import logging
 import socket
 from importlib import import_module
 
-from waitress import create_server
+from waitress.server import create_server
 
 from harvester.model.errors import HarvesterError
 from harvester.review.app import create_app

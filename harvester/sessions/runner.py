@@ -34,6 +34,7 @@ class HarvestOptions(TypedDict, total=False):
     rules: Paths
     rounds: int | None
     without: Iterable[str]  # extractors and assessors to leave out
+    refine: bool  # improve the list with a tagger trained on it
     save: bool  # True unless given
     on_round: Callable[[Round], None] | None
     on_progress: Progress | None  # while `sources` are indexed
@@ -64,10 +65,10 @@ class Runner:
             raise UsageError("Only two or more classes can exclude each other. Give more names or class files.")
         if len({name_key(spec.name) if spec.name else frozenset(spec.seeds) for spec in specs}) < len(specs):
             raise UsageError("The same class is given twice. Give each class its own name.")
-        settings = _settings(options)
+        settings, refine = _settings(options), options.get("refine", False)
         indexed = self._gather(specs, options)
         requests = [
-            Request(spec, settings, tuple(other for other in specs if exclusive and other is not spec))
+            Request(spec, settings, tuple(other for other in specs if exclusive and other is not spec), refine)
             for spec in specs
         ]
         runs = [self._run(request, options, indexed) for request in requests]
@@ -80,8 +81,9 @@ class Runner:
             result.indexed = indexed if options.get("sources") or options.get("web") else None
         return results
 
-    def rerank(self, stored: StoredClass, on_round: Callable[[Round], None] | None) -> Result:
+    def rerank(self, stored: StoredClass, on_round: Callable[[Round], None] | None, *, refine: bool = False) -> Result:
         request = stored.overview().request
+        request = replace(request, refine=refine or request.refine)
         run = self._run(request, {"on_round": on_round}, IndexReport())
         if others := [load_result(other) for other in map(self._knowledge.find, request.exclusive) if other]:
             yield_shared_members(run.harvest, others)
@@ -124,6 +126,10 @@ class Runner:
             add_up(fetched, report)
         index = self._sources.open() if service else self._sources.require()
         harvest = run(index, on_round=None if service else on_round)
+        if request.refine:
+            from harvester.loop.refining import refine
+
+            harvest = refine(index, harvest, feedback)
         if stored and not request.spec.seeds and (dropped := stored.overview().request.spec.seeds):
             harvest.notes.append(f"Last time this class had seeds ({', '.join(dropped[:5])}); this harvest used none.")
         return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)

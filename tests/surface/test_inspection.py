@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from harvester import SourceError, Standing, Support
+from harvester import Evidence, SourceError, Standing, Support
 from harvester.model.harvest import RelatedClass
 
 
@@ -79,3 +79,16 @@ def test_why_explains_a_stored_row_without_an_index(store, workspace, name, stan
     explanation = workspace.why("teas", name)
     assert explanation.standing == standing
     assert reason in explanation.reason
+
+
+def test_why_shows_a_name_in_its_list_and_explains_a_merge(workspace, store, cli):
+    request = store(["Longjing|Dragon Well"]).overview().request
+    harvest = workspace.load("teas")
+    harvest.candidates[0].evidence[:] = [
+        Evidence("shop.html", "Longjing, 50 g", "list", 0, 8, "list under “Teas”", siblings=("Assam", "Sencha")),
+        Evidence("notes.txt", "Dragon Well is flat.", "alias", 0, 11, "One follows the other in brackets"),
+    ]
+    workspace.knowledge.save(harvest, request)
+    support, _, merges = cli("why", "teas", "Longjing").out.partition("Why these are one row\n")
+    assert "“Longjing, 50 g”\n      listed with Assam, Sencha\n" in support
+    assert merges.startswith("  One follows the other in brackets.\n  “Dragon Well is flat.”\n      notes.txt\n")

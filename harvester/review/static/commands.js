@@ -5,8 +5,18 @@ import { ask, askForDownload, askForHarvest } from "./dialogs.js";
 import { byId, toast } from "./dom.js";
 import { clearFilters, goTo, toggleQueue } from "./filters.js";
 import { rowsInSight } from "./list.js";
-import { callClass, openClass, reload, select, selectedId, selectedRow, showChanges } from "./store.js";
-import { showSaved, state, sync } from "./store.js";
+import {
+  callClass,
+  openClass,
+  reload,
+  select,
+  selectedId,
+  selectedRow,
+  showChanges,
+  showSaved,
+  state,
+  sync,
+} from "./store.js";
 
 const OPTIONS_OFFERED = 7;
 
@@ -102,10 +112,11 @@ async function rerank() {
 }
 
 async function harvest() {
+  const earlier = state.workspace.classes;
   const name = await askForHarvest();
   if (!name) return;
   await sync(name);
-  showChanges(true);
+  showChanges(earlier.includes(name));
   showView("rows");
 }
 
@@ -120,6 +131,11 @@ function search() {
   byId("search").focus();
 }
 
+function queue() {
+  showView("rows");
+  return toggleQueue();
+}
+
 const moveBy = (rows) => () => select(state.selected + rows);
 const page = (direction) => () => select(state.selected + direction * rowsInSight());
 
@@ -130,20 +146,20 @@ export const COMMANDS = {
   pageUp: { keys: ["PageUp"], does: "Previous screen", repeats: true, run: page(-1) },
   first: { keys: ["Home"], does: "First row", run: moveBy(-Infinity) },
   last: { keys: ["End"], does: "Last row", run: moveBy(Infinity) },
-  search: { keys: ["/"], does: "Search", run: search },
+  search: { keys: ["/"], does: "Search", takesText: true, run: search },
   unfilter: { keys: ["Escape"], does: "Show all rows", run: () => clearFilters(selectedId()) },
-  queue: { keys: ["q"], does: "Rows that would teach most", run: () => (showView("rows"), toggleQueue()) },
+  queue: { keys: ["q"], does: "Rows that would teach most", run: queue },
   rows: { keys: ["l"], does: "The list", run: () => showView("rows") },
   patterns: { keys: ["p"], does: "The patterns", run: () => showView("patterns") },
   accept: { keys: ["a"], does: "Accept", run: () => mark("accept") },
   reject: { keys: ["x"], does: "Reject", run: () => mark("reject") },
   clear: { keys: ["c"], does: "Clear the mark", run: () => mark("clear") },
-  merge: { keys: ["m"], does: "Merge into another row", run: merge },
-  split: { keys: ["s"], does: "Split off an alias", run: split },
-  rename: { keys: ["e"], does: "Rename", run: rename },
+  merge: { keys: ["m"], does: "Merge into another row", takesText: true, run: merge },
+  split: { keys: ["s"], does: "Split off an alias", takesText: true, run: split },
+  rename: { keys: ["e"], does: "Rename", takesText: true, run: rename },
   undo: { keys: ["u"], does: "Undo", run: undo },
   rerank: { keys: ["r"], does: "Rerank", run: rerank },
-  harvest: { keys: ["n"], does: "New harvest", always: true, run: harvest },
+  harvest: { keys: ["n"], does: "New harvest", always: true, takesText: true, run: harvest },
   download: { keys: ["d"], does: "Export", run: askForDownload },
   help: { keys: ["?"], does: "These keys", always: true, run: () => byId("help-dialog").showModal() },
   plots: { run: () => showView("plots") },

@@ -57,15 +57,19 @@ function drawBanner() {
 
 function drawExtractors() {
   const chosen = state.filters.extractor ?? "";
-  const names = [...new Set([...state.plots.contributions.map(([name]) => name), chosen])].filter(Boolean).sort();
+  const names = [...new Set([...state.contributions.map(([name]) => name), chosen])].filter(Boolean).sort();
   const select = form.elements.extractor;
   // Replacing the options would close the menu under the user's hand.
   if (["", ...names].join() === [...select.options].map((option) => option.value).join()) return;
-  fill(select, new Option("Any extractor", ""), names.map((name) => new Option(name))).value = chosen;
+  fill(
+    select,
+    new Option("Any extractor", ""),
+    names.map((name) => new Option(name)),
+  ).value = chosen;
 }
 
 on("list overview", drawBanner);
-on("plots", drawExtractors);
+on("contributions", drawExtractors);
 on("workspace", () => state.overview || form.reset());
 form.addEventListener("input", applyFilters);
 form.addEventListener("submit", (event) => event.preventDefault());

@@ -6,9 +6,10 @@ import { state } from "./store.js";
 const KEY_NAMES = { ArrowDown: "↓", ArrowUp: "↑", PageDown: "PgDn", PageUp: "PgUp", Escape: "Esc" };
 let commands = {};
 let turn = Promise.resolve();
+let fieldAwaited = false;
 
 /** Runs a task after those before it, so that quick typing marks the rows in the order typed. */
-export function inTurn(task) {
+function inTurn(task) {
   turn = turn.then(task).catch(complain);
   return turn;
 }
@@ -17,7 +18,11 @@ export function perform(name, ...parameters) {
   const command = commands[name];
   // While the list is about to be reordered, a key could land on a row that the user has not seen.
   if (document.body.classList.contains("busy") || (state.className === null && !command.always)) return turn;
-  return inTurn(() => command.run(...parameters));
+  fieldAwaited ||= command.takesText;
+  return inTurn(() => {
+    if (command.takesText) fieldAwaited = false;
+    return command.run(...parameters);
+  });
 }
 
 const keyCap = (key) => html("kbd", {}, KEY_NAMES[key] ?? key);
@@ -33,7 +38,8 @@ export const commandButton = (name, label, attributes) =>
   addKeyHint(html("button", { "data-command": name, ...attributes }, label));
 
 function onKey(event) {
-  const typing = event.target.matches("textarea, input[type=search]");
+  // Letters meant for a field that has yet to appear must not run as commands.
+  const typing = fieldAwaited || event.target.matches("textarea, input[type=search]");
   // Sliders and menus need the arrows, and panels other than the list scroll with them.
   const steering = event.key.length > 1 && event.target.matches("input, select, #evidence");
   const modified = event.ctrlKey || event.metaKey || event.altKey;

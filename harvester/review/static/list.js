@@ -64,7 +64,10 @@ function draw() {
   track.style.height = `${state.ids.length * ROW_HEIGHT}px`;
   const first = Math.max(0, Math.floor(viewport.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
   const last = first + rowsInSight() + 2 * SPARE_ROWS;
-  fill(track, state.ids.slice(first, last).map((id, offset) => line(id, first + offset)));
+  fill(
+    track,
+    state.ids.slice(first, last).map((id, offset) => line(id, first + offset)),
+  );
   loadRows(state.ids.slice(first - (first % BATCH), last + BATCH - (last % BATCH))).catch(complain);
 }
 

@@ -23,7 +23,10 @@ async function describeCorpus() {
 function drawWorkspace() {
   const { className, workspace } = state;
   if (workspace.classes.join("\n") !== [...classes.options].map((option) => option.value).join("\n")) {
-    fill(classes, workspace.classes.map((name) => new Option(name, name)));
+    fill(
+      classes,
+      workspace.classes.map((name) => new Option(name, name)),
+    );
   }
   classes.value = className;
   document.title = className === null ? "harvester" : `${className} · harvester`;

@@ -15,11 +15,11 @@ const heightOf = (confidence) => BOTTOM - confidence * (BOTTOM - TOP);
 
 /** The user's cut, or else the lowest confidence that the harvest accepted. */
 function cutInForce() {
-  return state.overview.cut ?? state.plots.own_cut ?? 1;
+  return state.overview.cut ?? state.curve.own_cut ?? 1;
 }
 
 function drawCurve(cut) {
-  const { confidences } = state.plots;
+  const { confidences } = state.curve;
   // On a log scale the few members are not lost beside the many candidates.
   const span = Math.log(Math.max(confidences.length, 2));
   const across = (rank) => LEFT + (Math.log(rank) / span) * (RIGHT - LEFT);
@@ -51,7 +51,7 @@ function drawCurve(cut) {
 let moving = false;
 
 function drawCut() {
-  if (!state.plots || !state.overview || moving) return;
+  if (!state.curve || !state.overview || moving) return;
   slider.value = cutInForce();
   byId("auto-cut").disabled = state.overview.cut === null;
   drawCurve(cutInForce());
@@ -100,7 +100,7 @@ function drawRounds() {
 }
 
 function drawContributions() {
-  const { contributions } = state.plots;
+  const { contributions } = state;
   const meters = contributions.map(([name, count]) => meter(name, count / contributions[0][1], grouped(count)));
   fill(byId("contributions"), meters.length ? meters : html("p", { class: "soft" }, "No members yet."));
 }
@@ -111,7 +111,12 @@ function drawAbout() {
     classes.length > 0 && [
       html("h2", {}, title),
       classes.map(({ name, members }) =>
-        html("p", { class: "related" }, html("b", {}, name), members.slice(0, 4).map((member) => nameLink(member))),
+        html(
+          "p",
+          { class: "related" },
+          html("b", {}, name),
+          members.slice(0, 4).map((member) => nameLink(member)),
+        ),
       ),
     ];
   fill(
@@ -123,10 +128,10 @@ function drawAbout() {
   );
 }
 
-on("overview plots selection", drawCut);
+on("overview curve selection", drawCut);
 on("overview", drawRounds);
 on("overview", drawAbout);
-on("plots", drawContributions);
+on("contributions", drawContributions);
 slider.addEventListener("input", previewCut);
 slider.addEventListener("change", () => saveCut(slider.valueAsNumber));
 byId("auto-cut").addEventListener("click", () => saveCut(null));

@@ -7,7 +7,8 @@ export const state = {
   workspace: null,
   className: null,
   overview: null,
-  plots: null,
+  curve: null,
+  contributions: null,
   filters: {},
   inQueue: false,
   showChanges: false,
@@ -17,7 +18,7 @@ export const state = {
   selected: 0,
 };
 
-const listeners = { workspace: [], overview: [], plots: [], list: [], rows: [], selection: [] };
+const listeners = { workspace: [], overview: [], curve: [], contributions: [], list: [], rows: [], selection: [] };
 
 export function on(topics, listener) {
   for (const topic of topics.split(" ")) listeners[topic].push(listener);
@@ -95,7 +96,8 @@ export function showChanges(shown) {
   announce("overview", "rows");
 }
 
-const fetchFacts = { overview: newestOnly(callClass), plots: newestOnly(callClass) };
+const FACTS = ["overview", "curve", "contributions"];
+const fetchFacts = Object.fromEntries(FACTS.map((topic) => [topic, newestOnly(callClass)]));
 
 async function load(topic) {
   const facts = await fetchFacts[topic](topic);
@@ -107,11 +109,11 @@ async function load(topic) {
 /** After a change that may add, remove or reorder rows. */
 export async function reload(keep) {
   await Promise.all([relist(keep), load("overview")]);
-  await load("plots");
+  await Promise.all([load("curve"), load("contributions")]);
 }
 
 export async function openClass(name) {
-  Object.assign(state, { className: name, overview: null, plots: null, filters: {}, inQueue: false });
+  Object.assign(state, { className: name, overview: null, curve: null, filters: {}, inQueue: false });
   Object.assign(state, { showChanges: false, ids: [], rows: new Map(), selected: 0 });
   announce("workspace");
   if (name !== null) await reload();
@@ -128,8 +130,9 @@ export async function sync(wanted = state.className) {
   if (name === null) return;
   const old = state.overview;
   await load("overview");
-  if (old?.session !== state.overview.session || old.counts.rows !== state.overview.counts.rows) await relist();
+  const now = state.overview;
+  if (!old || !now || old.session !== now.session || old.counts.rows !== now.counts.rows) return reload();
   outdateRows();
   announce("rows");
-  await load("plots");
+  await load("contributions");
 }
