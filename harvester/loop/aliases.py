@@ -39,7 +39,12 @@ def find_things(search: Search, rows: Ints) -> list[Thing]:
     likely = [row for row in rows.tolist() if confidence[row] >= _LEAST_CONFIDENCE]
     pairs = list(_respellings(search, rows.tolist(), likely))
     if "aliases" not in search.settings.without:
-        pairs += [*_short_forms(search, likely), *_acronyms(search, likely), *_declared(search, likely)]
+        pairs += [
+            *_slips(search, likely),
+            *_short_forms(search, likely),
+            *_acronyms(search, likely),
+            *_declared(search, likely),
+        ]
     pairs = [pair for pair in pairs if confidence[pair[0]] > 0 and confidence[pair[1]] > 0]
     left, right = (np.array([pair[side] for pair in pairs], np.int64) for side in (0, 1))
     apart = _kept_apart(search, left, right)
@@ -81,7 +86,8 @@ def _appeal(search: Search, row: int) -> float:
     clipped = bool(name.acronym) or "." in pool.names[row]
     heads = {label.head for label in search.inquiry.labels}
     padded = len(name.suffixes + name.titles) + 3 * ("'s" in name.words) + (pool.phrases[row][-1] in heads)
-    fullness = 0.1 * min(len(name.words), 2) - 0.1 * clipped - 0.08 * padded
+    fullness = 0.08 * min(len(name.words), 2) - 0.1 * clipped - 0.08 * (padded + 2 * ("," in pool.names[row]))
+    fullness += 0.3 * search.columns["termness"][row]  # how often it is a whole phrase
     return float(
         search.inquiry.confidence[row]
         + (row in search.fixed)
@@ -113,6 +119,17 @@ def _respellings(search: Search, rows: list[int], likely: list[int]) -> Iterator
         )
 
 
+def _slips(search: Search, likely: list[int]) -> Iterator[_Pair]:
+    """A rare spelling one letter away from a common one."""
+    pool, language = search.inquiry.pool, search.inquiry.index.language
+    for pair in _blocks((fold_name(pool.names[row][:3] + pool.names[row][-3:]), row) for row in likely):
+        rare, common = sorted(pair, key=pool.hits.__getitem__)
+        if 3 * pool.hits[rare] <= pool.hits[common] and relate.is_spelling_variant(
+            pool.names[rare], pool.names[common], language
+        ):
+            yield rare, common, 1.5, f"“{pool.names[rare]}” is a rarer spelling of “{pool.names[common]}”"
+
+
 def _short_forms(search: Search, likely: list[int]) -> Iterator[_Pair]:
     """A short form joins the one long form that explains it, if both are believed about equally."""
     inquiry, pool, language = search.inquiry, search.inquiry.pool, search.inquiry.index.language
@@ -128,8 +145,10 @@ def _short_forms(search: Search, likely: list[int]) -> Iterator[_Pair]:
             continue
         with_label = pool.phrases[long][:-1] == pool.phrases[short] and pool.phrases[long][-1] in heads
         # Among common nouns, a longer name is a kind of the shorter, not another name for it.
-        proper = not (pool.variants[short] | pool.variants[long]) & LOWER_CASE
-        if with_label or (proper and relate.is_short_form(names[short], names[long], language)):
+        proper = not pool.variants[long] & LOWER_CASE and not names[short][0].islower()
+        if with_label or (proper and a.words == b.words and len(b.titles) > len(a.titles)):
+            yield short, long, 2.0, f"“{names[long]}” only adds what kind of thing “{names[short]}” is"
+        elif proper and relate.is_short_form(names[short], names[long], language):
             longer[short].add(long)
     for short, longs in longer.items():
         weights = {long: confidence[long] ** 2 * np.sqrt(pool.hits[long] + 1) for long in sorted(longs)}
@@ -142,7 +161,7 @@ def _short_forms(search: Search, likely: list[int]) -> Iterator[_Pair]:
         usage = (pool.hits[best] + 1) / (pool.hits[short] + 1)
         if confidence[short] < 0.3 * confidence[best] or pool.hits[short] == pool.hits[best]:
             continue  # a mere fragment, which nobody uses as a name
-        if rivals < 0.25 * weights[best] and confidence[best] > (0.5 if usage > 0.03 else 0.85) * confidence[short]:
+        if rivals < 0.5 * weights[best] and confidence[best] > (0.5 if usage > 0.03 else 0.85) * confidence[short]:
             yield short, best, 1.5, f"“{names[short]}” is short for “{names[best]}”, and for no other member"
 
 
@@ -210,7 +229,7 @@ def _name_beside(search: Search, rows: Ints, edges: Ints, side: int) -> Ints:
 
 
 def _kept_apart(search: Search, left: Ints, right: Ints) -> tuple[Ints, Ints]:
-    """Among names that might end up together, the pairs that stand side by side in lists, or are different seeds."""
+    """Among names that might end up together, the pairs that stand side by side in lists, have a page each, or are both seeds."""
     pool = search.inquiry.pool
     components = connected_clusters(len(pool), left, right)
     involved = np.union1d(left, right)
@@ -222,6 +241,10 @@ def _kept_apart(search: Search, left: Ints, right: Ints) -> tuple[Ints, Ints]:
                 *(each[rows].tolist() for each in (support.rows, support.sources, support.found.starts)), strict=True
             ):
                 lists[row][number, source] = start
+    owners, pages = titled_documents(search.inquiry.index.documents, pool.keys[involved])
+    with_pages = set(
+        involved[owners[search.inquiry.index.documents.get("documents.tokens", pages) > _LONGEST_REDIRECT]].tolist()
+    )
     apart = []
     seeds = set(search.seeds.values())
     for one, other in _blocks((str(components[row]), row) for row in involved.tolist()):
@@ -231,7 +254,7 @@ def _kept_apart(search: Search, left: Ints, right: Ints) -> tuple[Ints, Ints]:
             not -len(pool.phrases[one]) < lists[one][place] - lists[other][place] < len(pool.phrases[other])
             for place in lists[one].keys() & lists[other].keys()
         )
-        siblings = both > _SIBLING_SHARE * min(len(lists[one]), len(lists[other]))
+        siblings = both > _SIBLING_SHARE * min(len(lists[one]), len(lists[other])) or {one, other} <= with_pages
         if (
             siblings
             or {one, other} <= seeds

@@ -23,6 +23,7 @@ _SUMMARISED = (
     "termness.hits",
     "termness.log_hits",
 )
+_NAMING = ("rule", "wider rule", "list", "blocks")
 _ORDER_KEPT = 0.02  # the share of the ranker's own log odds, which keeps its order where the curve is flat
 
 
@@ -61,5 +62,11 @@ def calibrated_logits(search: Search) -> Floats:
     falling = (np.minimum.accumulate(fitted) + np.maximum.accumulate(fitted[::-1])[::-1]) / 2
     calibrated = np.empty(len(logits))
     calibrated[order] = falling
+    # With no seed, and no rule or heading that says what belongs, every row is a guess however it stands out.
+    if not search.fixed and not any(
+        each.findings.kind in _NAMING and each.best(each.of_source(each.findings.priors)).max() > 0.5
+        for each in search.supports
+    ):
+        calibrated -= max(calibrated.max() + 1, 0)
     weight = trust * (1 - _ORDER_KEPT)
     return np.asarray(weight * calibrated + (1 - weight) * logits)

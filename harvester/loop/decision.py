@@ -13,6 +13,7 @@ from harvester.loop.search import Search
 from harvester.loop.teaching import taught_logits
 
 _LEAST_ACCEPTED = 0.3
+_RECALL_WEIGHT = 0.5  # beta squared: a wrong row in an export costs more than a missing one
 
 
 def decide(searches: Sequence[Search], *, final: bool = False) -> list[Floats]:
@@ -34,9 +35,9 @@ def decide(searches: Sequence[Search], *, final: bool = False) -> list[Floats]:
     return confidences
 
 
-def cut(confidence: Floats, unfound: float = 0) -> int:
-    """How many leading rows to accept: none unless the first is likelier than not, and then as many as give the best expected F1."""
+def cut(confidence: Floats) -> int:
+    """How many leading rows to accept: none unless the first is likelier than not, and then as many as give the best expected F score."""
     if not len(confidence) or confidence[0] < 0.5:
         return 0
     right, counts = np.cumsum(confidence), np.arange(1, len(confidence) + 1)
-    return int(np.argmax(right / (counts + right[-1] + unfound) * (confidence >= _LEAST_ACCEPTED))) + 1
+    return int(np.argmax(right / (counts + _RECALL_WEIGHT * right[-1]) * (confidence >= _LEAST_ACCEPTED))) + 1

@@ -25,6 +25,16 @@ _COORDINATIONS = 400
 _MOST_FROM_LISTS = 0.35  # a heading names a role ("Opponents") as often as a class
 _LISTS = 60
 _SHORTLIST = 40
+# The power to which each sign of a good class name is raised, from a conditional logit fit on the training classes.
+_POWERS = {
+    "covered": 0.7,
+    "anchors": 0.3,
+    "precision": 1.4,
+    "statements": 1.0,
+    "headings": 0.7,
+    "words": -1.0,
+    "common": 0.2,
+}
 _SUBCLASSES = 5
 
 _Sightings = tuple[Ints, Ints, Ints, Floats]  # a name's row, the far end of its label's phrase, its head, a weight
@@ -72,15 +82,26 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     example = best_by(label_of, lower_case)[shortlist]
     spans = begins[example], begins[example] + lengths[example]
     hits = Matches(corpus, corpus.phrases(*spans)).counts.sum(axis=1)
-    rarity = np.log(corpus.size("tokens") / (hits + 10) / 100 + 3)
-    precision = sum_by(pair_labels, sure * np.maximum(inquiry.confidence, inquiry.anchors)[pair_rows], len(keys)) / (
-        seen + 1
-    )
-    # A class's name is a common noun, and one that some sentence applies to a member.
-    cases = Matches(corpus, corpus.phrases(heads[sighting][example], heads[sighting][example] + 1)).counts
-    common = np.minimum((cases[:, 0] + cases[:, 2] + 0.5) / (cases.sum(axis=1) + 1) * 3, 1)
-    spoken = np.minimum(sum_by(pair_labels, said, len(keys))[shortlist], 1)
-    fits = np.minimum(covered[shortlist], 1) * rarity * (0.3 + precision[shortlist]) * common * (0.35 + spoken)
+    head_words = heads[sighting][example]
+    cases = Matches(corpus, corpus.phrases(head_words, head_words + 1)).counts
+    passages = corpus.get("passages.content", corpus.passage_at(heads[sighting])).astype(np.int64)
+    statements = np.unique((label_of << 32 | passages)[by_rule]) >> 32
+    headings = np.unique((label_of << 32 | passages)[~by_rule]) >> 32
+    belief = np.maximum(inquiry.confidence, inquiry.anchors)[pair_rows]
+
+    def total(values: Floats) -> Floats:
+        return sum_by(pair_labels, values, len(keys))[shortlist]
+
+    signs = {
+        "covered": np.minimum(covered[shortlist], 1) + 0.01,
+        "anchors": total(said * inquiry.anchors[pair_rows]) / inquiry.anchors.sum() + 0.1,
+        "precision": total(sure * belief) / (seen[shortlist] + 1) + 0.05,
+        "statements": np.bincount(statements, minlength=len(keys))[shortlist] + 0.5,
+        "headings": np.bincount(headings, minlength=len(keys))[shortlist] + 1,
+        "common": (cases[:, 0] + cases[:, 2] + 0.5) / (cases.sum(axis=1) + 1) + 0.05,
+        "words": lengths[example],
+    }
+    fits = np.prod([signs[name] ** power for name, power in _POWERS.items()], axis=0)
     # A run of words that occurs once is as likely a verb and its object.
     fits *= (hits > 1) | (lengths[example] == 1) | has(corpus.traits(spans[0]), t.CAPITAL)
     namings = []

@@ -106,9 +106,8 @@ class Search:
             if self.trust() and inquiry.round > (1 if self.seeds else 2) and len(previous):
                 self.logits[: len(previous)] += _MEMORY * (previous - self.logits[: len(previous)])
             if inquiry.round == 1:
-                self.senses = seed_senses(
-                    self.supports, np.unique(np.array(list(self.seeds.values()), np.int64)), len(inquiry.pool)
-                )
+                seeds = np.unique(np.array(list(self.seeds.values()), np.int64))
+                self.senses = seed_senses(self.supports, seeds, inquiry.pool.hits)
         inquiry.round += 1
 
     def promote(self, confidence: Floats) -> None:

@@ -9,17 +9,22 @@ import numpy as np
 from harvester.arrays import Floats, Ints, sum_by
 from harvester.inquiry.support import Support
 
-_MOST_SEEDS = 40
+_FEWEST_SEEDS, _MOST_SEEDS = 4, 20
 _LEAST_COMPANY = 3  # other names, before a seed can be called odd
 _CLOSE = 0.12  # a cosine at which seeds clearly belong together
-_APART = 0.12  # relative to that within the senses
+_APART = 0.22  # relative to that within the senses
 
 
-def seed_senses(supports: Sequence[Support], seeds: Ints, names: int) -> list[list[int]]:
+def seed_senses(supports: Sequence[Support], seeds: Ints, hits: Floats) -> list[list[int]]:
     """The seeds' rows, in one group or, where they clearly fall apart, in two with the larger first."""
-    company = np.array([_company(supports, row, names) for row in seeds[:_MOST_SEEDS].tolist()]).reshape(-1, names)
-    known = np.flatnonzero((company > 0).sum(axis=1) > _LEAST_COMPANY - 1)
-    if len(known) < 4:
+    if len(seeds) < _FEWEST_SEEDS:
+        return [seeds.tolist()]
+    # A very common name keeps company with everything.
+    company = (
+        np.array([_company(supports, row, len(hits)) for row in seeds[:_MOST_SEEDS].tolist()]) / (hits + 3) ** 0.25
+    )
+    known = np.flatnonzero((company > 0).sum(axis=1) >= _LEAST_COMPANY)
+    if len(known) < _FEWEST_SEEDS:
         return [seeds.tolist()]
     unit = company[known] / np.linalg.norm(company[known], axis=1, keepdims=True)
     likeness = unit @ unit.T

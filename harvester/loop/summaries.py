@@ -14,6 +14,7 @@ from harvester.model.harvest import Pattern, RelatedClass
 _PATTERN_KINDS = ("rule", "wider rule", "pattern", "wrapper", "template", "query pattern", "shape")
 _PATTERNS = 12  # of each kind
 _SHOWN_MEMBERS = 8
+_MEMBER, _NEAR_MISS = 0.4, 0.008
 
 
 def best_patterns(supports: list[Support], confidence: Floats) -> list[Pattern]:
@@ -45,7 +46,6 @@ def related_classes(
     rivals: list[RelatedClass] = []
     inquiry = search.inquiry
     own = {label.core for label in inquiry.labels} | {(label.head,) for label in inquiry.labels}
-    named = inquiry.named_by_user
     for support in search.supports:
         if support.findings.kind != "related label":
             continue
@@ -54,16 +54,18 @@ def related_classes(
             declared = label in inquiry.subclasses
             if label.core in own or judged[source] < (0.5 if declared else 2):
                 continue
-            weights = np.zeros(len(confidence))
-            weights[support.rows[support.sources == source]] = support.shares[support.sources == source]
-            precision, coverage = right[source] / judged[source], right[source] / max(confidence.sum(), 1)
-            if precision >= 0.4 and coverage >= 0.6 and not declared:
+            rows = support.rows[(support.sources == source) & (support.shares > 0.9)]
+            inside, outside = np.zeros((2, len(confidence)))
+            inside[rows] = confidence[rows] * (confidence[rows] >= _MEMBER)
+            # A rival's members are shown by those that came nearest to being taken for ours.
+            outside[rows] = confidence[rows] * (confidence[rows] < _MEMBER / 2) * (confidence[rows] > _NEAR_MISS)
+            members, precision = np.count_nonzero(inside), right[source] / judged[source]
+            if precision >= 0.25 and not declared and members >= 0.5 * np.count_nonzero(confidence >= _MEMBER) > 0:
                 labels.append(label.plural)
-            elif precision >= 0.6 and (declared or (right[source] >= 2 and (named or coverage < 0.5))):
-                subclasses.append(RelatedClass(label.plural, _names(search, weights * confidence * (confidence > 0.5))))
-            elif precision <= 0.2:
-                members = _names(search, weights * (confidence < 0.3) * (weights > 0.5) * np.log(inquiry.pool.hits + 2))
-                rivals += [RelatedClass(label.plural, members)] if len(members) > 1 else []
+            elif precision >= 0.3 and members >= (1 if declared else 3):
+                subclasses.append(RelatedClass(label.plural, _names(search, inside)))
+            elif precision <= 0.15 and np.count_nonzero(outside) >= max(3, 2 * members):
+                rivals.append(RelatedClass(label.plural, _names(search, outside)))
     return tuple(labels), subclasses, rivals
 
 

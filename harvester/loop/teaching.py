@@ -13,9 +13,9 @@ from harvester.assessors.ensemble import sigmoid
 from harvester.loop.search import Search
 
 # The variance, in log odds, that each kind of likeness explains.
-_WHOLE_CLASS, _SOURCES, _SIGNATURES, _ALONE = 0.5, 2.0, 2.0, 0.5
+_WHOLE_CLASS, _SOURCES, _SIGNATURES, _ALONE = 2.0, 5.0, 1.5, 0.5
 _MOST_LESSONS = 400
-_NEWTON_STEPS = 8
+_NEWTON_STEPS = 12
 
 
 def taught_logits(search: Search, logits: Floats) -> Floats:
