@@ -1,0 +1,149 @@
+"""Factoid questions on the general corpus: python -m bench.facts_questions [--train]
+
+With --train, the weights of the answer signals are fitted again, on the training questions alone.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import statistics
+import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from bench.cases import open_index, unpack
+from bench.quality import print_table
+from harvester.arrays import Floats, Mask, run_starts, sum_by
+from harvester.facts.answering import DEFINITION, answer
+from harvester.facts.candidates import Candidates
+from harvester.facts.factoids import PASSAGES, SILENCE, weights_file
+from harvester.facts.passages import find_passages
+from harvester.facts.questions import read_question
+from harvester.index import Index
+from harvester.index.search import Matches
+from harvester.model.document import Role
+
+DEPTH = 5  # answers that are judged
+_BASELINE_PASSAGES = (3, 10, 40)
+_PRIOR = 0.25  # the penalty on squared weights
+
+
+class Asked(NamedTuple):
+    text: str
+    key: re.Pattern[str]
+
+
+class Example(NamedTuple):
+    signals: dict[str, Floats]
+    right: Mask
+
+
+def read_questions(split: str) -> list[Asked]:
+    path = unpack() / "labelled" / "trec-factoid-curated" / f"curated-{split}.tsv"
+    rows = (line.split("\t") for line in path.read_text("utf-8").splitlines())
+    return [Asked(text, re.compile(key, re.IGNORECASE)) for _, _, text, key in rows]
+
+
+def is_answerable(index: Index, asked: Asked) -> bool:
+    """Whether a paragraph holds the answer and two of the question's content words, as they are written."""
+    corpus = index.documents
+    words = [forms[:1] for forms in read_question(asked.text, index.language).keywords]
+    owners, positions = Matches(corpus, words).sample(10**6)
+    passages = np.sort(corpus.passage_at(positions) << 8 | owners)
+    passages, counts = np.unique(passages[run_starts(passages)] >> 8, return_counts=True)
+    passages = passages[np.argsort(-counts, kind="stable")[: (counts > 1).sum()]]
+    passages = passages[corpus.get("passages.role", passages) == Role.PROSE]
+    chunks = (passages[at : at + 100] for at in range(0, len(passages), 100))
+    return any(asked.key.search(text) for chunk in chunks for text in corpus.texts(*corpus.bounds(chunk)))
+
+
+def _texts(index: Index, candidates: Candidates, positions: np.ndarray) -> list[str]:
+    starts = positions[candidates.starts]
+    return index.documents.texts(starts, starts + candidates.ends - candidates.starts)
+
+
+def frequent_names(index: Index, asked: Asked) -> list[list[str]]:
+    """The baseline, for each number of best passages. It leaves out names that the question holds."""
+    question = read_question(asked.text, index.language)
+    passages = find_passages(index.documents, question.keywords, PASSAGES)
+    found = Candidates(question, passages, index.language, filtered=False)
+    names = np.array(_texts(index, found, passages.text.positions))
+    is_name, ranks = np.isin(found.kinds, ["name", "PER", "LOC", "ORG"]), passages.text.owners[found.starts]
+    counted = (Counter(names[is_name & (ranks < depth)].tolist()) for depth in _BASELINE_PASSAGES)
+    return [[name for name, _ in counts.most_common(DEPTH)] for counts in counted]
+
+
+def reciprocal_rank(asked: Asked, answers: Sequence[str]) -> float:
+    return next((1 / rank for rank, text in enumerate(answers[:DEPTH], 1) if asked.key.search(text)), 0.0)
+
+
+def make_example(index: Index, asked: Asked) -> Example | None:
+    question = read_question(asked.text, index.language)
+    passages = find_passages(index.documents, question.keywords, PASSAGES)
+    if not len(passages.rows) or not len((found := Candidates(question, passages, index.language)).keys):
+        return None
+    right = [bool(asked.key.search(text)) for text in _texts(index, found, passages.text.positions)]
+    return Example(found.signals(), np.array(right))
+
+
+def fit(examples: Sequence[Example]) -> dict[str, float]:
+    """Maximise the chance of a right mention, or of silence where there is none."""
+    names = [*sorted({name for example in examples for name in example.signals}), SILENCE]
+    blocks, rights = [], []
+    for signals, right in examples:
+        block = np.zeros((len(right) + 1, len(names)), np.float32)
+        for name, values in signals.items():
+            block[:-1, names.index(name)] = values
+        block[-1, -1] = 10  # so that the prior hardly pulls on it
+        blocks.append(block)
+        rights.append(np.append(right, not right.any()))
+    matrix, right = np.vstack(blocks), np.concatenate(rights)
+    owners = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds = np.exp(np.clip(matrix @ weights.astype(np.float32), -60, 60).astype(float))
+        total, good = sum_by(owners, odds, 0), sum_by(owners, odds * right, 0)
+        slope = (odds / total[owners] - odds * right / good[owners]).astype(np.float32) @ matrix
+        return np.log(total / good).sum() + _PRIOR * weights @ weights, slope + 2 * _PRIOR * weights
+
+    weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"maxiter": 120}).x
+    weights[-1] *= 10
+    return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
+
+
+def measure(index: Index, questions: Sequence[Asked]) -> None:
+    ranks, baselines, seconds, said = [], [], [], Counter[tuple[bool, bool, bool]]()
+    for asked in questions:
+        start = time.process_time()
+        reply = answer(index, asked.text)[-1]
+        seconds.append(time.process_time() - start)
+        # A definition is a whole clause, which could match by its length alone.
+        texts = [value.text for value in (*reply.answers, *reply.guesses) if reply.kind != DEFINITION]
+        answerable = is_answerable(index, asked)
+        said[answerable, bool(reply.answers), reciprocal_rank(asked, texts) == 1] += 1
+        if answerable:
+            ranks.append(reciprocal_rank(asked, texts))
+            baselines.append([reciprocal_rank(asked, names) for names in frequent_names(index, asked)])
+    rows = [("ask", statistics.mean(ranks))]
+    rows += zip((f"most frequent name in {n} passages" for n in _BASELINE_PASSAGES), np.mean(baselines, 0), strict=True)
+    print(f"{len(ranks)} of {len(questions)} are answerable. Median CPU time: {statistics.median(seconds):.3f} s.\n")
+    print_table(("method", f"MRR of {DEPTH}"), rows)
+    print_table(("answerable", "answered", "first is right", "questions"), [(*k, n) for k, n in sorted(said.items())])
+
+
+def main() -> None:
+    index = open_index("general")
+    if "--train" in sys.argv:
+        weights = fit([example for asked in read_questions("train") if (example := make_example(index, asked))])
+        weights_file(index.language).write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
+    measure(index, read_questions("test"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Weighs what several sources say the value of each subject is."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, mix, rank_in_run, sum_by
+from harvester.facts.results import Value
+from harvester.facts.sources import COLUMN, FIELD, Source, join_places
+from harvester.facts.spans import shapes_of
+from harvester.index.corpus import Corpus
+from harvester.index.quoting import quote_spans
+from harvester.model.document import Role
+from harvester.model.harvest import Evidence
+
+_QUOTES = 3  # for one value
+_SUREST = 0.98  # no source is taken on trust
+
+
+class Claims:
+    """Each source's first statement of a subject and a value. Claims that agree on both make one pair."""
+
+    def __init__(self, corpus: Corpus, sources: Sequence[Source]) -> None:
+        self.corpus, self.sources = corpus, sources
+        places = join_places([source.values for source in sources])
+        origins = np.repeat(np.arange(len(sources)), [len(source.values.owners) for source in sources])
+        filled = np.flatnonzero(places.ends > places.starts)
+        filled = filled[np.argsort(corpus.stable_ids(places.starts[filled]), kind="stable")]
+        places, origins = places.where(filled), origins[filled]
+        values = corpus.span_keys(places.starts, places.ends)
+        pairs = mix(values) + places.owners.astype(np.uint64)
+        kept = np.sort(np.unique(mix(pairs) + origins.astype(np.uint64), return_index=True)[1])
+        self.places, self.origins = places.where(kept), origins[kept]
+        _, firsts, self.pairs = np.unique(pairs[kept], return_index=True, return_inverse=True)
+        self.subjects, self.values = self.places.owners[firsts], values[kept][firsts]
+        self.shapes = shapes_of(corpus, self.places.starts[firsts])
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def strengths(self, precisions: Floats) -> Floats:
+        """For each claim, minus the log of the chance that it is wrong. Sources that read one spot share its weight."""
+        _, spots, readers = np.unique(self.places.starts << 20 | self.places.owners, False, True, True)
+        return np.asarray(-np.log1p(-np.minimum(precisions[self.origins], _SUREST)) / readers[spots] ** 0.5)
+
+    def confidence(self, strengths: Floats, *, exclusive: bool = True) -> Floats:
+        """For each pair, the noisy-or of its claims. If values are `exclusive`, a subject's share one denominator."""
+        odds = np.expm1(np.minimum(sum_by(self.pairs, strengths, len(self)), 30))
+        rivals = sum_by(self.subjects, odds, 0)[self.subjects] if exclusive else odds
+        return np.asarray(odds / (1 + rivals))
+
+    def describe(self, pairs: Ints, confidence: Floats, strengths: Floats) -> list[Value]:
+        """Some pairs' values, each with quotations from its strongest sources."""
+        corpus = self.corpus
+        rows = np.flatnonzero(np.isin(self.pairs, pairs))
+        rows = rows[np.lexsort((-strengths[rows], self.pairs[rows]))]
+        rows = rows[rank_in_run(self.pairs[rows]) < _QUOTES]
+        starts, ends = self.places.starts[rows], self.places.ends[rows]
+        sources = [self.sources[origin] for origin in self.origins[rows].tolist()]
+        quotes = quote_spans(corpus, starts, ends, "", [source.text for source in sources])
+        passages = corpus.passage_at(starts)
+        bare = (corpus.get("passages.start", passages) == starts) & (
+            corpus.get("passages.role", passages) != Role.PROSE
+        )
+        found: dict[int, dict[int, Evidence]] = {pair: {} for pair in pairs.tolist()}
+        for pair, start, source, quote, is_bare in zip(
+            self.pairs[rows].tolist(), starts.tolist(), sources, quotes, bare.tolist(), strict=True
+        ):
+            found[pair].setdefault(start, _labelled(quote, source, is_bare))
+        values = []
+        for pair, by_place in found.items():
+            best, *others = by_place.values()
+            values.append(Value(best.text[best.start : best.end], round(float(confidence[pair]), 4), (best, *others)))
+        return values
+
+
+def _labelled(quote: Evidence, source: Source, is_bare: bool) -> Evidence:
+    """A cell says nothing without its heading."""
+    label = f"{source.text}: " if is_bare and source.kind in (COLUMN, FIELD) and source.text else ""
+    start, end = quote.start + len(label), quote.end + len(label)
+    return replace(quote, text=label + quote.text, extractor=source.kind, start=start, end=end)

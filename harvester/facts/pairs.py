@@ -1,0 +1,215 @@
+"""Grows a relation from seed pairs. The harvesting loop finds the subjects, and the pairs judge their sources."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from harvester.arrays import Floats, Keys, Mask, best_by, locate, max_by, pick, sum_by, top
+from harvester.facts.attributes import discover_attributes
+from harvester.facts.claims import Claims
+from harvester.facts.pair_patterns import PatternLearner
+from harvester.facts.results import Pair, Relation
+from harvester.facts.sources import COLUMN, FIELD, RULE, Source, column_sources, field_source, rule_sources
+from harvester.facts.subjects import Subjects
+from harvester.index import Index
+from harvester.loop import run_harvest
+from harvester.loop.decision import cut
+from harvester.model.errors import UsageError
+from harvester.model.harvest import Candidate, Harvest, Pattern
+from harvester.model.request import ClassSpec
+from harvester.text.tokens import Phrase, name_phrase, phrase_keys
+
+SeedPairs = Mapping[str, str] | Iterable[str | tuple[str, str]]
+Harvester = Callable[[ClassSpec], Harvest]
+
+_HARVESTS, _ROUNDS = 2, 3
+_LEADERS = 20  # subjects that seed the next harvest
+_SPARE_SUBJECTS = 250  # candidates below the harvest's cut, which a good value may yet vouch for
+_FIELDS = 40  # labels of infoboxes that are tried
+_TEACHERS, _TRUSTED = 80, 0.7  # how many pairs teach new patterns, and how sure they must be
+_CHANCE = 0.35  # a source no more precise than this counts for nothing
+_LEAST_SHOWN = 0.1
+
+
+def read_pairs(seeds: SeedPairs) -> list[tuple[str, str]]:
+    """From a mapping, pairs, or strings such as "Nile: Egypt"."""
+    given = seeds.items() if isinstance(seeds, Mapping) else [seeds] if isinstance(seeds, str) else seeds
+    pairs = set()
+    for seed in given:
+        parts = seed.split(": " if ": " in seed else ":") if isinstance(seed, str) else seed
+        if len(parts) != 2 or not all(isinstance(part, str) and part.strip() for part in parts):
+            raise UsageError(f"Cannot read the pair {seed!r}. Write a subject, one colon and its value: 'Nile: Egypt'.")
+        pairs.add((parts[0].strip(), parts[1].strip()))
+    if len({subject for subject, _ in pairs}) < 2:
+        raise UsageError("One pair does not show which relation is meant. Give pairs for two subjects or more.")
+    return sorted(pairs)
+
+
+class _Belief:
+    """How far some sources, and the pairs that they give, are to be trusted."""
+
+    def __init__(self, claims: Claims, seeds: list[tuple[int, Phrase]], membership: Floats, keys: Keys) -> None:
+        self.claims, self._membership = claims, membership
+        self._seeded = np.isin(claims.subjects, [subject for subject, _ in seeds])
+        self._exclusive = len({subject for subject, _ in seeds}) == len(seeds)
+        self.is_seed: Mask = np.zeros(len(claims), bool)
+        for (subject, _), key in zip(seeds, phrase_keys([value for _, value in seeds]), strict=True):
+            self.is_seed |= (claims.subjects == subject) & (claims.values == key)
+        # A value is written as the seeds' are: as a name, a figure or in lower case.
+        self._apt = np.isin(claims.shapes, claims.shapes[self.is_seed])[claims.pairs]
+        self.strengths = np.zeros(len(claims.pairs))
+        for _ in range(3):
+            self.precisions = self._judge()
+            # Sources that are right by chance, as "Y, X" is of a place's best-known town, err together.
+            self.strengths = claims.strengths(np.maximum(self.precisions - _CHANCE, 0) / (1 - _CHANCE)) * self._apt
+        self.stated = claims.confidence(self.strengths, exclusive=self._exclusive) * ~(self._seeded & self._exclusive)
+        self.confidence = np.where(self.is_seed, 1.0, self.stated * self._belonging()[claims.subjects])
+        misread = self._misread(keys)
+        self.confidence, self.is_misread = self.confidence * (1 - misread), misread > 0
+
+    def _misread(self, keys: Keys) -> Floats:
+        """A subject that is a likelier pair's value comes of reading a list one place out, unless the seeds chain."""
+        claims = self.claims
+        own = keys[claims.subjects]
+        if np.isin(claims.values[self.is_seed], own[self.is_seed]).any():
+            return np.zeros(len(claims))
+        values, same = np.unique(claims.values, return_inverse=True)
+        as_value = pick(max_by(same, self.confidence, len(values)), locate(values, own))
+        return np.asarray(as_value * (as_value > self.confidence))
+
+    def _judge(self) -> Floats:
+        """A source is right as often as it agrees with the seeds, and with what the other documents say."""
+        claims, count = self.claims, len(self.claims.sources)
+        subjects, seed = claims.places.owners, self.is_seed[claims.pairs]
+        documents = claims.corpus.document_at(claims.places.starts)
+        same_page = np.unique(claims.pairs << 32 | documents, return_inverse=True)[1]
+        totals = sum_by(claims.pairs, self.strengths, len(claims))
+        elsewhere = np.maximum(totals[claims.pairs] - sum_by(same_page, self.strengths, 0)[same_page], 0)
+        right = np.where(seed, 1.0, (1 - np.exp(-elsewhere)) ** 2)
+        best = max_by(claims.subjects, np.where(self.is_seed, 30.0, totals), len(self._membership))[subjects]
+        wrong = (1 - np.exp(-best)) ** 2 * (1 - right) * (~seed & (best > totals[claims.pairs]))
+        wrong *= self._apt * (1.0 if self._exclusive else 0.3)
+        # One agreement is mostly luck, since sources are chosen for it, and an error counts double.
+        rights, wrongs = sum_by(claims.origins, right, count), sum_by(claims.origins, wrong, count)
+        learned = np.maximum(rights - 0.7, 0) / (rights + 2 * wrongs + 0.3)
+        priors = np.array([source.precision for source in claims.sources])
+        kinds = np.array([source.kind for source in claims.sources])
+        # A rule names the relation, so it is believed until it errs. A column is likelier right than a run of words.
+        ruled = (rights + 1.5 * priors) / (rights + 2 * wrongs + 1.5)
+        return np.where(kinds == RULE, ruled, learned * (1 + priors * (1 - learned) / 2))
+
+    def _belonging(self) -> Floats:
+        """A doubtful member of the class gains from sources that give values to sure members alone."""
+        claims, member = self.claims, self._membership
+        subjects, count = claims.places.owners, len(claims.sources)
+        purity = sum_by(claims.origins, member[subjects] > 0.3, count) / (sum_by(claims.origins, None, count) + 1)
+        vouched = max_by(subjects, (purity * self.precisions)[claims.origins], len(member))
+        odds = member / (1.001 - member) * (1 + 40 * vouched**2)
+        return np.asarray(odds / (1 + odds))
+
+
+def grow_relation(
+    index: Index, seeds: SeedPairs, name: str | None = None, harvest: Harvester | None = None
+) -> Relation:
+    """If two seeds share a subject, a subject may have several values. Otherwise its values compete.
+
+    Subjects with sure values seed a second harvest, since a few seeds often suggest too narrow a class.
+    """
+    given = read_pairs(seeds)
+    harvest = harvest or partial(run_harvest, index)
+    leaders = [subject for subject, _ in given]
+    for _ in range(_HARVESTS):
+        found = harvest(ClassSpec(seeds=tuple(dict.fromkeys(leaders))))
+        cases = {_case(member.name) for member in found.candidates if member.seed}
+        spare = [member for member in found.candidates if not member.accepted and _case(member.name) in cases]
+        growth = _Growth(index, [*found.accepted, *spare[:_SPARE_SUBJECTS]], given, name)
+        if not (more := growth.leaders()):
+            break
+        leaders = [subject for subject, _ in given] + more
+    return growth.relation()
+
+
+def _case(name: str) -> tuple[bool, bool]:
+    return name[:1].isupper(), name.isupper()
+
+
+class _Growth:
+    """Rounds of learning patterns from sure pairs, and pairs from good sources, over one list of subjects."""
+
+    def __init__(self, index: Index, members: Sequence[Candidate], given: list[tuple[str, str]], name: str | None):
+        subjects = self._subjects = Subjects(index, [(member.name, *member.aliases) for member in members])
+        self._given = {pair: (subjects.number_of(pair[0]), name_phrase(pair[1], index.language)) for pair in given}
+        self._seeds = [(subject, value) for subject, value in self._given.values() if subject >= 0 and value]
+        self._membership = np.array([member.confidence for member in members])
+        self._keys = phrase_keys([name_phrase(member.name, index.language) or (0,) for member in members])
+        labels = [each.name for each in discover_attributes(subjects, []) if FIELD in each.seen][:_FIELDS]
+        fields = [field_source(subjects, label) for label in dict.fromkeys([*labels, *filter(None, [name])])]
+        self._sources = [*column_sources(subjects), *fields]
+        learner, teachers = PatternLearner(subjects), self._seeds
+        for number in range(_ROUNDS):
+            self._believe(learner.learn(teachers))
+            if number == 0:
+                self._name = name or _label(self._belief)
+                self._believe(rule_sources(subjects, self._name) if self._name else ())
+            teachers = list(dict.fromkeys(self._seeds + self._surest()))
+
+    def _believe(self, sources: Iterable[Source]) -> None:
+        self._sources = [*self._sources, *sources]
+        claims = Claims(self._subjects.corpus, self._sources)
+        self._belief = _Belief(claims, self._seeds, self._membership, self._keys)
+
+    def _surest(self) -> list[tuple[int, Phrase]]:
+        belief, claims = self._belief, self._belief.claims
+        sure = top((belief.stated >= _TRUSTED) * belief.confidence, _TEACHERS)
+        places = claims.places.where(best_by(claims.pairs, belief.strengths)[sure])
+        return list(zip(places.owners.tolist(), claims.corpus.phrases(places.starts, places.ends), strict=True))
+
+    def leaders(self) -> list[str]:
+        """Subjects with sure values, drawn evenly from the likeliest member to the least."""
+        subjects = np.unique(self._belief.claims.subjects[(self._belief.stated >= _TRUSTED) & ~self._belief.is_misread])
+        return [self._subjects.names[subject] for subject in subjects[:: len(subjects) // _LEADERS + 1].tolist()]
+
+    def relation(self) -> Relation:
+        belief, claims = self._belief, self._belief.claims
+        stated = set(zip(claims.subjects[belief.is_seed].tolist(), claims.values[belief.is_seed].tolist(), strict=True))
+        notes = [
+            _unseen(*pair)
+            for pair, (subject, value) in self._given.items()
+            if not value or (subject, int(phrase_keys([value])[0])) not in stated
+        ]
+        return Relation(self._name, _pairs(belief, self._subjects.names), _patterns(belief), notes)
+
+
+def _unseen(subject: str, value: str) -> str:
+    return f"No table, infobox or recurring phrase pairs {subject!r} with {value!r}. Check both spellings."
+
+
+def _label(belief: _Belief) -> str | None:
+    """The heading of the column or field that gives most right pairs."""
+    claims = belief.claims
+    headed = [source.kind in (COLUMN, FIELD) and source.text[:1].isalpha() for source in claims.sources]
+    best = top(sum_by(claims.origins, None, len(headed)) * belief.precisions * (belief.precisions > 0.5) * headed, 1)
+    return claims.sources[best[0]].text.lower() if len(best) else None
+
+
+def _pairs(belief: _Belief, names: list[str]) -> list[Pair]:
+    claims, confidence = belief.claims, belief.confidence
+    rows = top(confidence * (confidence >= _LEAST_SHOWN), len(claims))
+    values, seeds = claims.describe(rows, confidence, belief.strengths), int(belief.is_seed.sum())
+    accepted = seeds + cut(confidence[rows[seeds:]])
+    return [
+        Pair(names[claims.subjects[row]], v.text, v.confidence, rank < accepted, bool(belief.is_seed[row]), v.evidence)
+        for rank, (row, v) in enumerate(zip(rows.tolist(), values, strict=True))
+    ]
+
+
+def _patterns(belief: _Belief) -> list[Pattern]:
+    sources: Sequence[Source] = belief.claims.sources
+    counts = np.bincount(belief.claims.origins, minlength=len(sources))
+    return [
+        Pattern(sources[row].kind, sources[row].text, round(float(belief.precisions[row]), 4), int(counts[row]))
+        for row in top(counts * belief.precisions * (belief.precisions > 0.3), len(sources)).tolist()
+    ]

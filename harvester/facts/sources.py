@@ -1,0 +1,177 @@
+"""What gives subjects their values: a pair of columns, a field of their pages, or a pattern with two slots."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Ints, max_by
+from harvester.facts.spans import among, field_from, first_name, leading, name_before, stands_at, value_from, window
+from harvester.facts.subjects import Places, Subjects
+from harvester.facts.wording import two_slot_rules, words_of
+from harvester.model.document import Role, Table
+from harvester.text import traits as t
+from harvester.text.phrases import has
+from harvester.text.tokens import Phrase, to_phrase
+
+COLUMN, FIELD, RULE, PATTERN = "column", "infobox", "rule", "pattern"
+_PRECISIONS = {COLUMN: 0.6, FIELD: 0.8}
+_MOST_DOCUMENTS, _DOCUMENTS_EACH = 200, 40  # whose tables are read: in all, and for one subject
+_WIDEST = 40  # columns
+_LONGEST_GAP = 10  # tokens between a label and its value
+
+
+class Source(NamedTuple):
+    kind: str
+    text: str  # a heading, or a pattern with X for the subject and Y for the value
+    precision: float
+    values: Places
+
+
+class Slots(NamedTuple):
+    """The words around a subject and its value."""
+
+    before: Phrase
+    between: Phrase
+    after: Phrase
+    subject_first: bool
+
+
+def fill_slots(subjects: Subjects, slots: Slots, section: int | None = None) -> Places:
+    """The values that a pattern gives. Within one section of a page, names may run together, as in rows of text."""
+    corpus, (before, between, after, subject_first) = subjects.corpus, slots
+    chosen = subjects.whole if section is None else subjects.sections == section
+    found = subjects.between(*((before, between) if subject_first else (between, after)), chosen)
+    if not len(found.owners):
+        return found
+    if not subject_first:
+        starts, ends = name_before(corpus, found.starts - len(between))
+        return Places(found.owners, starts, ends).where(stands_at(corpus, before, starts - len(before)))
+    starts, ends = value_from(corpus, found.ends + len(between), subjects.language)
+    if section is not None:
+        ends = first_name(corpus, starts, ends)
+        # A row may name its subject twice over, as when its code is its name.
+        ends = np.where(corpus.span_keys(starts, ends) == corpus.span_keys(found.starts, found.ends), starts, ends)
+        # And a row is about one subject: the likeliest, which has the lowest number.
+        passages = corpus.passage_at(found.starts)
+        rows = np.unique(passages, return_inverse=True)[1]
+        is_main = max_by(rows, -found.owners, len(rows), -len(subjects))[rows] == -found.owners
+        ends = np.where(is_main | (corpus.get("passages.role", passages) == Role.PROSE), ends, starts)
+    return Places(found.owners, starts, ends).where(stands_at(corpus, after, ends))
+
+
+def fill_from_pages(subjects: Subjects, lead_in: Phrase) -> Places:
+    """The values that follow some words on the subjects' own pages."""
+    found = subjects.on_pages(lead_in)
+    if not len(found.owners):
+        return found
+    return Places(found.owners, *value_from(subjects.corpus, found.ends, subjects.language))
+
+
+def join_places(parts: Sequence[Places]) -> Places:
+    nothing = Places(*np.empty((3, 0), np.int64))
+    return Places(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+def rule_sources(subjects: Subjects, attribute: str) -> Iterator[Source]:
+    """The language's rule templates, bound to one attribute."""
+    language = subjects.language
+    for key in ("rules", "page_rules"):
+        for rule in two_slot_rules(language, key):
+            parts = []
+            for wording in rule.wordings:
+                before, between, after = (words_of(text.replace("ATTRIBUTE", attribute), language) for text in wording)
+                slots = Slots(before, between, after, rule.class_first)
+                parts.append(fill_slots(subjects, slots) if key == "rules" else fill_from_pages(subjects, between))
+            before_text, between_text, after_text = rule.wordings[0]
+            first, second = ("X" if key == "rules" else "", "Y") if rule.class_first else ("Y", "X")
+            text = " ".join(filter(None, (before_text, first, between_text, second, after_text)))
+            yield Source(RULE, text.replace("ATTRIBUTE", attribute), rule.precision, join_places(parts))
+
+
+def field_source(subjects: Subjects, attribute: str, labels: frozenset[int] = frozenset()) -> Source:
+    """What follows a label at the start of a cell or line. `labels` are the first words of other labels."""
+    corpus, language = subjects.corpus, subjects.language
+    found = subjects.on_pages((0, *to_phrase(attribute, language)))
+    colon = stands_at(corpus, to_phrase(":", language), found.ends)
+    passages = corpus.passage_at(found.starts + 1)
+    # An aside may stand between the two, as in "Weight (dry) 4 kg", and a line may end on either side of it.
+    words, bits = window(corpus, found.ends + colon, _LONGEST_GAP)
+    gaps = leading(has(bits, t.BREAK | t.BRACKETED) & ~among(words, to_phrase("[", language)))
+    below = (has(bits, t.BREAK) & (np.arange(_LONGEST_GAP) < gaps[:, None])).any(axis=1)
+    starts, ends = field_from(corpus, np.minimum(found.ends + colon + gaps, corpus.size("tokens") - 1), language)
+    # An item under the label has a label of its own, as in "2020 census 4,100".
+    value_roles = corpus.get("passages.role", corpus.passage_at(starts))
+    nested = below & (value_roles == Role.ITEM)
+    figures = has(window(corpus, starts, _LONGEST_GAP)[1], t.NUMBER) * np.arange(_LONGEST_GAP)
+    starts = starts + nested * (figures * (figures < (ends - starts)[:, None])).max(axis=1, initial=0)
+    # A cell is one label or one value, and a label above another label only heads a group of fields.
+    usable = colon | np.isin(corpus.get("passages.role", passages), [Role.LINE, Role.ITEM])
+    usable |= below & np.isin(passages, subjects.label_cells)
+    usable &= (ends > starts) & ~(below & np.isin(value_roles, [Role.HEADING, Role.PROSE, Role.TITLE]))
+    words, bits = window(corpus, starts, 2)
+    usable &= ~(below & among(words[:, 0], labels))
+    usable &= ~has(bits[:, 0], t.PREPOSITION | t.CONJUNCTION | t.SEPARATOR | t.SINGULAR_VERB)
+    # The label may go on, as in "Max. speed" or "Surface area 40 ha".
+    goes_on = has(bits[:, 0], t.GLUED) | (
+        ~has(bits[:, 0], t.CAPITAL | t.NOT_A_WORD) & has(bits[:, 1], t.NUMBER | t.DASH)
+    )
+    usable &= colon | below | ~goes_on
+    values = Places(found.owners, starts, ends).where(usable)
+    return Source(FIELD, attribute, _PRECISIONS[FIELD], values.where(np.unique(values.owners, return_index=True)[1]))
+
+
+def column_sources(subjects: Subjects, fewest: int = 2) -> list[Source]:
+    """Each column beside one that lists at least `fewest` subjects, a row for each."""
+    corpus, mentions, passages = subjects.corpus, subjects.mentions, subjects.passages
+    cells = np.flatnonzero(corpus.get("passages.role", passages) == Role.CELL)
+    cells = cells[mentions.starts[cells] == corpus.get("passages.start", passages[cells])]
+    cells = cells[field_from(corpus, mentions.starts[cells], subjects.language)[1] == mentions.ends[cells]]
+    named = dict(zip(passages[cells].tolist(), mentions.owners[cells].tolist(), strict=True))
+    listed = np.unique(subjects.documents[cells] << 32 | mentions.owners[cells]) >> 32
+    documents, counts = np.unique(listed, return_counts=True)
+    order = np.lexsort((corpus.get("documents.name", documents), -counts))
+    documents = documents[order[counts[order] >= fewest][: min(_MOST_DOCUMENTS, _DOCUMENTS_EACH * len(subjects))]]
+    # Copies of a page are one source.
+    documents = documents[np.sort(np.unique(corpus.get("documents.content", documents), return_index=True)[1])]
+
+    found = [
+        column
+        for document, first in zip(documents.tolist(), corpus.get("documents.first", documents).tolist(), strict=True)
+        for table in corpus.about(document).get("tables", ())
+        for column in _columns_beside(Table(*table), first, named, fewest)
+    ]
+    if not found:
+        return []
+    headings = np.array([heading for heading, _ in found])
+    starts, ends = field_from(corpus, corpus.get("passages.start", np.maximum(headings, 0)), subjects.language)
+    texts = corpus.texts(starts, np.where(headings < 0, starts, ends))
+    owners, filled = np.array([cell for _, column in found for cell in column]).T
+    values = Places(owners, *field_from(corpus, corpus.get("passages.start", filled), subjects.language))
+    rows: list[Ints] = np.split(np.arange(len(owners)), np.cumsum([len(column) for _, column in found])[:-1])
+    return [Source(COLUMN, text, _PRECISIONS[COLUMN], values.where(at)) for text, at in zip(texts, rows, strict=True)]
+
+
+def _columns_beside(
+    table: Table, first: int, named: dict[int, int], fewest: int
+) -> Iterator[tuple[int, list[tuple[int, int]]]]:
+    """The passage of each heading, or -1, with each subject and the passage of its cell."""
+    body = [[cell[0] + first if cell else -1 for cell in row[:_WIDEST]] for row in table.rows[table.header_rows :]]
+    header = table.rows[table.header_rows - 1] if table.header_rows else []
+    listing: dict[int, list[list[int]]] = defaultdict(list)
+    for row in body:
+        for key, cell in enumerate(row):
+            if cell in named:
+                listing[key].append(row)
+    for key, rows in listing.items():
+        # A column that repeats its names, as of athletes' countries, is not what its rows are about.
+        distinct = len({named[row[key]] for row in rows})
+        if distinct < fewest or distinct < 0.9 * len(rows):
+            continue
+        for at in range(max(map(len, rows))):
+            column = [(named[row[key]], row[at]) for row in rows if at < len(row) and row[at] not in (-1, row[key])]
+            if column:
+                yield header[at][0] + first if at < len(header) and header[at] else -1, column
