@@ -23,7 +23,8 @@ from harvester.text.tokens import to_phrase
 LIST, FACTOID, DEFINITION = "list", "factoid", "definition"
 LEAST_SURE = 0.25  # below this an answer is only a guess
 _SHOWN = 5
-_SURE_DEFINITION = 0.5
+_DEFINITIONS = 3
+_PAGE_DEFINITION = 0.5  # only the opening of a term's own page is surer
 _NAME = re.compile(r"(?<= )[A-Z][\w-]*(?: (?:of |the )*[A-Z][\w-]*)*")
 
 
@@ -33,7 +34,10 @@ def answer(index: Index, text: str, harvest: Callable[[ClassSpec], Harvest] | No
     ask = partial(_answer_simple, index, harvest=harvest or partial(_harvest, index))
     for part in split_question(text, index.language):
         if replies:
-            part = _resolve_pronouns(index, part, replies[-1])
+            if (resolved := _resolve_pronouns(index, part, replies[-1])) is None:
+                replies.append(Reply(_as_asked(part), FACTOID, []))
+                continue
+            part = resolved
         if match := find(words["nested"], part):
             inner = ask(words["inner_question"].format(match["inner"]).rstrip("?"))
             if inner.answers:
@@ -43,19 +47,28 @@ def answer(index: Index, text: str, harvest: Callable[[ClassSpec], Harvest] | No
     return replies
 
 
+def _as_asked(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}?"
+
+
 def _harvest(index: Index, spec: ClassSpec) -> Harvest:
     from harvester.loop import run_harvest
 
     return run_harvest(index, spec)
 
 
-def _resolve_pronouns(index: Index, text: str, earlier: Reply) -> str:
-    """A pronoun means the earlier answer if that is the right kind of thing, or else the name that was asked about."""
+def _resolve_pronouns(index: Index, text: str, earlier: Reply) -> str | None:
+    """A pronoun means the earlier answer if that is the right kind of thing, or else the name that was asked about.
+
+    None if it stands for an answer that was not found.
+    """
     words, kind = question_words(index.language), read_question(earlier.question, index.language).type
     for key, kinds in ("personal_pronouns", ("person",)), ("other_pronouns", ("place", "group", "thing")):
         if match := find(words[key], text):
             is_answer = earlier.kind == FACTOID and kind in kinds
             names = [value.text for value in earlier.answers] if is_answer else _NAME.findall(earlier.question)
+            if is_answer and not names:
+                return None
             if names:
                 name = words["possessive"].format(names[0]) if match["possessive"] else names[0]
                 text = text[: match.start()] + name + text[match.end() :]
@@ -66,10 +79,10 @@ def _answer_simple(index: Index, text: str, harvest: Callable[[ClassSpec], Harve
     question = read_question(text, index.language)
     if not question.keywords or not index.documents.size("tokens"):
         kind, values = FACTOID, []
-    elif values := _define(index, text):
-        kind = DEFINITION
+    elif (definitions := _define(index, text)) is not None:
+        kind, values = DEFINITION, definitions
     elif question.is_negated:  # the words would find the very things that are not wanted
-        kind = LIST if question.is_list else FACTOID
+        kind, values = LIST if question.is_list else FACTOID, []
     elif values := _look_up(index, text):
         kind, values = FACTOID, _merged(values, find_factoids(index, question, _SHOWN))
     elif question.is_list and (values := find_members(index, question, harvest(ClassSpec(question.focus)).candidates)):
@@ -77,18 +90,23 @@ def _answer_simple(index: Index, text: str, harvest: Callable[[ClassSpec], Harve
     else:  # a plural may have been a verb, as in "What tower stands there?"
         kind, values = FACTOID, find_factoids(index, question, _SHOWN)
     sure = [value for value in values if value.confidence >= LEAST_SURE]
-    return Reply(f"{text[0].upper()}{text[1:]}?", kind, sure, values[len(sure) :][:_SHOWN])
+    return Reply(_as_asked(text), kind, sure, values[len(sure) :][:_SHOWN])
 
 
-def _define(index: Index, text: str) -> list[Value]:
+def _define(index: Index, text: str) -> list[Value] | None:
+    """None if the question may be asking for something other than a definition."""
     words = question_words(index.language)
     for match in filter(None, (find(pattern, text) for pattern in words["definitions"])):
+        term = match["term"].strip("\"'“”")
+        values = find_definitions(index, term, _DEFINITIONS)
         # "What is the X?" mostly asks for a name, unless X has a page.
         is_definite = (match.groupdict().get("article") or "").strip().lower() == words["definite_article"]
-        values = find_definitions(index, match["term"].strip("\"'“”"), 3)
-        if values and values[0].confidence >= _SURE_DEFINITION + 0.05 * is_definite:
+        is_term = len(term.split()) == 1 or all(word[0].isupper() and word.isalpha() for word in term.split())
+        if values and values[0].confidence > _PAGE_DEFINITION:
+            return values[:1]
+        if not is_definite and (is_term or (values and values[0].confidence >= LEAST_SURE)):
             return values
-    return []
+    return None
 
 
 def _look_up(index: Index, text: str) -> list[Value]:

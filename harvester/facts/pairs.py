@@ -124,8 +124,8 @@ def grow_relation(
     for _ in range(_HARVESTS):
         found = harvest(ClassSpec(seeds=tuple(dict.fromkeys(leaders))))
         cases = {_case(member.name) for member in found.candidates if member.seed}
-        spare = [member for member in found.candidates if not member.accepted and _case(member.name) in cases]
-        growth = _Growth(index, [*found.accepted, *spare[:_SPARE_SUBJECTS]], given, name)
+        alike = [member for member in found.candidates if _case(member.name) in cases]
+        growth = _Growth(index, alike[: len(found.accepted) + _SPARE_SUBJECTS], given, name)
         if not (more := growth.leaders()):
             break
         leaders = [subject for subject, _ in given] + more
@@ -133,6 +133,7 @@ def grow_relation(
 
 
 def _case(name: str) -> tuple[bool, bool]:
+    """Subjects are written as the seeds are, which leaves out codes and stray phrases."""
     return name[:1].isupper(), name.isupper()
 
 
@@ -144,7 +145,6 @@ class _Growth:
         self._given = {pair: (subjects.number_of(pair[0]), name_phrase(pair[1], index.language)) for pair in given}
         self._seeds = [(subject, value) for subject, value in self._given.values() if subject >= 0 and value]
         self._membership = np.array([member.confidence for member in members])
-        self._keys = phrase_keys([name_phrase(member.name, index.language) or (0,) for member in members])
         labels = [each.name for each in discover_attributes(subjects, []) if FIELD in each.seen][:_FIELDS]
         fields = [field_source(subjects, label) for label in dict.fromkeys([*labels, *filter(None, [name])])]
         self._sources = [*column_sources(subjects), *fields]
@@ -159,7 +159,7 @@ class _Growth:
     def _believe(self, sources: Iterable[Source]) -> None:
         self._sources = [*self._sources, *sources]
         claims = Claims(self._subjects.corpus, self._sources)
-        self._belief = _Belief(claims, self._seeds, self._membership, self._keys)
+        self._belief = _Belief(claims, self._seeds, self._membership, self._subjects.keys)
 
     def _surest(self) -> list[tuple[int, Phrase]]:
         belief, claims = self._belief, self._belief.claims

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, max_by
+from harvester.arrays import Ints, best_by
 from harvester.facts.spans import among, field_from, first_name, leading, name_before, stands_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
 from harvester.facts.wording import two_slot_rules, words_of
@@ -51,16 +51,25 @@ def fill_slots(subjects: Subjects, slots: Slots, section: int | None = None) -> 
         starts, ends = name_before(corpus, found.starts - len(between))
         return Places(found.owners, starts, ends).where(stands_at(corpus, before, starts - len(before)))
     starts, ends = value_from(corpus, found.ends + len(between), subjects.language)
-    if section is not None:
-        ends = first_name(corpus, starts, ends)
-        # A row may name its subject twice over, as when its code is its name.
-        ends = np.where(corpus.span_keys(starts, ends) == corpus.span_keys(found.starts, found.ends), starts, ends)
-        # And a row is about one subject: the likeliest, which has the lowest number.
-        passages = corpus.passage_at(found.starts)
-        rows = np.unique(passages, return_inverse=True)[1]
-        is_main = max_by(rows, -found.owners, len(rows), -len(subjects))[rows] == -found.owners
-        ends = np.where(is_main | (corpus.get("passages.role", passages) == Role.PROSE), ends, starts)
-    return Places(found.owners, starts, ends).where(stands_at(corpus, after, ends))
+    values = Places(found.owners, starts, ends if section is None else first_name(corpus, starts, ends))
+    worded = stands_at(corpus, after, values.ends) & (values.ends > starts)
+    return (
+        values.where(worded)
+        if section is None
+        else _one_for_each_row(subjects, found.where(worded), values.where(worded))
+    )
+
+
+def _one_for_each_row(subjects: Subjects, named: Places, values: Places) -> Places:
+    """A row of text is about its likeliest subject, which has the lowest number. Its codes and aliases give nothing."""
+    corpus, own = subjects.corpus, subjects.keys[named.owners]
+    values = values.where(
+        (corpus.span_keys(named.starts, named.ends) == own) & (corpus.span_keys(values.starts, values.ends) != own)
+    )
+    passages = corpus.passage_at(values.starts)
+    kept = corpus.get("passages.role", passages) == Role.PROSE
+    kept[best_by(passages, -values.owners)] = True
+    return values.where(kept)
 
 
 def fill_from_pages(subjects: Subjects, lead_in: Phrase) -> Places:

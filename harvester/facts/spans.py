@@ -54,6 +54,7 @@ def field_from(corpus: Corpus, starts: Ints, language: Language) -> tuple[Ints, 
     # A raised figure is a power after "×10" or a unit, and a footnote mark after anything else.
     scaled = np.logical_or.accumulate(among(words, to_phrase("×", language)), axis=1)
     power = among(words, to_phrase("^", language)) & (scaled | ~has(np.roll(bits, 1, 1), t.CAPITAL | t.NUMBER))
+    power &= has(bits, t.GLUED)
     stops = has(bits, t.BREAK | t.OPENING) | (among(words, to_phrase(_FOOTNOTES, language)) & ~power)
     stops[:, 0] &= ~among(words[:, 0], to_phrase("[", language))
     lengths = leading(~stops)
@@ -70,7 +71,9 @@ def value_from(corpus: Corpus, starts: Ints, language: Language) -> tuple[Ints, 
     place, number = np.arange(_WIDTH), has(bits, t.NUMBER)
     inside, capital = has(bits, t.INSIDE), has(bits, t.CAPITAL)
     before_year = has(bits, t.SEPARATOR) & np.roll(number, 1, 1) & np.roll(number, -1, 1) & (place == 2)
-    proper = (inside & has(bits, t.CAPITAL | t.LINKING)) | number | before_year | (capital & (place == 0))
+    proper = (
+        (inside & has(bits, t.CAPITAL | t.LINKING | t.POSSESSIVE)) | number | before_year | (capital & (place == 0))
+    )
     common = inside & ~has(bits, t.VERB | t.WEAK)
 
     figure = number | among(words, word_set(language, "attributes", "magnitudes"))

@@ -17,10 +17,11 @@ from harvester.index.search import ANY_VARIANT, CAPITALISED, Matches, titled_doc
 from harvester.model.document import Table
 from harvester.text import traits as t
 from harvester.text.phrases import has
+from harvester.text.spelling import VARIANTS
 from harvester.text.tokens import Phrase, name_phrase, phrase_keys
 
-_MENTIONS = 600_000  # in all, shared among the names
-_FEWEST, _MOST = 50, 20_000  # for one name
+_MENTIONS = 400_000  # in all; beyond that, the commonest names are sampled
+_LIMITS = [50 << doublings for doublings in range(10, -1, -1)]  # for one name
 _PAGE_TOKENS = 4_000  # a page states its subject's facts early
 
 
@@ -63,6 +64,7 @@ class Subjects:
     def __init__(self, index: Index, spellings: Sequence[Sequence[str]]) -> None:
         self.index, self.corpus, self.language = index, index.documents, index.language
         self.names = [names[0] for names in spellings]
+        self.keys = phrase_keys([name_phrase(name, self.language) or (0,) for name in self.names])
         known: dict[Phrase, tuple[int, bool]] = {}
         for owner, names in enumerate(spellings):
             for name in names:
@@ -83,7 +85,9 @@ class Subjects:
         """Mentions in order of position. One within a longer mention is left out."""
         matches = Matches(corpus, self._phrases)
         variants = np.where(self._proper * (corpus is self.corpus), CAPITALISED, ANY_VARIANT)
-        phrases, starts = matches.sample(int(np.clip(_MENTIONS // max(len(self), 1), _FEWEST, _MOST)), variants)
+        counts = (matches.counts * (variants[:, None] >> np.arange(VARIANTS) & 1)).sum(axis=1)
+        limit = next((most for most in _LIMITS if np.minimum(counts, most).sum() <= _MENTIONS), _LIMITS[-1])
+        phrases, starts = matches.sample(limit, variants)
         found = Places(self._owners[phrases], starts.astype(np.int64), starts + matches.lengths[phrases])
         found = found.where(np.lexsort((-found.ends, found.starts)))
         return found.where(found.ends > np.append(0, np.maximum.accumulate(found.ends))[:-1])

@@ -45,6 +45,7 @@ def test_a_list_holds_the_members_that_meet_the_condition(coast):
         "Which lighthouses do not sound a foghorn?",
         "Which lighthouses export cheese?",
         "What is a zorblat?",
+        "Who was Hector Munro?",
         "what is it",
     ],
 )
@@ -76,6 +77,18 @@ def test_compound_questions_are_split(index_of, question, parts):
         "The spire of Varne is Old Tam. The height of Old Tam is 52 m.",
     )
     assert {reply.question: first(reply) for reply in answer(index, question)} == parts
+
+
+def test_a_part_that_depends_on_a_missing_answer_gets_none(index_of):
+    replies = answer(
+        index_of("Ada Lorne was born in Bergen in 1841."), "Who built Zorblat Mill, and when was she born?"
+    )
+    assert [reply.answers for reply in replies] == [[], []]
+
+
+def test_a_caption_is_not_taken_for_the_definition(index_of):
+    page = "<html><title>Kelp</title><p>The bay up north is the home of kelp.<p>Kelp (or tangle) is a brown seaweed."
+    assert first(answer(index_of(page), "What is kelp?")[0]) == "a brown seaweed"
 
 
 def test_any_words_get_a_reply(coast):

@@ -12,7 +12,7 @@ SEEDS = list(RIVERS.items())[:3]
 
 def grow(index, seeds=SEEDS, name=None):
     """With the subjects given, so that only the pairing is under test."""
-    members = [Candidate(river, 0.95, True) for river in RIVERS]
+    members = [Candidate(river, 0.95, True, seed=river in dict(seeds)) for river in RIVERS]
     return grow_relation(index, seeds, name, lambda spec: Harvest("rivers", ClassSpec(), members, Stop.NOTHING_NEW))
 
 
@@ -39,6 +39,12 @@ def test_patterns_are_learned_in_both_orders(index_of, wording):
     relation = grow(index_of(*(wording.format(*pair) for pair in RIVERS.items()), "The Esk is far from Varne."))
     assert accepted(relation) == RIVERS
     assert all(pair.value in pair.evidence[0].text for pair in relation.pairs)
+
+
+def test_rows_whose_columns_have_run_together(index_of):
+    rows = [f"{river[:2].upper()} {river} {town} Oban" for river, town in RIVERS.items()]
+    towns = "".join(f"<li>{town}" for town in RIVERS.values())
+    assert accepted(grow(index_of(f"<ul><li>{'<li>'.join(rows)}</ul>", f"<ul>{towns}</ul>"))).items() >= RIVERS.items()
 
 
 def test_a_name_binds_the_rule_templates(index_of):
