@@ -164,7 +164,11 @@ def test_a_long_list_draws_only_the_rows_in_sight(store, page):
     page.open().press(Keys.END)
     page.shows(SELECTED, "tea 2999")
     assert len(page.texts(".row")) < 60
-    assert page.element(SELECTED).rect["y"] < 860
+    list_box = page.element("#rows")
+    ActionChains(page.browser).move_to_element_with_offset(
+        list_box, 0, list_box.size["height"] // 2 - 60
+    ).click().perform()
+    page.shows("#evidence h1", "tea 2998")
 
 
 def test_harvested_text_stays_text_even_on_a_phone(workspace, store, page):

@@ -9,8 +9,8 @@ let turn = Promise.resolve();
 let fieldAwaited = false;
 
 /** Runs a task after those before it, so that quick typing marks the rows in the order typed. */
-function inTurn(task) {
-  turn = turn.then(task).catch(complain);
+export function inTurn(task) {
+  turn = turn.then(() => task()).catch(complain);
   return turn;
 }
 

@@ -97,6 +97,9 @@ on("selection", reveal);
 on("list overview", drawHeadline);
 viewport.addEventListener("scroll", draw);
 new ResizeObserver(reveal).observe(viewport);
-track.addEventListener("click", (event) => {
+// Rows are drawn afresh at any moment, and a click needs the same element to be there on release.
+track.addEventListener("mousedown", (event) => {
+  event.preventDefault();
+  viewport.focus();
   select(Math.floor((event.clientY - track.getBoundingClientRect().top) / ROW_HEIGHT));
 });

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { COMMANDS, showView } from "./commands.js";
 import { byId, complain, countOf, fill, html } from "./dom.js";
 import "./evidence.js";
-import { install, perform } from "./keys.js";
+import { install, inTurn, perform } from "./keys.js";
 import "./patterns.js";
 import "./plots.js";
 import { on, state, sync } from "./store.js";
@@ -41,8 +41,9 @@ function drawWorkspace() {
 
 async function keepInStep() {
   try {
-    if (!state.workspace) await sync(new URLSearchParams(location.search).get("class"));
-    else if (!document.hidden && !document.body.classList.contains("busy")) await sync();
+    // Catching up takes its turn, or it could move the selection between one key and the next.
+    if (!state.workspace) await inTurn(() => sync(new URLSearchParams(location.search).get("class")));
+    else if (!document.hidden && (await call("workspace")).revision !== state.workspace.revision) await inTurn(sync);
     byId("offline").hidden = true;
   } catch (error) {
     fill(byId("offline"), error.message).hidden = false;

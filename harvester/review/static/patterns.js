@@ -26,8 +26,14 @@ function patternLine({ text, precision, found }) {
   );
 }
 
+let drawn;
+
 function draw() {
   const { harvest, muted } = state.overview;
+  // A switch that is replaced while the button is down never gets its click.
+  const subject = JSON.stringify([harvest.patterns, muted]);
+  if (subject === drawn) return;
+  drawn = subject;
   const gone = muted.filter((text) => !harvest.patterns.some((pattern) => pattern.text === text));
   const patterns = [...harvest.patterns, ...gone.map((text) => ({ text, extractor: "switched off" }))];
   const groups = Map.groupBy(patterns, (pattern) => pattern.extractor);

@@ -1,7 +1,7 @@
 // What the page knows, and how it is kept in step with the workspace. Views draw from it and never change it.
 
 import { call, newestOnly } from "./api.js";
-import { clamp } from "./dom.js";
+import { clamp, complain } from "./dom.js";
 
 export const state = {
   workspace: null,
@@ -134,5 +134,5 @@ export async function sync(wanted = state.className) {
   if (!old || !now || old.session !== now.session || old.counts.rows !== now.counts.rows) return reload();
   outdateRows();
   announce("rows");
-  await load("contributions");
+  load("contributions").catch(complain);
 }
