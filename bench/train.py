@@ -154,7 +154,7 @@ def observe(case: Case) -> tuple[dict[str, Any], list[Example]]:
                 weights,
             )
         )
-    return as_result(case, harvest) | {"comp": harvest.completeness}, examples
+    return as_result(case, harvest), examples
 
 
 def tabulate(examples: list[Example]) -> tuple[Ranker, Table]:

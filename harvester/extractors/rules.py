@@ -151,7 +151,7 @@ class RelatedLabels:
         inquiry = self._inquiry
         if new := [label for label in inquiry.related if label not in self._labels]:
             chosen = range(len(inquiry.templates)) if inquiry.productive is None else inquiry.productive
-            sound = [number for number in chosen if inquiry.templates[number].precision > 0.5]
+            sound = [number for number in chosen if inquiry.templates[number].precision > 0.6]
             extraction = _extract(inquiry, new, sound, hits=100)
             found, _ = _unmuted(inquiry, extraction, new)
             self._found.append(found._replace(sources=extraction.labels[found.sources] + len(self._labels)).distinct())

@@ -25,6 +25,8 @@ def quote_spans(corpus: Corpus, starts: Ints, ends: Ints, extractor: str, patter
     np.maximum.at(first, near.owners[before], near.positions[before])
     np.minimum.at(last, near.owners[after], near.positions[after])
 
+    first += (first < starts) & has(corpus.traits(first), t.SEPARATOR | t.CLOSING)
+
     passages = corpus.passage_at(starts)
     documents = corpus.get("passages.document", passages).tolist()
     sources = {document: corpus.source(document) for document in set(documents)}

@@ -8,8 +8,8 @@ from harvester.arrays import Floats
 from harvester.model.harvest import Completeness
 
 _FEWEST_MEMBERS = 8
-# The interval is this many times wider than the estimate, on either side.
-_LOW, _HIGH = 5.0, 4.0
+# The median, and about the 5% and 95% points, of the truth over the raw estimate, on the training classes.
+_MEDIAN, _LOW, _HIGH = 0.6, 0.11, 2.5
 _SLACK = 4.0  # added before scaling, so that a small estimate has an interval too
 
 
@@ -24,5 +24,5 @@ def estimate_completeness(confidence: Floats, sources: Floats, accepted: int) ->
     if accepted < _FEWEST_MEMBERS:
         return None
     unfound = float(confidence[accepted:].sum()) + min(chao1(np.rint(sources[:accepted])), accepted)
-    low, high = max((unfound + _SLACK) / _LOW - _SLACK, 0), (unfound + _SLACK) * _HIGH - _SLACK
-    return Completeness(round(unfound), int(low), round(high))
+    middle, low, high = (max((unfound + _SLACK) * factor - _SLACK, 0) for factor in (_MEDIAN, _LOW, _HIGH))
+    return Completeness(round(middle), int(low), round(high))

@@ -12,8 +12,8 @@ from harvester.loop.calibration import calibrated_logits
 from harvester.loop.search import Search
 from harvester.loop.teaching import taught_logits
 
-_LEAST_ACCEPTED = 0.3
-_RECALL_WEIGHT = 0.5  # beta squared: a wrong row in an export costs more than a missing one
+_LEAST_ACCEPTED = 0.45
+_RECALL_WEIGHT = 0.2  # beta squared: a wrong row in an export costs more than a missing one
 
 
 def decide(searches: Sequence[Search], *, final: bool = False) -> list[Floats]:

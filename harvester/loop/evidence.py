@@ -17,7 +17,16 @@ _SIBLINGS = 5
 _LEADERS = 100  # often the only ranks that are read
 _BLOCK = 2000  # later ranks quoted together, since one at a time is many times slower
 # How much a quote of each kind tells a reader, where that is not the usual amount.
-_TELLING = {"rule": 3, "neighbour": 0.2, "shape": 0.2, "longer form": 0.2, "link": 0.2}
+_TELLING = {
+    "rule": 3,
+    "coordination": 1.5,
+    "wrapper": 0.4,
+    "menu": 0.2,
+    "neighbour": 0.2,
+    "shape": 0.2,
+    "longer form": 0.2,
+    "link": 0.2,
+}
 
 
 class Quotations:

@@ -36,11 +36,18 @@ def seed_senses(supports: Sequence[Support], seeds: Ints, hits: Floats) -> list[
         _, later, earlier = max(pairs)
         groups[-earlier] += groups.pop(-later)
     groups.sort(key=len, reverse=True)
-    within = np.mean([likeness[a, b] for group in groups for a in group for b in group if a < b])
-    if within < _CLOSE or np.median(likeness[np.ix_(*groups)]) > _APART * within:
-        return [seeds.tolist()]
-    odd = seeds[known[groups[1]]].tolist()
-    return [[row for row in seeds.tolist() if row not in odd], odd]
+    # Where one seed is ambiguous and another wrong, clustering may set the ambiguous one apart.
+    alone = [
+        [[other for other in range(len(known)) if other != one], [one]]
+        for one in np.argsort(likeness.sum(axis=1)).tolist()
+    ]
+    for split in (groups, *alone[:2]):
+        within = np.mean([likeness[a, b] for group in split for a in group for b in group if a < b])
+        between = likeness[np.ix_(*split)]
+        if within >= _CLOSE and (np.median(between) if split is groups else between.max()) <= _APART * within:
+            odd = seeds[known[split[1]]].tolist()
+            return [[row for row in seeds.tolist() if row not in odd], odd]
+    return [seeds.tolist()]
 
 
 def _company(supports: Sequence[Support], row: int, names: int) -> Floats:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from harvester.model.document import Document, Layout, Role, Siblings, Table
+from harvester.sequence.tables import TextTable, split_tables
 
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
 _BULLET = re.compile(r"(\s*)(?:[*+•·▪◦–-]|o(?= [A-Z0-9])|\(?\d{1,3}[.)])\s+(?=\S)")
@@ -21,11 +22,14 @@ def parse_plain(text: str, source: str, title: str = "") -> Document:
     document = Document(source, markup=text)
     if title:
         document.add(title, Role.TITLE)
-    blocks = _BLANK_LINES.split("\n".join(text.splitlines()))
-    blocks = [block.rstrip().lstrip("\n") for block in blocks if block and not block.isspace()]
+    blocks = list(_blocks("\n".join(text.splitlines())))
     headings: list[int] = []
     lists = _Lists(document)
     for block in blocks:
+        if isinstance(block, TextTable):
+            lists.close()
+            block.add_to(document)
+            continue
         lines = block.split("\n")
         if len(lines) == 1 and len(blocks) > 1 and _is_heading(block):
             lists.close()
@@ -37,6 +41,14 @@ def parse_plain(text: str, source: str, title: str = "") -> Document:
     document.siblings.append(Siblings(Layout.PATH, headings))
     document.siblings = [siblings for siblings in document.siblings if len(siblings.members) > 1]
     return document
+
+
+def _blocks(text: str) -> Iterator[str | TextTable]:
+    for part in split_tables(text):
+        if isinstance(part, TextTable):
+            yield part
+        else:
+            yield from (block.rstrip().lstrip("\n") for block in _BLANK_LINES.split(part) if block.strip())
 
 
 class _Lists:
