@@ -37,6 +37,7 @@ _JUDGED = 500  # leading rows, at least; the rest keep their order
 _NEW_NAMES = 100
 _REPAIRABLE = 0.1  # the least confidence of a name whose edges are worth mending
 _CUT_OFF = 0.8  # the share of a name's occurrences that lie within a longer name, if it is only a piece of that
+_LEAST_WHOLE = 0.4  # the least confidence of a whole name that replaces its piece
 _QUOTES = 2
 
 
@@ -114,14 +115,14 @@ def count_ballot(ballot: Ballot, weights: Mapping[str, float]) -> Harvest:
     logits[list(ballot.fixed)] = [30.0 if said else -30.0 for said in ballot.fixed.values()]
     confidence = sigmoid(logits).round(4)
 
-    rows = _mended(ballot, logits)
+    rows = _mended(ballot, confidence)
     floor = np.median(logits[:judged])
     worthy = {
         number
         for number, row in rows.items()
         if number < judged or logits[number] > floor or row.scores[TAGGER] >= _SURE
     }
-    order = [row for row in np.argsort(-logits, kind="stable").tolist() if row in worthy]
+    order = [row for row in np.lexsort((-logits, -confidence)).tolist() if row in worthy]
     given = sum(ballot.fixed.values())
     accepted = given + cut(confidence[order[given:]])
     candidates = [
@@ -145,12 +146,16 @@ def _is_piece(short: Candidate, whole: Candidate) -> bool:
     return fold_name(short.name) in fold_name(whole.name) and whole.hits >= _CUT_OFF * short.hits
 
 
-def _mended(ballot: Ballot, logits: Floats) -> dict[int, Candidate]:
-    """The rows that remain when each cut-off name has become an alias of the likelier whole name."""
+def _mended(ballot: Ballot, confidence: Floats) -> dict[int, Candidate]:
+    """The rows that remain when each cut-off name has become an alias of the likelier whole name.
+
+    The whole name's entry in `confidence` is raised, since it is right if either reading was.
+    """
     rows = dict(enumerate(ballot.candidates))
     for short, whole in ballot.wholes.items():
-        if logits[whole] > max(logits[short], 0) and short not in ballot.fixed:
+        if confidence[whole] > max(confidence[short], _LEAST_WHOLE) and short not in ballot.fixed:
             piece = rows.pop(short)
+            confidence[whole] = round(1 - (1 - confidence[whole]) * (1 - confidence[short]), 4)
             rows[whole] = replace(rows[whole], aliases=(*rows[whole].aliases, piece.name, *piece.aliases))
     return rows
 
