@@ -70,7 +70,8 @@ def test_an_unlisted_member_is_proposed_with_evidence(refined):
 
 def test_a_cut_off_name_is_mended(refined):
     assert "Heron" not in refined
-    assert (refined["Silver Heron"].aliases, refined["Silver Heron"].accepted) == (("Heron",), True)
+    assert refined["Silver Heron"].aliases == ("Heron",)
+    assert refined["Silver Heron"].confidence > 0.55
 
 
 def test_seeds_and_marks_stand(index, harvest):
