@@ -40,8 +40,10 @@ def read_letters(path: Path) -> list[Letter]:
                 people = [(a.display_name, a.addr_spec.lower()) for header in headers for a in header.addresses]
                 body = message.get_body(["plain"])
                 lines = body.get_content().splitlines() if body else []
-                text, _, signature = "\n".join(line for line in lines if line[:1] != ">").partition("\n-- \n")
+                text, _, signature = "\n".join(line.rstrip() for line in lines if line[:1] != ">").partition("\n--\n")
                 letters.append(Letter(people, text, signature))
+    if not letters:
+        sys.exit(f"{path} holds no message with a sender. Name a mailbox in mbox format.")
     return letters
 
 
@@ -50,7 +52,7 @@ def merge_identities(letters: list[Letter]) -> dict[str, str]:
     names: dict[str, str] = {}
     for name, address in (person for letter in letters for person in letter.people):
         names[address] = max(names.get(address, ""), name, key=len)
-    clusters = resolve_records([list(names.values())]).clusters.tolist() if names else []
+    clusters = resolve_records([list(names.values())]).clusters.tolist()
     first: dict[int, str] = {}
     return {
         address: first.setdefault(cluster, name or address)
@@ -76,7 +78,8 @@ def contacts_and_links(mail: Path, pages: Path) -> tuple[pd.DataFrame, pd.DataFr
         home_pages = page_identifiers(Index(Path(scratch, "index")), people)
     users = Counter(word for counts in words.values() for word in counts)
     contacts = [
-        fields[name]
+        dict.fromkeys(["title", "employer", "phone"], "")
+        | fields[name]
         | {
             "name": name,
             "addresses": ", ".join(address for address, owner in owners.items() if owner == name),
@@ -87,7 +90,7 @@ def contacts_and_links(mail: Path, pages: Path) -> tuple[pd.DataFrame, pd.DataFr
     ]
     columns = ["name", "addresses", "title", "employer", "phone", "home page", "keywords"]
     graph = pd.DataFrame([(*link, count) for link, count in links.items()], columns=["source", "target", "messages"])
-    return pd.DataFrame(contacts, columns=columns).fillna(""), graph
+    return pd.DataFrame(contacts, columns=columns), graph
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from harvester.taggers.tagger import Tagger
 from harvester.taggers.text import Block
 from harvester.text import traits as t
 from harvester.text.language import Language
-from harvester.text.phrases import has
+from harvester.text.phrases import has, noun_phrases
 from harvester.text.tokens import span_keys, to_phrase
 
 _YEARS = range(1000, 2100)
@@ -117,7 +117,7 @@ class Candidates:
         in_sentence = np.zeros(distances.shape, bool)
         for keyword, hits in enumerate(passages.hits.T):
             at = np.append(np.flatnonzero(hits), -1)
-            # The nearest on each side. A keyword within the mention, as in "Kansas City", is no support for it.
+            # The nearest on each side. A keyword within the mention, as in "Ulsta Mill", is no support for it.
             for nearest in at[np.searchsorted(at[:-1], starts) - 1], at[np.searchsorted(at[:-1], ends)]:
                 apart = np.where(
                     (nearest >= 0) & (text.owners[nearest] == owners), sentences[nearest] - sentences[starts], np.inf
@@ -197,5 +197,4 @@ class Candidates:
 
 
 def _runs(tokens: Mask) -> tuple[Ints, Ints]:
-    edges = np.flatnonzero(np.diff(tokens, prepend=False, append=False))
-    return edges[::2], edges[1::2]
+    return noun_phrases(tokens * t.INSIDE)

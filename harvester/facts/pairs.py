@@ -35,13 +35,13 @@ _LEAST_SHOWN = 0.1
 
 
 def read_pairs(seeds: SeedPairs) -> list[tuple[str, str]]:
-    """From a mapping, pairs, or strings such as "Nile: Egypt"."""
+    """From a mapping, pairs, or strings such as "Assam: India"."""
     given = seeds.items() if isinstance(seeds, Mapping) else [seeds] if isinstance(seeds, str) else seeds
     pairs = set()
     for seed in given:
         parts = seed.split(": " if ": " in seed else ":") if isinstance(seed, str) else seed
         if len(parts) != 2 or not all(isinstance(part, str) and part.strip() for part in parts):
-            raise UsageError(f"Cannot read the pair {seed!r}. Write a subject, one colon and its value: 'Nile: Egypt'.")
+            raise UsageError(f"Cannot read the pair {seed!r}. Write a subject, one colon and its value: 'Tea: Leaf'.")
         pairs.add((parts[0].strip(), parts[1].strip()))
     if len({subject for subject, _ in pairs}) < 2:
         raise UsageError("One pair does not show which relation is meant. Give pairs for two subjects or more.")

@@ -35,7 +35,7 @@ class Question:
     words: Phrase
     keywords: list[Phrase]  # each content word's forms, its own first
     type: str  # of the answer
-    focus: str  # the kind of thing asked for, as "large rivers" in "Which large rivers freeze?"
+    focus: str  # the kind of thing asked for, as "green teas" in "Which green teas keep well?"
     is_list: bool
     is_negated: bool
     units: Phrase
@@ -83,7 +83,7 @@ def read_question(text: str, language: Language) -> Question:
 
 
 def _focus(rest: str, language: Language) -> list[str]:
-    """The first run of nouns, which a plural ends unless it is the verb of a singular, as in "river drains the"."""
+    """The first run of nouns, which a plural ends unless it is the verb of a singular, as in "mill grinds the"."""
     forms = split_name(rest, language)
     bits = [describe(form, language)[1] for form in forms]
     run = list(takewhile(lambda each: not each & (t.STOP | t.PUNCTUATION | t.VERB | t.WEAK), bits))

@@ -63,9 +63,9 @@ def fill_slots(subjects: Subjects, slots: Slots, section: int | None = None) -> 
 def _one_for_each_row(subjects: Subjects, named: Places, values: Places) -> Places:
     """A row of text is about its likeliest subject, which has the lowest number. Its codes and aliases give nothing."""
     corpus, own = subjects.corpus, subjects.keys[named.owners]
-    values = values.where(
-        (corpus.span_keys(named.starts, named.ends) == own) & (corpus.span_keys(values.starts, values.ends) != own)
-    )
+    written = zip(corpus.texts(named.starts, named.ends), named.owners.tolist(), strict=True)
+    is_named = np.array([text[1:] == subjects.names[owner][1:] for text, owner in written], bool)
+    values = values.where(is_named & (corpus.span_keys(values.starts, values.ends) != own))
     passages = corpus.passage_at(values.starts)
     kept = corpus.get("passages.role", passages) == Role.PROSE
     kept[best_by(passages, -values.owners)] = True
