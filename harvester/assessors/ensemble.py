@@ -8,10 +8,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from harvester.arrays import Floats
 
 WEIGHTS = Path(__file__).with_name("ensemble.npz")
+_THREADS = ThreadpoolController()
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -40,7 +42,9 @@ class Ranker:
         """A signal that was not measured is zero, as it is in training."""
         absent = np.zeros(len(next(iter(columns.values()))), np.float32)
         signals = np.array([columns.get(name, absent) for name in self.signals], np.float32).T
-        return self.forward(standardise(signals, self.centres, self.scales))
+        # For products this small, waking a second thread costs more than it saves.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            return self.forward(standardise(signals, self.centres, self.scales))
 
     def forward(self, inputs: Floats) -> Floats:
         for weights, biases in self.layers[:-1]:

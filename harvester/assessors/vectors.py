@@ -57,7 +57,7 @@ class Vectors:
         live, others, sums = self._of_others(self._values, weights)
         dots = sum_by(self._rows[live], self._values[live] * others, len(weights))
         unshared = weights**2 * (self._totals > 0) * (1 - sum_by(self._rows, self._values**2, len(weights)))
-        squared = sums @ sums + unshared.sum() - 2 * weights * dots - weights**2 * (self._totals > 0)
+        squared = np.square(sums).sum() + unshared.sum() - 2 * weights * dots - weights**2 * (self._totals > 0)
         return np.asarray(dots / np.sqrt(np.maximum(squared, 1e-6)))
 
     def cosines(self, rows: Ints, size: int) -> Floats:

@@ -29,7 +29,7 @@ def check_request(index: Index, spec: ClassSpec, feedback: Feedback, settings: S
     negatives = set(map(fold_name, spec.negatives))
     if both := sorted(seed for seed in spec.seeds if fold_name(seed) in negatives):
         raise UsageError(f"{both[0]!r} is both a seed and a negative. Give it as one or the other.")
-    if settings.rounds < 1:
+    if settings.rounds is not None and settings.rounds < 1:
         raise UsageError("A harvest needs at least one round.")
     parts = [*EXTRACTORS, *ASSESSORS, "naming", "aliases"]
     if unknown := sorted(settings.without - set(parts)):

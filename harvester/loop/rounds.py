@@ -19,6 +19,7 @@ from harvester.model.rules import Template, load_templates
 
 _NO_FEEDBACK, _DEFAULTS = Feedback(), Settings()
 _MEMBER = 0.5
+_ROUNDS = 3
 
 
 def run_harvest(
@@ -47,7 +48,8 @@ def run_harvest(
     members: set[int] = set()
     asked: set[str] = set()
     stop = Stop.BUDGET
-    for number in range(1, settings.rounds + 1):
+    budget = settings.rounds or _ROUNDS + (not search.seeds or fetch is not None)
+    for number in range(1, budget + 1):
         queries = [query for query in search_queries(search.inquiry, spec) if query not in asked] if fetch else []
         asked.update(queries)
         if fetch and queries and (grown := fetch(queries)):

@@ -29,6 +29,6 @@ class Feedback:
 class Settings:
     """Budgets and parts of a harvest."""
 
-    rounds: int = 4
+    rounds: int | None = None  # three, and one more where seeds or pages have to be found first
     rule_files: tuple[Path, ...] = ()  # read after the built-in rules
     without: frozenset[str] = frozenset()  # names of extractors and assessors to leave out

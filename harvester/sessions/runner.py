@@ -147,4 +147,4 @@ def _settings(options: HarvestOptions) -> Settings:
     if (rounds := options.get("rounds")) is not None and rounds < 1:
         raise UsageError(f"The number of rounds must be 1 or more, not {rounds}.")
     rule_files = tuple(Path(file).expanduser().absolute() for file in listed(options.get("rules", ())))
-    return Settings(rounds or Settings().rounds, rule_files, frozenset(listed(options.get("without", ()))))
+    return Settings(rounds, rule_files, frozenset(listed(options.get("without", ()))))
