@@ -1,7 +1,7 @@
 """How two names relate, judged from their spelling alone.
 
-Each relation is a reason to suspect that two names stand for one thing, never a proof: `Guinea` is a short form of
-`Equatorial Guinea`. Callers weigh them against other evidence.
+Each relation is a reason to suspect that two names stand for one thing, never a proof: `York` is a short form of
+`West York`. Callers weigh them against other evidence.
 """
 
 from __future__ import annotations
@@ -79,7 +79,7 @@ def initials(name: str, language: Language) -> set[str]:
 
 
 def is_acronym(short: str, long: str, language: Language) -> bool:
-    """`GM` for `General Motors`; `DoJ` and `DJ` for `Department of Justice`."""
+    """`AW` for `Acme Widgets`; `DoJ` and `DJ` for `Department of Justice`."""
     return parse_name(short, language).acronym in initials(long, language)
 
 

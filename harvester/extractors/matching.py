@@ -33,8 +33,12 @@ class RuleMatches(NamedTuple):
 
 
 class RuleMatcher:
-    def __init__(self, text: Excerpts, templates: Sequence[Template], language: Language) -> None:
+    def __init__(
+        self, text: Excerpts, templates: Sequence[Template], language: Language, unmarked: Sequence[int] = ()
+    ) -> None:
+        """The `unmarked` words count as plural wherever a rule wants one."""
         self._text, self._templates, self._language = text, templates, language
+        self._plural = has(text.traits, t.PLURAL) | np.isin(text.words, np.array(unmarked, np.uint64))
         self._places: dict[Phrase, Ints] = {}
         # A rule's own words are no part of the phrases beside them, even where they could be nouns.
         bits = text.traits.copy()
@@ -107,7 +111,7 @@ class RuleMatcher:
         else:
             heads = self._heads(label, template)
         label_starts = phrases.starts[label]
-        good = (heads >= 0) & (has(bits[heads], t.PLURAL) == template.plural)
+        good = (heads >= 0) & (self._plural[heads] if template.plural else ~has(bits[heads], t.PLURAL))
         good &= ~has(bits[label_starts - 1], t.NEGATOR)
         good &= ~(has(bits[label_starts - 2], t.NEGATOR) & has(bits[label_starts - 1], t.STOP))
         if template.coordinated:
@@ -147,7 +151,7 @@ class RuleMatcher:
         bits = self._text.traits[tokens]
         heads = np.full(len(labels), -1)
         if template.plural:
-            plural = has(bits, t.PLURAL) & ~(has(bits, t.CAPITAL) & (tokens < ends[owners] - 1))
+            plural = self._plural[tokens] & ~(has(bits, t.CAPITAL) & (tokens < ends[owners] - 1))
             heads[owners[plural][::-1]] = tokens[plural][::-1]
         else:
             nouns = offsets_of(~has(bits, t.WEAK | t.CAPITAL))

@@ -48,7 +48,7 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
     first, last = corpus.bounds(corpus.passage_at(found.rows))
     text = corpus.excerpts(np.maximum(found.rows - _BEFORE, first), np.minimum(found.rows + after, last))
 
-    matcher = RuleMatcher(text, inquiry.templates, language)
+    matcher = RuleMatcher(text, inquiry.templates, language, [label.head for label in labels if label.unmarked])
     matched = matcher.matches()
     matched = matched.where(np.isin(matched.templates, templates))
     label_of = np.full(len(matched.heads), -1)

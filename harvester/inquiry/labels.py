@@ -19,13 +19,14 @@ class Label:
     plural: str
     core: Phrase
     head: int
+    unmarked: bool  # its head was not given as a regular plural, and may be like "aircraft" or "software"
     modifiers: tuple[int, ...]
     kin: tuple[tuple[int, ...], ...]  # each modifier, with the nouns that it may come from
     spellings: tuple[Phrase, ...]  # the core, also with its last two words hyphenated or run together
 
     def bare(self, language: Language) -> Label | None:
         """The head alone, which names a wider class."""
-        words = self.plural.split()
+        words = (self.singular if self.unmarked else self.plural).split()
         return make_label(words[0 if language.head_first else -1], language) if self.modifiers else None
 
 
@@ -63,4 +64,14 @@ def make_label(text: str, language: Language) -> Label | None:
         tuple(dict.fromkeys([word, *to_phrase(" ".join(each), language)]))
         for word, each in zip(modifiers, nouns, strict=True)
     )
-    return Label(text, singular, plural, spellings[0], described[head][0], modifiers, kin, spellings)
+    return Label(
+        text,
+        singular,
+        plural,
+        spellings[0],
+        described[head][0],
+        not described[head][1] & t.PLURAL,
+        modifiers,
+        kin,
+        spellings,
+    )

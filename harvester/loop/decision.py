@@ -12,7 +12,7 @@ from harvester.loop.calibration import calibrated_logits
 from harvester.loop.search import Search
 from harvester.loop.teaching import taught_logits
 
-_LEAST_ACCEPTED = 0.45
+_LEAST_ACCEPTED, _ALWAYS_ACCEPTED = 0.45, 2 / 3
 _RECALL_WEIGHT = 0.2  # beta squared: a wrong row in an export costs more than a missing one
 
 
@@ -36,8 +36,12 @@ def decide(searches: Sequence[Search], *, final: bool = False) -> list[Floats]:
 
 
 def cut(confidence: Floats) -> int:
-    """How many leading rows to accept: none unless the first is likelier than not, and then as many as give the best expected F score."""
+    """How many leading rows to accept: as many as give the best expected F score, within plain bounds.
+
+    None is accepted unless the first is likelier than not, and a row that is twice as likely right as wrong always is.
+    """
     if not len(confidence) or confidence[0] < 0.5:
         return 0
     right, counts = np.cumsum(confidence), np.arange(1, len(confidence) + 1)
-    return int(np.argmax(right / (counts + _RECALL_WEIGHT * right[-1]) * (confidence >= _LEAST_ACCEPTED))) + 1
+    best = np.argmax(right / (counts + _RECALL_WEIGHT * right[-1]) * (confidence >= _LEAST_ACCEPTED)) + 1
+    return int(max(best, np.count_nonzero(confidence >= _ALWAYS_ACCEPTED)))

@@ -14,6 +14,7 @@ from urllib.parse import quote, urlencode, urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 from harvester.model.document import Document, Skipped
+from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions, read_stream
 from harvester.readers.html import parse_fragment
 from harvester.web.client import Client
@@ -96,7 +97,11 @@ class MediaWiki(Service):
         if not (isinstance(title, str) and isinstance(text, str)):
             yield Skipped(hit.url, "the wiki sent no text for it")
         elif self._pages.admit((url := self._address_of(title)).encode()):  # a redirect ends at another title
-            document = parse_fragment(text, url, title, markup=text)
+            try:
+                document = parse_fragment(text, url, title, markup=text)
+            except SourceError as error:
+                yield Skipped(url, str(error))
+                return
             document.url = url
             document.categories = [
                 str(row["category"]).replace("_", " ")
