@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
 
@@ -29,6 +30,8 @@ from harvester.sessions.specs import ClassLike, describe_class
 
 if TYPE_CHECKING:
     from harvester.exporters.query_log import LogReport
+    from harvester.facts.pairs import SeedPairs
+    from harvester.facts.results import FactTable, Relation, Reply
     from harvester.readers import ReadOptions
     from harvester.taggers.clusters import Clusters
     from harvester.taggers.tagger import Tagger
@@ -172,6 +175,34 @@ class Workspace:
         rows = {row.name: row for row in self[class_name].rows().rows}
         marked = {name for name, row in rows.items() if row.mark}
         return [rows[candidate.name] for candidate in most_informative(list(rows.values()), marked, count)]
+
+    def facts(self, class_name: str, attributes: str | Iterable[str] = (), *, count: int = 10) -> FactTable:
+        """The accepted members' values for some attributes, or else for the best `count` that are discovered."""
+        from harvester.facts.table import find_facts
+
+        members = [row.spellings for row in self[class_name].rows(only=Only.ACCEPTED).rows]
+        return find_facts(self._sources.require(), members, listed(attributes), count)
+
+    def export_facts(self, table: FactTable, output: Destination) -> int:
+        """Write a table as CSV, with a row for each value, and return the number of rows."""
+        from harvester.exporters.facts import write_facts
+
+        return write_facts(table, _output(output))
+
+    def relate(self, pairs: SeedPairs, name: str | None = None) -> Relation:
+        """Find more pairs like two or more given ones. `name` says what a value is of its subject."""
+        from harvester.facts.pairs import grow_relation
+
+        return grow_relation(self._sources.require(), pairs, name, partial(self.harvest, save=False))
+
+    def ask(self, question: str) -> list[Reply]:
+        """A reply to each simple question in it. A list question uses the saved class of that name, if there is one."""
+        from harvester.facts.answering import answer
+
+        def members(spec: ClassSpec) -> Result:
+            return self.load(spec.name) if spec.name and spec.name in self else self.harvest(spec, save=False)
+
+        return answer(self._sources.require(), question, members)
 
     def evaluate(
         self,

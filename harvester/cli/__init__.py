@@ -10,7 +10,18 @@ from typing import Annotated
 
 import typer
 
-from harvester.cli import checking, correcting, exporting, harvesting, reading, resolving, serving, sources, tagging
+from harvester.cli import (
+    asking,
+    checking,
+    correcting,
+    exporting,
+    harvesting,
+    reading,
+    resolving,
+    serving,
+    sources,
+    tagging,
+)
 from harvester.cli.output import say
 from harvester.model.errors import HarvesterError, UsageError
 
@@ -26,6 +37,9 @@ COMMANDS: list[Callable[..., None]] = [
     reading.show,
     reading.why,
     reading.queue,
+    asking.facts,
+    asking.relate,
+    asking.ask,
     correcting.mark,
     correcting.merge,
     correcting.split,

@@ -99,7 +99,7 @@ class _Belief:
         kinds = np.array([source.kind for source in claims.sources])
         # A rule names the relation, so it is believed until it errs. A column is likelier right than a run of words.
         ruled = (rights + 1.5 * priors) / (rights + 2 * wrongs + 1.5)
-        return np.where(kinds == RULE, ruled, learned * (1 + priors * (1 - learned) / 2))
+        return np.asarray(np.where(kinds == RULE, ruled, learned * (1 + priors * (1 - learned) / 2)))
 
     def _belonging(self) -> Floats:
         """A doubtful member of the class gains from sources that give values to sure members alone."""

@@ -8,7 +8,7 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from harvester.model.errors import HarvesterError, UsageError
-from harvester.review import changing, download, harvesting, reading
+from harvester.review import changing, download, facts, harvesting, reading
 from harvester.review.guard import refuse_strangers, restrict
 from harvester.review.messages import WORKSPACE, answer
 from harvester.workspace import Workspace
@@ -24,7 +24,7 @@ def create_app(workspace: Workspace) -> Flask:
     app.before_request(refuse_strangers)
     app.after_request(restrict)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
-    for calls in reading.calls, changing.calls, harvesting.calls, download.calls:
+    for calls in reading.calls, changing.calls, harvesting.calls, download.calls, facts.calls:
         app.register_blueprint(calls, url_prefix="/api")
     app.register_error_handler(HarvesterError, _explain)
     app.register_error_handler(HTTPException, _explain_refusal)

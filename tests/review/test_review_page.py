@@ -186,3 +186,23 @@ def test_harvested_text_stays_text_even_on_a_phone(workspace, store, page):
     assert page.texts("img[src=x]") == []
     assert page.texts("a") == ["teas.example/a"]
     assert page.browser.execute_script("return document.documentElement.scrollWidth") == 375
+
+
+def test_the_facts_table_shows_conflicts_and_their_evidence(page, workspace, store, examples, tmp_path):
+    workspace.index(examples / "lighthouses")
+    workspace.index_texts(
+        ["<table><tr><th>Light<th>Island<tr><td>Gannet Head<td>Skarra<tr><td>Far Light<td>&lt;b&gt;Isle"]
+    )
+    store(["Gannet Head", "Corrin Point", "Far Light"], name="lighthouses")
+    page.open().press("t")
+    page.shows("#facts tbody th", "Gannet Head", "Corrin Point", "Far Light")
+    assert {"height", "keeper", "island"} <= set(page.texts("#facts thead th"))
+    assert "<b>Isle" in page.texts("#facts td") and not page.texts("#facts b")
+    page.element("#facts td:has(.tag) button").click()
+    page.shows("#fact h2", "Gannet Head: height")
+    assert page.texts("#fact mark") == ["34 m", "34 m", "31 m"]
+
+    page.browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    page.element("#facts > header button").click()
+    page.until((tmp_path / "lighthouses facts.csv").exists)
+    assert '"Gannet Head","height","31 m"' in (tmp_path / "lighthouses facts.csv").read_text("utf-8")

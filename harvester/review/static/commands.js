@@ -3,6 +3,7 @@
 import { watch } from "./api.js";
 import { ask, askForDownload, askForHarvest } from "./dialogs.js";
 import { byId, toast } from "./dom.js";
+import { loadFacts } from "./facts.js";
 import { clearFilters, goTo, toggleQueue } from "./filters.js";
 import { rowsInSight } from "./list.js";
 import {
@@ -151,6 +152,7 @@ export const COMMANDS = {
   queue: { keys: ["q"], does: "Rows that would teach most", run: queue },
   rows: { keys: ["l"], does: "The list", run: () => showView("rows") },
   patterns: { keys: ["p"], does: "The patterns", run: () => showView("patterns") },
+  facts: { keys: ["t"], does: "The table of facts", run: () => (showView("facts"), loadFacts()) },
   accept: { keys: ["a"], does: "Accept", run: () => mark("accept") },
   reject: { keys: ["x"], does: "Reject", run: () => mark("reject") },
   clear: { keys: ["c"], does: "Clear the mark", run: () => mark("clear") },

@@ -1,7 +1,7 @@
 // The forms: a new harvest, a download, and a question about a row.
 
 import { newestOnly, post, watch } from "./api.js";
-import { byId, clamp, countOf, fill, grouped, html, toast } from "./dom.js";
+import { byId, clamp, countOf, fill, grouped, html, saveFile, toast } from "./dom.js";
 import { state } from "./store.js";
 
 const FORMAT_USES = {
@@ -80,9 +80,7 @@ export function askForDownload() {
     const choices = { format: format.value, all: all.checked, every_class: every_class.checked };
     const response = await post("export", { class: state.className, ...choices });
     const { suffix, rows, notes } = JSON.parse(response.headers.get("Export-Report"));
-    const href = URL.createObjectURL(await response.blob());
-    html("a", { href, download: (choices.every_class ? "classes" : state.className) + suffix }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    saveFile(await response.blob(), (choices.every_class ? "classes" : state.className) + suffix);
     toast([`Exported ${countOf(rows, "row")}.`, ...notes].join(" "), notes.length ? "problem" : "done");
   });
   byId("formats").querySelector(":checked").focus();

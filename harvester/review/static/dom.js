@@ -37,6 +37,12 @@ export const bar = (share) =>
 export const meter = (label, share, value) =>
   html("div", { class: "meter" }, html("span", {}, label), bar(share), html("span", { class: "number" }, value));
 
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 const TOAST_MILLISECONDS = { done: 3000, problem: 9000 };
 let toastTimer;
 

@@ -24,7 +24,7 @@ function sourceOf({ source, page }) {
   return html("a", attributes, source.replace(/^https?:\/\//i, ""), onPage);
 }
 
-function quotation(quote) {
+export function quotation(quote) {
   const merge = quote.extractor === "alias";
   const pattern = quote.pattern.replace(`${quote.extractor} under`, "under");
   const siblings = quote.siblings.map((name) => html("li", { dir: "auto" }, name));
