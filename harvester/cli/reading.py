@@ -95,6 +95,8 @@ def why(
     line(explanation.reason)
     if row and row.aliases:
         line(f"Also written: {some(row.aliases, 20)}.")
+    if row and row.page:
+        line(f"Page: {row.page}")
     if row and row.extractors:
         line(f"Proposed in round {row.round} by: {', '.join(row.extractors)}.")
     if support := [quote for quote in explanation.evidence if quote.extractor != ALIAS]:

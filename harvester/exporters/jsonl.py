@@ -18,6 +18,7 @@ def write(export: Export, out: TextIO) -> None:
             f'"confidence": {row.confidence}, "accepted": {_BOOLEANS[row.accepted]}, '
             f'"mark": {quoted(row.mark) if row.mark else "null"}, "seed": {_BOOLEANS[row.seed]}, '
             f'"hits": {row.hits}, "volume": {row.volume}, "class": {class_name}, "id": "{row.id}", '
+            f'"page": {quoted(row.page) if row.page else "null"}, '
             f'"scores": {row.scores_json}, "evidence": {row.evidence_json}}}\n'
             for row in listing.rows
         )

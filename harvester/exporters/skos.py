@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import TextIO
+from urllib.parse import quote
 
 from harvester.exporters.common import Export, quoted
 from harvester.exporters.hierarchy import Node, hierarchy_of
 from harvester.kb.records import Listing
 
 BASE = "urn:harvester:"
+_IRI_MARKS = "%/:?#@!$&'()*+,;="
 
 
 def write(export: Export, out: TextIO) -> None:
@@ -26,13 +28,14 @@ def _write_scheme(listing: Listing, out: TextIO) -> None:
     def literal(text: str) -> str:
         return f"{quoted(text)}@{listing.overview.language}"  # every JSON string is a Turtle string
 
-    def concept(node_id: str, name: str, aliases: Iterable[str], broader: list[Node]) -> str:
+    def concept(node_id: str, name: str, aliases: Iterable[str], broader: list[Node], page: str | None = None) -> str:
         others = ", ".join([literal(alias) for alias in aliases if alias != name])
         parents = ", ".join([f"<{BASE}{parent.id}>" for parent in broader])
         return (
             f"\n<{BASE}{node_id}> a skos:Concept ;\n    skos:prefLabel {literal(name)} ;\n"
             + (f"    skos:altLabel {others} ;\n" if others else "")
             + (f"    skos:broader {parents} ;\n" if parents else f"    skos:topConceptOf {scheme} ;\n")
+            + (f"    {_page_property(page)} ;\n" if page else "")
             + f"    skos:inScheme {scheme} .\n"
         )
 
@@ -40,4 +43,13 @@ def _write_scheme(listing: Listing, out: TextIO) -> None:
     out.write(f"    skos:hasTopConcept <{BASE}{root.id}> .\n")
     out.write(concept(*root, listing.overview.request.spec.labels, []))
     out.writelines(concept(*subclass, (), [root]) for subclass in subclasses)
-    out.writelines(concept(row.id, row.name, row.aliases, subclasses_of(row) or [root]) for row in listing.rows)
+    out.writelines(
+        concept(row.id, row.name, row.aliases, subclasses_of(row) or [root], row.page) for row in listing.rows
+    )
+
+
+def _page_property(page: str) -> str:
+    """A web address is a resource. A file's path is only text."""
+    if page.startswith(("http://", "https://")):
+        return f"<http://xmlns.com/foaf/0.1/isPrimaryTopicOf> <{quote(page, safe=_IRI_MARKS)}>"
+    return f"<http://purl.org/dc/terms/identifier> {quoted(page)}"

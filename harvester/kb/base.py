@@ -121,6 +121,7 @@ def _record(rank: int, candidate: Candidate) -> Record:
         scores=to_json({assessor: float(score) for assessor, score in candidate.scores.items()}),
         hits=int(candidate.hits),
         volume=int(candidate.volume),
+        page=candidate.page,
         quotes=encode_evidence(candidate.evidence),
     )
 

@@ -28,7 +28,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
             id TEXT NOT NULL, rank INTEGER, previous_rank INTEGER, name TEXT NOT NULL, aliases TEXT NOT NULL,
             found_as TEXT NOT NULL, confidence REAL NOT NULL, above_cut INTEGER NOT NULL, mark TEXT,
             seed INTEGER NOT NULL, round INTEGER NOT NULL, extractors TEXT NOT NULL, scores TEXT NOT NULL,
-            hits INTEGER NOT NULL, volume INTEGER NOT NULL)""",
+            hits INTEGER NOT NULL, volume INTEGER NOT NULL, page TEXT)""",
         "CREATE INDEX rows_by_id ON rows (class, id)",
         "CREATE INDEX rows_by_class ON rows (class)",
         "CREATE TABLE evidence (row INTEGER PRIMARY KEY REFERENCES rows ON DELETE CASCADE, quotes TEXT NOT NULL)",

@@ -95,6 +95,7 @@ def _combine(parts: Sequence[Record]) -> Record:
         extractors=join(dict.fromkeys(extractor for part in parts for extractor in split(part.extractors))),
         hits=sum(part.hits for part in parts),
         volume=sum(part.volume for part in parts),
+        page=next((part.page for part in parts if part.page), None),
         quotes=encode_evidence(dict.fromkeys(quote for part in parts for quote in decode_evidence(part.quotes))),
     )
 
@@ -132,7 +133,7 @@ def _split(table: RowTable, name: str, alias: str) -> None:
         return
     quotes = decode_evidence(whole.quotes)
     taken = [quote for quote in quotes if leaves(quote.text[quote.start : quote.end])]
-    part = (was_row or whole._replace(seed=False, hits=0, volume=0, quotes=encode_evidence(taken)))._replace(
+    part = (was_row or whole._replace(seed=False, hits=0, volume=0, page=None, quotes=encode_evidence(taken)))._replace(
         name=alias,
         aliases=join(spelling for spelling in whole.spellings if leaves(spelling) and spelling != alias),
         found_as=alias,

@@ -143,6 +143,7 @@ class Line(NamedTuple):
     seed: int
     hits: int
     volume: int
+    page: str | None
     scores_json: str
     evidence_json: str
 

@@ -60,6 +60,7 @@ class Record(NamedTuple):
     scores: str = "{}"
     hits: int = 0
     volume: int = 0
+    page: str | None = None
     quotes: str = "[]"
     row: int | None = None  # None until it is stored
 
@@ -132,7 +133,7 @@ class RowTable:
         limit: int | None = None,
     ) -> list[Row]:
         found = self.select(
-            f"name, confidence, {_ACCEPTED}, aliases, seed, round, extractors, scores, hits, volume, "
+            f"name, confidence, {_ACCEPTED}, aliases, seed, round, extractors, scores, hits, volume, page, "
             "id, rank, previous_rank, mark",
             selection,
             f"ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset",
@@ -142,8 +143,8 @@ class RowTable:
         all_scores = json.loads(f"[{','.join(row[7] for row in found)}]")  # one parse is far quicker than many
         return [
             Row(name, confidence, bool(accepted), split(aliases), bool(seed), round_, split(extractors), scores,
-                hits, volume, partial(load_evidence, row_id), row_id, rank, previous_rank, mark)
-            for (name, confidence, accepted, aliases, seed, round_, extractors, _, hits, volume,
+                hits, volume, page, partial(load_evidence, row_id), row_id, rank, previous_rank, mark)
+            for (name, confidence, accepted, aliases, seed, round_, extractors, _, hits, volume, page,
                  row_id, rank, previous_rank, mark), scores in zip(found, all_scores, strict=True)
         ]  # fmt: skip
 
@@ -152,7 +153,7 @@ class RowTable:
         details = (
             "scores, (SELECT quotes FROM evidence WHERE evidence.row = rows.row)" if with_evidence else "'{}', '[]'"
         )
-        columns = f"id, name, aliases, confidence, {_ACCEPTED}, mark, seed, hits, volume, {details}"
+        columns = f"id, name, aliases, confidence, {_ACCEPTED}, mark, seed, hits, volume, page, {details}"
         # The order is read apart, so that SQLite does not drag all the evidence through its sort.
         lines = {found[0]: found for found in self.select(columns, selection)}
         return [Line._make(lines[row_id]) for row_id in self.ids(selection, Order.BEST)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, max_by, sum_by
 from harvester.assessors.redundancy import count_draws
+from harvester.coref.pages import page_identifiers
 from harvester.loop.absence import short_keys
 from harvester.loop.aliases import find_things
 from harvester.loop.completeness import estimate_completeness
@@ -21,6 +22,7 @@ from harvester.model.errors import UsageError
 from harvester.model.harvest import Candidate, Harvest, Round, Stop
 
 _ROWS = 1000  # at least; a larger class gets twice its likely size
+_NEAR_MISSES = 25  # rows below the cut that also get their page
 
 
 def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
@@ -68,6 +70,9 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
         )
         for rank, thing in enumerate(things)
     ]
+    leading = candidates[: accepted + _NEAR_MISSES]
+    for row, page in zip(leading, page_identifiers(inquiry.index, [row.name for row in leading]), strict=True):
+        row.page = page
     inferred = None if inquiry.named_by_user or not inquiry.labels else inquiry.labels[0].plural
     labels, subclasses, rivals = related_classes(search, inquiry.confidence)
     passed_over = np.setdiff1d(short_keys(np.concatenate(search.proposed)), short_keys(pool.keys[listed]))

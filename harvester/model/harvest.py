@@ -42,6 +42,7 @@ class Candidate:
     scores: Mapping[str, float] = field(default_factory=dict)  # one for each assessor
     hits: int = 0  # occurrences in the documents
     volume: int = 0  # searches in the query logs
+    page: str | None = None  # the address or source of the page about it, which identifies it
     load_evidence: Callable[[], Sequence[Evidence]] = field(default=tuple, repr=False, compare=False)
 
     @cached_property
