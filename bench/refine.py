@@ -20,11 +20,14 @@ from bench.cases import FOLDS, Case, cases_of, open_index, score, yardstick
 from bench.train import as_result, fold_judge
 from harvester.assessors.ensemble import sigmoid
 from harvester.loop import run_harvest
-from harvester.loop.refining import WEIGHTS, Ballot, count_ballot, hold_ballot
+from harvester.loop.meanings import find_meanings
+from harvester.loop.references import Reference, find_references
+from harvester.loop.refining import WEIGHTS, Ballot, count_ballot, count_references, hold_ballot
 from harvester.model.harvest import Harvest
 from harvester.taggers.classes import TooFewMembersError
 
-_MEASURES = ("map", "f1", "calibration")
+_MEASURES = ("map", "f1", "repeats", "calibration")
+_CROWDINGS = (0.03, 0.1, 0.3)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Trial:
     case: Case
     harvest: Harvest
     ballot: Ballot | None  # None where there was too little to learn from
+    references: list[Reference]
     seconds: float
 
 
@@ -44,11 +48,25 @@ def run_trial(case: Case) -> Trial:
     index = open_index(case.gold["corpus"])
     harvest = run_harvest(index, case.spec, judge=fold_judge(case.fold))
     began = time.process_time()
+    meanings = find_meanings(index, harvest)
     try:
-        ballot = hold_ballot(index, harvest)
+        ballot = hold_ballot(index, harvest, other_senses=meanings.other_spans)
     except TooFewMembersError:
         ballot = None
-    return Trial(case, harvest, ballot, time.process_time() - began)
+    references = find_references(index, harvest)
+    return Trial(case, harvest, ballot, references, time.process_time() - began)
+
+
+def outcomes(trial: Trial, weights: dict[str, float]) -> list[dict[str, float]]:
+    """The scores of the plain harvest, and then of the refined one at each crowding."""
+    case, index = trial.case, open_index(trial.case.gold["corpus"])
+    voted = count_ballot(trial.ballot, weights) if trial.ballot else trial.harvest
+    refined = [count_references(index, voted, trial.references, crowding) for crowding in _CROWDINGS]
+    return [score.score(as_result(case, harvest), case.gold) for harvest in (trial.harvest, *refined)]
+
+
+def best_crowding(scores: Sequence[list[dict[str, float]]]) -> int:
+    return int(np.argmax(np.sum([[each["map"] + each["f1"] for each in row[1:]] for row in scores], axis=0)))
 
 
 def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
@@ -72,14 +90,15 @@ def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
     return dict(zip(names, (fitted[: len(names)] / fitted[names.index("ranker")]).round(3).tolist(), strict=True))
 
 
-def report(trials: Sequence[Trial]) -> None:
+def report(trials: Sequence[Trial]) -> float:
+    """Returns the crowding that is best over all classes."""
     weights = [fit_weights([trial for trial in trials if trial.case.fold != fold]) for fold in range(FOLDS)]
+    scored = [(trial.case, outcomes(trial, weights[trial.case.fold])) for trial in trials]
+    chosen = [best_crowding([row for case, row in scored if case.fold != fold]) for fold in range(FOLDS)]
     groups = defaultdict(list)
-    for trial in trials:
-        case = trial.case
-        refined = count_ballot(trial.ballot, weights[case.fold]) if trial.ballot else trial.harvest
-        both = [score.score(as_result(case, harvest), case.gold) for harvest in (trial.harvest, refined)]
-        for group in case.gold["corpus"], *([] if case.gold["corpus"] == "queries" else ["all documents"]):
+    for case, row in scored:
+        both = row[0], row[1 + chosen[case.fold]]
+        for group in case.gold["corpus"], *([] if case.gold["corpus"] == "queries" else ["all documents", case.mode]):
             groups[group].append([[scores.get(measure, np.nan) for scores in both] for measure in _MEASURES])
     for group, rows in sorted(groups.items()):
         means = zip(_MEASURES, np.nanmean(rows, axis=0), strict=True)
@@ -88,6 +107,7 @@ def report(trials: Sequence[Trial]) -> None:
             *(f"{name} {old:.3f} to {new:.3f}" for name, (old, new) in means),
             sep="   ",
         )
+    return _CROWDINGS[best_crowding([row for _, row in scored])]
 
 
 def main() -> None:
@@ -96,11 +116,12 @@ def main() -> None:
     parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
     trials = [run_trial(case) for case in cases_of(yardstick(), arguments.seed_sets) if _is_asked(case)]
-    report(trials)
-    seconds = [trial.seconds for trial in trials]
-    print(f"CPU seconds a class: median {np.median(seconds):.2f}, most {max(seconds):.2f}")
+    crowding = report(trials)
+    for corpus in sorted({trial.case.gold["corpus"] for trial in trials}):
+        seconds = [trial.seconds for trial in trials if trial.case.gold["corpus"] == corpus]
+        print(f"CPU seconds a class, {corpus}: median {np.median(seconds):.2f}, most {max(seconds):.2f}")
     if arguments.fit:
-        WEIGHTS.write_text(json.dumps(fit_weights(trials), indent=2) + "\n", "utf-8")
+        WEIGHTS.write_text(json.dumps(fit_weights(trials) | {"crowding": crowding}, indent=2) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -50,9 +50,9 @@ def name_key(name: str) -> str:
 
 
 class NameDictionary:
-    """Reads each document's links once."""
+    """Reads each document's links once. Given `documents`, it knows the others only as targets of links."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, documents: Ints | None = None) -> None:
         self._index, corpus = index, index.documents
         self.pages: list[Page] = []
         self.names: dict[str, int] = {}  # a number for each key
@@ -62,9 +62,9 @@ class NameDictionary:
         self._titled: dict[str, list[tuple[str, int]]] = defaultdict(list)
         self._redirects: dict[int, int] = {}
         self._lists: set[int] = set()
-        everything = np.arange(corpus.size("documents"))
+        read = np.arange(corpus.size("documents")) if documents is None else documents
         # By content, so that the order in which files were indexed does not matter.
-        order = np.lexsort((corpus.get("documents.name", everything), corpus.get("documents.content", everything)))
+        order = read[np.lexsort((corpus.get("documents.name", read), corpus.get("documents.content", read)))]
         sent_on = self._read_pages(order)
         self._redirects = {page: self._page_at(base, target.replace(" ", "_")) for page, base, target in sent_on}
         for page, described in enumerate(self.pages[: len(order)]):

@@ -9,8 +9,10 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, Mask, best_by, max_by, mix, sum_by
 from harvester.coref.dictionary import Links, NameDictionary, Page, name_key
+from harvester.coref.pages import QUALIFIER, page_identifiers
 from harvester.coref.sense_features import NOT_LISTED, Candidates, Evidence
 from harvester.index import Index
+from harvester.text.folding import fold_name
 
 _LESSONS = 4000  # links from which the weights are learned
 _HELD_OUT = 5  # one document in so many gives the lessons, and the rest the evidence
@@ -25,6 +27,7 @@ _USUAL_WEIGHTS = {
 }
 _RESTRAINT = 0.5
 _UNLIKELY = 0.15
+_NO_SENSE = Page("", "")
 _MENTIONS_AT_ONCE = 10_000
 
 
@@ -37,13 +40,14 @@ class Odds(NamedTuple):
 
 
 class Senses:
-    """Building this reads every link in the index and fits a ranker: keep it for as long as the index is open.
+    """Building this reads every link in the index, unless given a dictionary, and fits a ranker: keep it.
 
     A position is that of a token in `index.documents`. `links` limits what is learned from.
     """
 
     def __init__(self, index: Index, dictionary: NameDictionary | None = None, links: Links | None = None) -> None:
-        self._corpus, self.dictionary = index.documents, dictionary or NameDictionary(index)
+        self._index, self._corpus = index, index.documents
+        self.dictionary = dictionary or NameDictionary(index)
         links = self.dictionary.links if links is None else links
         self.evidence = Evidence(index, self.dictionary, links)
         self._weights = self._learn()
@@ -53,21 +57,42 @@ class Senses:
         chosen = self.choose(self.odds(names, self._corpus.passage_at(positions)), len(names))
         return [None if page == NOT_LISTED else self.dictionary.pages[page] for page in chosen.tolist()]
 
-    def other_senses(self, name: str, positions: Ints, trusted: Ints) -> tuple[Page | None, Mask]:
-        """The page that a name means at the `trusted` positions, and at which `positions` it means another.
+    def other_senses(
+        self, names: Sequence[str], owners: Ints, positions: Ints, trusted: Mask
+    ) -> tuple[list[str | None], Mask]:
+        """The identifier of what each name means in its `trusted` mentions, and the mentions that mean another thing.
 
-        A mention that is in doubt is not marked.
+        `owners` says which name stands at each position. A mention that is in doubt is not marked.
         """
-        passages = self._corpus.passage_at(np.concatenate([positions, trusted]).astype(np.int64))
-        mentions, pages, chances = self.odds([name] * len(passages), passages)
-        voting = mentions >= len(positions)
-        senses, which = np.unique(pages[voting], return_inverse=True)
-        votes = sum_by(which, chances[voting], len(senses))
-        if not len(votes) or votes.max() < len(trusted) - votes.sum():
-            return None, np.zeros(len(positions), bool)
-        meant = senses[votes.argmax()]
-        own, other = (sum_by(mentions, chances * rows, len(passages)) for rows in (pages == meant, pages != meant))
-        return self.dictionary.pages[meant], ((own < _UNLIKELY) & (other > 0.5))[: len(positions)]
+        mentions, pages, chances = self.odds([names[n] for n in owners.tolist()], self._corpus.passage_at(positions))
+        identifiers, senses = self._identify(names, owners[mentions], pages)
+        mentions, senses, chances = (column[senses != NOT_LISTED] for column in (mentions, senses, chances))
+        meant = np.full(len(names), NOT_LISTED)
+        for name in np.unique(owners[mentions]).tolist():
+            voting = trusted[mentions] & (owners[mentions] == name)
+            votes = sum_by(senses[voting], chances[voting], len(identifiers))
+            if voting.any() and votes.max() >= trusted[owners == name].sum() - votes.sum():
+                meant[name] = votes.argmax()
+        same = senses == meant[owners[mentions]]
+        own, other = (sum_by(mentions, chances * rows, len(positions)) for rows in (same, ~same))
+        found = [None if sense == NOT_LISTED else identifiers[sense] for sense in meant.tolist()]
+        return found, (meant[owners] != NOT_LISTED) & (own < _UNLIKELY) & (other > 0.5)
+
+    def _identify(self, names: Sequence[str], owners: Ints, pages: Ints) -> tuple[list[str], Ints]:
+        """The distinct senses' identifiers, and the sense of each name's page. Redirects and copies are one sense.
+
+        An aspect of a thing counts as the thing, or failing that as no sense, like an outside site with no title.
+        """
+        pairs, which = np.unique(np.column_stack([owners, pages]), axis=0, return_inverse=True)
+        described = [(names[owner], self.dictionary.pages[page]) for owner, page in pairs.tolist()]
+        plain = {name: page for name, page in described if fold_name(page.title) == fold_name(name)}
+        meant = [plain.get(name, _NO_SENSE) if _is_aspect(page.title, name) else page for name, page in described]
+        addresses = {fold_name(page.title): page.identifier for page in reversed(meant)}
+        indexed = page_identifiers(self._index, [page.title for page in meant])
+        identifiers = [found or addresses[fold_name(page.title)] for found, page in zip(indexed, meant, strict=True)]
+        numbers = {identifier: number for number, identifier in enumerate(dict.fromkeys(identifiers))}
+        senses = [numbers[each] if page.title else NOT_LISTED for each, page in zip(identifiers, meant, strict=True)]
+        return list(numbers), np.array(senses, np.int64)[which.ravel()]
 
     def odds(self, names: Sequence[str], passages: Ints) -> Odds:
         """Where a document links the name to one page, that settles it for the whole document."""
@@ -112,6 +137,12 @@ class Senses:
         return _fit(
             candidates, candidates.pages == lessons.pages[candidates.mentions], weights[rows][candidates.mentions]
         )
+
+
+def _is_aspect(title: str, name: str) -> bool:
+    """Whether the page treats one side of the thing named, as `1998 Puma season` does and `Puma Motors` does not."""
+    before, found, after = QUALIFIER.sub("", title).partition(name)
+    return bool(found) and any(word.islower() for word in f"{before} {after}".split())
 
 
 def _inputs(features: dict[str, Floats]) -> Floats:

@@ -53,7 +53,7 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
     matched = matched.where(np.isin(matched.templates, templates))
     label_of = np.full(len(matched.heads), -1)
     for number, label in reversed(list(enumerate(labels))):
-        label_of[_names_class(text, matched, label, language.head_first)] = number
+        label_of[names_class(text, matched, label, language.head_first)] = number
     # Overlapping excerpts and copied passages give one match several times. Keep the one with most room after it.
     rows = np.flatnonzero(label_of >= 0)
     heads = text.positions[matched.heads[rows]]
@@ -69,7 +69,7 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
     return _Extraction(names.distinct(), matched.templates, label_of[rows])
 
 
-def _names_class(text: Excerpts, matched: RuleMatches, label: Label, head_first: bool) -> Mask:
+def names_class(text: Excerpts, matched: RuleMatches, label: Label, head_first: bool) -> Mask:
     result = np.zeros(len(matched.heads), bool)
     for spelling in label.spellings:
         starts = matched.heads if head_first else matched.heads - len(spelling) + 1

@@ -1,4 +1,4 @@
-"""Refines a finished harvest with a tagger that is trained on it.
+"""Refines a finished harvest with the senses of its names, a tagger that is trained on it, and coreference.
 
 The tagger judges each listed name from its occurrences, with a model that never saw that name's label. It also
 proposes names: better edges for listed ones, and new ones from the passages that mention members.
@@ -17,9 +17,12 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, sum_by, top
 from harvester.assessors.ensemble import logit, sigmoid
+from harvester.coref.pages import page_identifiers
 from harvester.index import Index
 from harvester.index.quoting import quote_spans
 from harvester.loop.decision import cut
+from harvester.loop.meanings import Meanings, find_meanings
+from harvester.loop.references import Reference, credit, find_references
 from harvester.model.harvest import Candidate, Completeness, Evidence, Harvest
 from harvester.model.request import Feedback
 from harvester.taggers.classes import SIGHTINGS, ClassTagger, Lesson, TooFewMembersError, Verdict
@@ -39,6 +42,7 @@ _REPAIRABLE = 0.1  # the least confidence of a name whose edges are worth mendin
 _CUT_OFF = 0.8  # the share of a name's occurrences that lie within a longer name, if it is only a piece of that
 _LEAST_WHOLE = 0.4  # the least confidence of a whole name that replaces its piece
 _QUOTES = 2
+_RESOLVED = 0.9  # the most that references are trusted, since the resolver errs too
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +57,37 @@ class Ballot:
 
 
 def refine(index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBACK) -> Harvest:
-    """With too few members to learn from, the list comes back as it was, with a note that says so."""
+    """With too few members to learn from, no tagger votes, and a note says so."""
+    weights, meanings = json.loads(WEIGHTS.read_bytes()), find_meanings(index, harvest)
+    harvest = meanings.applied_to(harvest)
     try:
-        return count_ballot(hold_ballot(index, harvest, feedback), json.loads(WEIGHTS.read_bytes()))
+        harvest = count_ballot(hold_ballot(index, harvest, feedback, meanings.other_spans), weights)
     except TooFewMembersError as error:
-        return replace(harvest, notes=[*harvest.notes, f"The list was not refined. {error}"])
+        harvest = replace(harvest, notes=[*harvest.notes, f"The list was not refined by a tagger. {error}"])
+    references = find_references(index, harvest, feedback.muted)
+    return _with_pages(index, count_references(index, harvest, references, weights["crowding"], feedback))
+
+
+def count_references(
+    index: Index, harvest: Harvest, references: Sequence[Reference], crowding: float, feedback: Feedback = _NO_FEEDBACK
+) -> Harvest:
+    """The more members the harvest found unaided, the less likely it is to have overlooked one, by `crowding` each."""
+    if not references:
+        return harvest
+    given = {harvest.candidates[row].name for row, said in _fixed(harvest, feedback).items() if said}
+    trust = _RESOLVED / (1 + crowding * (len(harvest.accepted) - len(given)))
+    rows = credit(index, harvest, references, trust, _refused(harvest, feedback))
+    rows.sort(key=lambda row: (row.name not in given, -row.confidence))
+    accepted = len(given) + cut(np.array([row.confidence for row in rows[len(given) :]]))
+    accepted = max([accepted, *(rank + 1 for rank, row in enumerate(rows) if row.accepted)])
+    return _relisted(harvest, [replace(row, accepted=rank < accepted) for rank, row in enumerate(rows)])
+
+
+def _with_pages(index: Index, harvest: Harvest) -> Harvest:
+    """Rows that refining brought in may have no page yet."""
+    wanted = [row.name for row in harvest.accepted if not row.page]
+    pages = dict(zip(wanted, page_identifiers(index, wanted), strict=True))
+    return Meanings({name: page for name, page in pages.items() if page}).applied_to(harvest)
 
 
 def class_tagger(index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBACK) -> ClassTagger:
@@ -70,8 +100,10 @@ def class_tagger(index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBA
     return ClassTagger(lesson.train(), lesson.features, members=members, rejected=_refused(harvest, feedback))
 
 
-def hold_ballot(index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBACK) -> Ballot:
-    lesson, listed = _lesson(index, harvest, feedback), _judged(harvest)
+def hold_ballot(
+    index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBACK, other_senses: Ints | None = None
+) -> Ballot:
+    lesson, listed = _lesson(index, harvest, feedback, other_senses), _judged(harvest)
     votes = vote_unseen(index, lesson, len(listed))
     known = [*(name for row in harvest.candidates for name in (row.name, *row.aliases)), *_refused(harvest, feedback)]
     taken, phrases = set(map(fold_name, known)), {name_phrase(name, index.language) for name in known}
@@ -129,8 +161,14 @@ def count_ballot(ballot: Ballot, weights: Mapping[str, float]) -> Harvest:
         replace(rows[row], confidence=float(confidence[row]), accepted=rank < accepted)
         for rank, row in enumerate(order)
     ]
-    candidates = sorted([*candidates, *harvest.candidates[judged:]], key=lambda row: -row.confidence)
-    gained = round(confidence[order[:accepted]].sum() - sum(row.confidence for row in harvest.accepted))
+    return _relisted(harvest, sorted([*candidates, *harvest.candidates[judged:]], key=lambda row: -row.confidence))
+
+
+def _relisted(harvest: Harvest, candidates: list[Candidate]) -> Harvest:
+    """Members that were gained are no longer unfound."""
+    gained = round(
+        sum(row.confidence for row in candidates if row.accepted) - sum(row.confidence for row in harvest.accepted)
+    )
     left = harvest.completeness
     left = left and Completeness(*(max(count - gained, 0) for count in (left.unfound, left.low, left.high)))
     return replace(harvest, candidates=candidates, completeness=left)
@@ -179,7 +217,7 @@ def _fixed(harvest: Harvest, feedback: Feedback) -> dict[int, bool]:
     return fixed
 
 
-def _lesson(index: Index, harvest: Harvest, feedback: Feedback) -> Lesson:
+def _lesson(index: Index, harvest: Harvest, feedback: Feedback, without: Ints | None = None) -> Lesson:
     """Sure members are examples. Rivals, rejected names and names that the ranker turned down are counter-examples."""
     others = [*_refused(harvest, feedback), *(name for rival in harvest.rivals for name in rival.members)]
     negatives = {fold_name(name): name for name in others}
@@ -194,7 +232,7 @@ def _lesson(index: Index, harvest: Harvest, feedback: Feedback) -> Lesson:
     for number, said in _fixed(harvest, feedback).items():
         verdicts[number] = Verdict.MEMBER if said else Verdict.NO
     names = [*(row.name for row in _judged(harvest)), *negatives.values()]
-    return Lesson(index, harvest.name, names, np.array(verdicts + [Verdict.NO] * len(negatives), np.int64))
+    return Lesson(index, harvest.name, names, np.array(verdicts + [Verdict.NO] * len(negatives), np.int64), without)
 
 
 def _inherited(listed: Sequence[Candidate], votes: Votes) -> dict[str, float]:

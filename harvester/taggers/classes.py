@@ -27,7 +27,7 @@ from harvester.text.tokens import name_phrase, phrase_keys, span_keys
 
 FEWEST_MEMBERS = 3
 SIGHTINGS = 12  # of each name; members get more while they are few
-_MEMBER_SIGHTINGS, _MOST_OF_ONE = 1500, 30
+_MEMBER_SIGHTINGS, MOST_SIGHTINGS = 1500, 30
 _TRAINING = Training(variance=1.0, epochs=5, dropout=0.4, batch_tokens=1500)
 _MEMBERS = "lexicon0"
 _LEAST_NEW = 0.5
@@ -51,14 +51,16 @@ class TooFewMembersError(WorkspaceError):
 
 
 class Lesson:
-    """The corpus, labelled by what is believed of some names."""
+    """The corpus, labelled by what is believed of some names. Spans in `without` are not used."""
 
-    def __init__(self, index: Index, label: str, names: Sequence[str], verdicts: Ints) -> None:
+    def __init__(
+        self, index: Index, label: str, names: Sequence[str], verdicts: Ints, without: Ints | None = None
+    ) -> None:
         members = [name for name, verdict in zip(names, verdicts, strict=True) if verdict == Verdict.MEMBER]
         self.states = States([label], Scheme.BILOU)
         self.features = Features(Task.NAMES, index.language, None, {label: Lexicon.of(members, index.language)})
-        each = np.clip(_MEMBER_SIGHTINGS // max(len(members), 1), SIGHTINGS, _MOST_OF_ONE)
-        self.sightings = sight(index, names, np.where(verdicts == Verdict.MEMBER, each, SIGHTINGS))
+        each = np.clip(_MEMBER_SIGHTINGS // max(len(members), 1), SIGHTINGS, MOST_SIGHTINGS)
+        self.sightings = sight(index, names, np.where(verdicts == Verdict.MEMBER, each, SIGHTINGS), without)
         said = verdicts[self.sightings.names]
         said[(said == Verdict.MEMBER) & ~self.sightings.whole] = Verdict.UNKNOWN
         if len(np.unique(self.sightings.names[said == Verdict.MEMBER])) < FEWEST_MEMBERS:

@@ -61,16 +61,27 @@ class Sightings:
         return states.of_spans(self.starts, self.ends, np.zeros(len(self.starts), np.int64))
 
 
-def sight(index: Index, names: Sequence[str], limits: Ints) -> Sightings:
-    """At most so many occurrences of each name, drawn at random. A name with a capital is found only with one."""
-    corpus = index.main
+def occurrences(index: Index, names: Sequence[str], limit: int) -> tuple[Ints, Ints, Ints]:
+    """Which name, and where it starts and ends, drawn at random. A name with a capital is found only with one."""
     phrases = [name_phrase(name, index.language) for name in names]
-    proper = np.array([name[:1].isupper() for name in names], bool) & (corpus is index.documents)
-    matches = Matches(corpus, phrases)
-    owners, positions = matches.sample(int(limits.max(initial=1)), np.where(proper, CAPITALISED, ANY_VARIANT))
-    kept = rank_in_run(owners) < limits[owners]
-    owners, positions = owners[kept], positions[kept]
-    lengths, (first, last) = matches.lengths[owners], corpus.bounds(corpus.passage_at(positions))
+    proper = np.array([name[:1].isupper() for name in names], bool) & (index.main is index.documents)
+    matches = Matches(index.main, phrases)
+    owners, positions = matches.sample(limit, np.where(proper, CAPITALISED, ANY_VARIANT))
+    return owners, positions, positions + matches.lengths[owners]
+
+
+def span_ids(starts: Ints, ends: Ints) -> Ints:
+    return np.asarray(starts.astype(np.int64) << 16 | ends - starts)
+
+
+def sight(index: Index, names: Sequence[str], limits: Ints, without: Ints | None = None) -> Sightings:
+    """At most so many occurrences of each name, passing over those whose `span_ids` are in `without`."""
+    corpus = index.main
+    owners, positions, ends = occurrences(index, names, int(limits.max(initial=1)))
+    kept = np.flatnonzero(~np.isin(span_ids(positions, ends), () if without is None else without))
+    kept = kept[rank_in_run(owners[kept]) < limits[owners[kept]]]
+    owners, positions, lengths = owners[kept], positions[kept], (ends - positions)[kept]
+    first, last = corpus.bounds(corpus.passage_at(positions))
     first, last = np.maximum(positions - _REACH, first), np.minimum(positions + lengths + _REACH, last)
     stretches = Stretches.of(corpus, first, last)
     starts = stretches.text.starts[:-1] + positions - first

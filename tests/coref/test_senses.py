@@ -68,13 +68,15 @@ def test_context_chooses_the_sense_even_of_a_page_that_is_not_indexed(index, sen
 
 
 def test_mentions_of_other_senses_are_marked(index, senses):
-    page, other = senses.other_senses("Puma", mentions(index, "Woods", "Garage", "Concert"), mentions(index, "Race"))
-    assert (page.identifier, other.tolist()) == (f"{WIKI}Puma_Motors", [True, False, True])
+    positions = mentions(index, "Race", "Woods", "Garage", "Concert")
+    pages, other = senses.other_senses(["Puma"], np.zeros(4, int), positions, np.arange(4) == 0)
+    assert (pages, other.tolist()) == ([f"{WIKI}Puma_Motors"], [False, True, False, True])
 
 
 def test_without_links_nothing_is_marked(tmp_path):
     (tmp_path / "note.txt").write_text("A Puma ran by, and then another Puma ran by.")
     update_index(tmp_path / "index", [tmp_path / "note.txt"], [], workers=1)
-    page, other = Senses(Index(tmp_path / "index")).other_senses("Puma", np.array([1]), np.array([8]))
-    assert (page, other.tolist()) == (None, [False])
+    senses = Senses(Index(tmp_path / "index"))
+    pages, other = senses.other_senses(["Puma"], np.zeros(2, int), np.array([1, 8]), np.array([False, True]))
+    assert (pages, other.tolist()) == ([None], [False, False])
     assert page_identifiers(Index(tmp_path / "missing"), ["Puma"]) == [None]
