@@ -77,7 +77,10 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
     labels, subclasses, rivals = related_classes(search, inquiry.confidence)
     passed_over = np.setdiff1d(short_keys(np.concatenate(search.proposed)), short_keys(pool.keys[listed]))
     return Harvest(
-        name=spec.name or inferred or next(iter(spec.labels), None) or ", ".join(sorted(spec.seeds)[:3]),
+        name=spec.name
+        or inferred
+        or next(iter(spec.labels), None)
+        or ", ".join(sorted(spec.seeds or search.feedback.accepted)[:3]),
         spec=spec,
         candidates=candidates,
         stop=stop,

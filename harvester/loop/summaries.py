@@ -59,7 +59,7 @@ def related_classes(
             inside[rows] = confidence[rows] * (confidence[rows] >= _MEMBER)
             # A rival's members are shown by those that came nearest to being taken for ours.
             outside[rows] = confidence[rows] * (confidence[rows] < _MEMBER / 2) * (confidence[rows] > _NEAR_MISS)
-            members, precision = np.count_nonzero(inside), right[source] / judged[source]
+            members, precision = int(np.count_nonzero(inside)), right[source] / judged[source]
             if precision >= 0.25 and not declared and members >= 0.5 * np.count_nonzero(confidence >= _MEMBER) > 0:
                 labels.append(label.plural)
             elif precision >= 0.3 and members >= (1 if declared else 3):
