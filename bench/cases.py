@@ -95,7 +95,7 @@ def cases_of(classes: list[Gold], seed_sets: int = 3, modes: tuple[str, ...] = M
 
 
 def moved_to(corpus: str, classes: list[Gold], *, whole: bool = False) -> list[Gold]:
-    """The classes on another corpus. On a sample they are cut, unless kept `whole`, to the members that it holds, with new seeds."""
+    """The classes on another corpus. On a sample, unless kept `whole`, they are cut to the members that it holds."""
     if whole or corpus not in SAMPLES:
         return [gold | {"corpus": corpus} for gold in classes]
     index, moved = open_index(corpus), []

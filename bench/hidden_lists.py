@@ -1,4 +1,4 @@
-"""Training classes that cost nothing: lists and columns of the corpus itself, with their pages taken out of the index."""
+"""Training classes that cost nothing: the corpus's own lists and columns, with their pages out of the index."""
 
 from __future__ import annotations
 

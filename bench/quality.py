@@ -94,9 +94,7 @@ def lists() -> None:
     print_scores(rows, "mode")
     print_scores(rows, "mode", "corpus")
     estimated = [row for row in rows if "held" in row]
-    print(
-        f"The completeness interval held the truth in {mean(rows, 'held'):.0%} of {len(estimated)} harvests that gave one."
-    )
+    print(f"The completeness interval held in {mean(rows, 'held'):.0%} of {len(estimated)} harvests that gave one.")
     print(f"Its median width was {sorted(row['width'] for row in estimated)[len(estimated) // 2]} members.")
     merges, wrong = (sum(row[column] for row in rows) for column in ("merges", "false merges"))
     print(f"Of {merges} merges in accepted rows, {wrong} ({wrong / merges:.1%}) joined two different members.\n")

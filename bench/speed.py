@@ -76,9 +76,8 @@ def main() -> None:
         for page in sorted((corpus / "web").iterdir())[:10]:
             shutil.copy(page, pages)
         seconds["index again, ten new pages"] = command("index", corpus, pages, "-w", work)[0]
-    print(
-        f"One floor: {unit:.1f} s. Indexing held {memory / 1e9:.1f} GB, and stored {stored / 1e6:.0f} MB for {size(corpus) / 1e6:.0f} MB.\n"
-    )
+    print(f"One floor: {unit:.1f} s. Indexing held {memory / 1e9:.1f} GB.")
+    print(f"It stored {stored / 1e6:.0f} MB for {size(corpus) / 1e6:.0f} MB of input.\n")
     floors = {
         name: f"{value / unit:.1f}" if value > unit else f"1/{unit / value:.1f}" for name, value in seconds.items()
     }

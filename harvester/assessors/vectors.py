@@ -83,7 +83,7 @@ class Vectors:
         return np.asarray(1 - sum_by(rows, saved, len(weights)) / 2)
 
     def weighed_share(self, features: Keys, weights: Floats) -> Floats:
-        """Where each name is itself a feature: the share of a name's sightings that are other names, by their weight."""
+        """Where each name is itself a feature: the weighted share of a name's sightings that are other names."""
         self._prepare(len(weights))
         shift, named = np.uint64(_ROW_BITS), np.flatnonzero(weights)
         named = named[best_by(np.unique(features[named], return_inverse=True)[1], weights[named])]

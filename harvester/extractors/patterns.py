@@ -55,7 +55,7 @@ class _Learner:
         kept = top(precision, _KEPT * (2 if self._is_log else 1))
         self._tried.update((precedes, phrases[row]) for row in kept.tolist())
         hits = matches.sample(_HITS, np.where(np.isin(np.arange(len(phrases)), kept), 0b1111, 0))
-        patterns, firsts, sources = np.unique(hits.owners, return_index=True, return_inverse=True)
+        _, firsts, sources = np.unique(hits.owners, return_index=True, return_inverse=True)
         ends = hits.rows + matches.lengths[hits.owners]
         texts = [
             f"{text} _" if precedes else f"_ {text}" for text in self._corpus.texts(hits.rows[firsts], ends[firsts])

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from harvester.arrays import Ints, mix, sum_by
 from harvester.index.search import hinted_documents
@@ -47,7 +47,7 @@ class Wrapper(NamedTuple):
         return Wrapper(_LETTERS_BEFORE.sub("", left), _LETTERS_AFTER.sub("", right))
 
     def apply(self, markup: str) -> list[str]:
-        """The distinct strings that it brackets. Brackets may overlap, as in ", a, b, ", so the right one is not consumed."""
+        """The distinct strings that it brackets. Brackets may overlap, so the right one is not consumed."""
         return list(dict.fromkeys(re.findall(f"{re.escape(self.left)}{_NAME}(?={re.escape(self.right)})", markup)))
 
 
@@ -72,7 +72,7 @@ def learn_wrappers(markup: str, seeds: Sequence[str]) -> list[Wrapper]:
             wider: dict[tuple[str, str], set[int]] = {}
             for (left, right), covered in islice(shared.items(), 30):
                 options = [
-                    (commonprefix([left, other_left]), commonprefix([right, other_right]), seed)
+                    (left[: Prefix.similarity(left, other_left)], right[: Prefix.similarity(right, other_right)], seed)
                     for seed, other_left, other_right in group
                     if seed not in covered
                 ]

@@ -12,7 +12,7 @@ from harvester.text.tokens import Phrase, split_name, to_phrase
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """In "large rivers of Asia", the core is "large rivers", the head "rivers", and the modifiers "large" and "Asia"."""
+    """In "big rivers of Asia", the core is "big rivers", the head "rivers", and the modifiers "big" and "Asia"."""
 
     text: str
     singular: str  # of the core

@@ -229,7 +229,7 @@ def _name_beside(search: Search, rows: Ints, edges: Ints, side: int) -> Ints:
 
 
 def _kept_apart(search: Search, left: Ints, right: Ints) -> tuple[Ints, Ints]:
-    """Among names that might end up together, the pairs that stand side by side in lists, have a page each, or are both seeds."""
+    """Of the names that might merge, the pairs that are siblings in lists, have a page each, or are both seeds."""
     pool = search.inquiry.pool
     components = connected_clusters(len(pool), left, right)
     involved = np.union1d(left, right)

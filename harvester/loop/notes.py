@@ -36,16 +36,19 @@ def write_notes(search: Search, found: int, guesses: int) -> list[str]:
 
 def _why_nothing(search: Search, guesses: int) -> str:
     inquiry = search.inquiry
-    shown = " The rows are ranked guesses." if guesses else ""
-    if inquiry.index.main is inquiry.index.queries:
-        return f"The query log is too thin to accept any new name.{shown} Index the site's pages as well."
-    if search.seeds:
-        return f"No new name was accepted: the seeds share too few lists or patterns with others.{shown} Add seeds or documents."
-    if inquiry.topic and inquiry.topic.whole.total:
-        label = inquiry.labels[0].text
-        return f"Nothing was accepted: {label!r} occurs, but seldom with members named.{shown} Give two or three seeds."
     subject = repr(inquiry.labels[0].text) if inquiry.labels else "the seeds"
-    return f"Nothing was accepted: the documents never mention {subject}.{shown} Try another name, other seeds or more documents."
+    if inquiry.index.main is inquiry.index.queries:
+        cause, fix = "The query log is too thin to accept any new name.", "Index the site's pages as well."
+    elif search.seeds:
+        cause = "No new name was accepted: the seeds share too few lists or patterns with others."
+        fix = "Add seeds or documents."
+    elif inquiry.topic and inquiry.topic.whole.total:
+        cause = f"Nothing was accepted: {subject} occurs, but seldom with members named."
+        fix = "Give two or three seeds."
+    else:
+        cause = f"Nothing was accepted: the documents never mention {subject}."
+        fix = "Try another name, other seeds or more documents."
+    return f"{cause} The rows are ranked guesses. {fix}" if guesses else f"{cause} {fix}"
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -155,6 +155,10 @@ def _links(window: _Window, entity: Sequence[Mention], language: Language) -> It
 def _bare(text: str, language: Language) -> str:
     """A name without its article, or what follows a comma or bracket. Empty if it is more of a description."""
     words = re.split(r"[,(<\[]", text)[0].split()
+    for at, word in reversed(list(enumerate(words[:-1]))):
+        if word.islower() and not describe(word, language)[1] & (t.STOP | t.CONNECTOR):  # as in "Last year Saab"
+            del words[: at + 1]
+            break
     if len(words) > 1 and describe(words[0], language)[1] & t.ARTICLE:
         del words[0]
     name = " ".join(words)

@@ -157,7 +157,7 @@ def _split_columns(document: Document, rows: list[int]) -> bool:
 
 
 def _split_ragged(document: Document, rows: list[int]) -> None:
-    """Rows whose columns have mostly run together. A double space still ends one, where nothing else follows the rows."""
+    """Rows whose columns have mostly run together. A double space still ends the first, unless prose follows."""
     if rows[0] + len(rows) != len(document.passages):
         document.siblings.append(Siblings(Layout.LINES, rows, rows[0] - 1))
         return

@@ -91,7 +91,8 @@ def test_a_user_adds_a_rule_without_code(harvest, tmp_path):
     assert names(harvest(text, "kite makers")) == set()
     rules = tmp_path / "mine.toml"
     rules.write_text(
-        '[[rule]]\npattern = "NP1 à la NP2"\nconstraints = ["head(NP1) = plural(label(Class))", "properNoun(head(NP2))"]\n',
+        '[[rule]]\npattern = "NP1 à la NP2"\n'
+        'constraints = ["head(NP1) = plural(label(Class))", "properNoun(head(NP2))"]\n',
         "utf-8",
     )
     assert names(harvest(text, "kite makers", rules=[rules])) == {"Windrose", "Skylark"}
