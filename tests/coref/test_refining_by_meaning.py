@@ -76,6 +76,15 @@ def test_other_statements_count_for_nothing(tmp_path, later):
     assert refine(indexed(tmp_path, f"Saab opened a plant. {later}"), listing()).candidates == []
 
 
+@pytest.mark.parametrize(
+    ("opening", "name"), [("Prices were low. Last year Saab", "Saab"), ("The Bank of Orsa", "Bank of Orsa")]
+)
+def test_a_new_name_has_its_own_edges(tmp_path, opening, name):
+    [row] = refine(indexed(tmp_path, f"{opening} opened a plant. The company is a car maker."), listing()).candidates
+    [quote] = row.evidence
+    assert row.name == quote.text[quote.start : quote.end] == name
+
+
 def test_rejections_mutes_and_qualified_labels_are_respected(tmp_path):
     index = indexed(tmp_path, "Saab opened a plant. The company is a car maker.")
     [row] = refine(index, listing()).candidates
