@@ -61,7 +61,7 @@ def harvest(
     store_brave_results: Annotated[
         bool, Option("--store-brave-results", help="Cache Brave's answers, if your plan allows that.")
     ] = False,
-    refine: Annotated[bool, Option("--refine", help="Improve the list with a tagger trained on it.")] = False,
+    refine: Annotated[bool, Option("--refine", help="Improve the list with a tagger and coreference.")] = False,
     save: Annotated[bool, Option(help="Use the marks, and keep the result.")] = True,
     limit: Limit = None,
     as_json: o.Json = False,

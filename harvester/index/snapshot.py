@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,12 @@ class Index:
     @property
     def is_empty(self) -> bool:
         return not self._manifest.segments
+
+    def log_alone(self) -> Index:
+        """The same index without its documents."""
+        view = copy(self)
+        view.documents, view.main = Corpus([]), self.queries
+        return view
 
     def sources(self) -> list[SourceSummary]:
         return list(self._manifest.sources)

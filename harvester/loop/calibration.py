@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from harvester.arrays import Floats
-from harvester.assessors.ensemble import sigmoid
+from harvester.assessors.ensemble import logit, sigmoid
 from harvester.loop.search import Search
 
 _TAIL = 400  # a rank at which nearly every name is wrong
@@ -24,6 +24,7 @@ _SUMMARISED = (
     "termness.log_hits",
 )
 _NAMING = ("rule", "wider rule", "list", "blocks")
+_ALIKE = 0.6  # a query signature
 _ORDER_KEPT = 0.02  # the share of the ranker's own log odds, which keeps its order where the curve is flat
 
 
@@ -69,4 +70,18 @@ def calibrated_logits(search: Search) -> Floats:
     ):
         calibrated -= max(calibrated.max() + 1, 0)
     weight = trust * (1 - _ORDER_KEPT)
-    return np.asarray(weight * calibrated + (1 - weight) * logits)
+    return np.asarray(np.maximum(weight * calibrated + (1 - weight) * logits, _asked_alike(search)))
+
+
+def _asked_alike(search: Search) -> Floats:
+    """The least log odds of a name that is asked about in several of the seeds' ways, and in few others.
+
+    A site's own log can be this regular. The web logs on which the ranker is trained never are.
+    """
+    floor = np.full(len(search.logits), -np.inf)
+    for support in search.supports:
+        if support.findings.kind == "template" and "query signature" in search.columns:
+            likeness = search.columns["query signature"]
+            alike = (support.total(support.others(search.inquiry.anchors) > 1.5) >= 2) & (likeness >= _ALIKE)
+            floor[alike] = logit(0.5 + 0.48 * likeness[alike])
+    return floor

@@ -10,6 +10,7 @@ from harvester.arrays import top
 from harvester.index import Index
 from harvester.loop.checks import check_request
 from harvester.loop.decision import decide
+from harvester.loop.log_opinion import with_log_opinion
 from harvester.loop.results import build_harvest
 from harvester.loop.search import Judge, Search, learned_judge
 from harvester.loop.web_queries import search_queries
@@ -76,7 +77,7 @@ def run_harvest(
             stop = Stop.NOTHING_NEW
         if stop != Stop.BUDGET:
             break
-    search.inquiry.confidence = decide([search, *rivals], final=True)[0]
+    search.inquiry.confidence = with_log_opinion(search, decide([search, *rivals], final=True)[0], budget)
     if pooled is not None:
         pooled += search.inquiry.pool.names
     return build_harvest(search, rounds, stop)

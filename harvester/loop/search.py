@@ -61,9 +61,8 @@ class Search:
         self.accepted = admit_names(inquiry, feedback.accepted)
         self.rejected = admit_names(inquiry, [*spec.negatives, *feedback.rejected])
         # What the user has said of some rows. A rejection outweighs a seed, as it was made on seeing the results.
-        self.fixed = dict.fromkeys([*self.seeds.values(), *self.accepted.values()], 1.0) | dict.fromkeys(
-            self.rejected.values(), 0.0
-        )
+        self.fixed = dict.fromkeys([*self.seeds.values(), *self.accepted.values()], 1.0)
+        self.fixed |= dict.fromkeys(self.rejected.values(), 0.0)
         texts = [text for text in (spec.name, *sorted(spec.labels)) if text]
         self._name([label for text in texts if (label := make_label(text, index.language))])
         inquiry.named_by_user = bool(inquiry.labels)
@@ -109,6 +108,11 @@ class Search:
                 seeds = np.unique(np.array(list(self.seeds.values()), np.int64))
                 self.senses = seed_senses(self.supports, seeds, inquiry.pool.hits)
         inquiry.round += 1
+
+    def reassess(self) -> None:
+        """Give names that joined the pool since the last round their sightings and scores."""
+        self.supports = [Support(self.inquiry, each.findings) for each in self.supports]
+        self.columns = dict(self._assess())
 
     def promote(self, confidence: Floats) -> None:
         """Choose the next round's seeds afresh, so that a name promoted in error can fall again."""
@@ -171,7 +175,10 @@ class Search:
 
     def _fuse(self) -> Floats:
         inquiry, index = self.inquiry, self.inquiry.index
-        direct = logit(direct_confidence(inquiry, self.supports))
+        # A template of a large log has many chance fillers, so beside a few documents it is no direct evidence.
+        outweighed = 0 < index.documents.size("tokens") < index.queries.size("tokens") > _SMALL_LOG[1]
+        supports = [each for each in self.supports if not (outweighed and each.findings.corpus is index.queries)]
+        direct = logit(direct_confidence(inquiry, supports))
         if not (trust := self.trust()):
             return direct
         names = len(inquiry.pool)

@@ -220,3 +220,18 @@ def test_workers_build_the_same_index_and_take_a_very_long_line(tmp_path):
         index = Index(tmp_path / str(workers))
         assert index.hits("in the reeds") == 170_000
         assert {row.name for row in run_harvest(index, ClassSpec("birds")).accepted} == {"Rook", "Jay"}
+
+
+def test_a_few_pages_do_not_drown_a_large_log(tmp_path):
+    draw = random.Random(5)
+    words = sorted({"".join(draw.choices(["ba", "ko", "mi", "ru", "ze", "ta", "lo"], k=4)) for _ in range(900)})
+    drugs, others = words[::40], [word for place, word in enumerate(words) if place % 40]
+    templates = ["{} side effects", "{} dosage for children", "can you drink on {}", "generic {} price", "{} overdose"]
+    queries = [template.format(drug) for drug in drugs for template in draw.sample(templates, 4)]
+    queries += [" ".join(draw.sample(others, 3)) for _ in range(1500)]
+    (tmp_path / "log.tsv").write_text("".join(f"{query}\t2\n" for query in queries))
+    spec, found = ClassSpec(seeds=tuple(drugs[:4])), []
+    for pages in ([], [write(tmp_path / "pages", about="We are a small shop, and open at nine.")]):
+        update_index(tmp_path / "index", pages, [tmp_path / "log.tsv"])
+        found.append({row.name for row in run_harvest(Index(tmp_path / "index"), spec).accepted if row.evidence})
+    assert set(spec.seeds) < found[0] == found[1] <= set(drugs)
