@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Mask, offsets_of, spread
+from harvester.arrays import Ints, Keys, Mask, offsets_of, spread
 from harvester.index.corpus import Excerpts
 from harvester.model.rules import Template
 from harvester.text import traits as t
@@ -122,6 +122,9 @@ class RuleMatcher:
             good &= ~has(bits[opener], t.NEGATOR)
             if not template.plural:  # in "the mayor of Rome is a lawyer", Rome is not the subject
                 good &= ~has(bits[opener], t.PREPOSITION)
+                subjects = phrases.starts[instance]
+                alone = (phrases.ends[instance] == subjects + 1) & ~has(bits[subjects], t.CAPITAL)
+                good &= ~(alone & np.isin(self._text.words[subjects], _stand_ins(self._language)))
         edges = phrases.ends[label] - 1 if self._language.head_first else label_starts
         return RuleMatches(np.full(len(label), number), edges, heads, instance).where(good)
 
@@ -160,6 +163,11 @@ class RuleMatcher:
             usable = (verbs[1:] == verbs[offsets_of(ends - starts)[owners]]) & ~has(bits, t.WEAK)
             heads[owners[usable]] = tokens[usable]
         return heads
+
+
+@cache
+def _stand_ins(language: Language) -> Keys:
+    return np.array([describe(word, language)[0] for word in sorted(language.stand_ins)], np.uint64)
 
 
 @cache

@@ -47,6 +47,7 @@ class Language:
         self.legal_suffixes = words("legal_suffixes")
         self.vague_labels = words("vague_labels")
         self.alias_markers: list[str] = table.get("alias_markers", [])
+        self.stand_ins = words("stand_ins")
         self.weak_ending = re.compile(table.get("weak_endings", "(?!)"))
         self._singular_of: dict[str, str] = table.get("irregular_plurals", {})
         self._plural_of = {singular: plural for plural, singular in self._singular_of.items()}

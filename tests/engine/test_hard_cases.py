@@ -59,6 +59,7 @@ def bullets(*names):
         ("bacteria", "It is caused by bacteria such as Escherichia coli.", {"Escherichia coli"}),
         ("aircraft", "They fly aircraft such as the Dart. The Comet and other aircraft wait.", {"Dart", "Comet"}),
         ("kite maker", "We know kite makers such as Windrose.", {"Windrose"}),
+        ("kite makers", "Sales rose. The company is a kite maker.", set()),
         ("plays", "She starred in plays such as As You Like It.", {"As You Like It"}),
         ("cities", "They toured Paris and other cities.", {"Paris"}),
         ("cities", "They toured Paris, Lyon and other cities.", {"Paris", "Lyon"}),
