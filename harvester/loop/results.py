@@ -59,7 +59,7 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
             name=thing.name,
             confidence=round(float(confidence[rank]), 4),
             accepted=rank < accepted,
-            aliases=tuple(pool.names[row] for row in thing.rows[1:]),
+            aliases=tuple(dict.fromkeys(pool.names[row] for row in thing.rows))[1:],
             seed=rank in seeds,
             round=int(pool.rounds[thing.rows].min()),
             extractors=extractors[rank],

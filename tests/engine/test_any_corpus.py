@@ -100,6 +100,7 @@ def test_promises_hold(tmp_path, monkeypatch, seed):
         assert harvest.name
         for row in rows:
             assert row.name
+            assert row.name not in row.aliases
             assert 0 <= row.confidence <= 1
             assert all(score == score for score in row.scores.values())  # no NaN
             assert row.evidence
