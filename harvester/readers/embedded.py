@@ -32,8 +32,14 @@ def media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
+def suffix_of_type(content_type: str) -> str | None:
+    """The usual suffix of a readable media type."""
+    kind = media_type(content_type)
+    return ".html" if kind in _PAGE_TYPES else ".txt" if kind == "text/plain" else _FILE_TYPES.get(kind)
+
+
 def is_readable(content_type: str) -> bool:
-    return media_type(content_type) in (*_PAGE_TYPES, "text/plain", *_FILE_TYPES)
+    return suffix_of_type(content_type) is not None
 
 
 def type_of_suffix(suffix: str) -> str | None:

@@ -42,10 +42,6 @@ class Coordinations:
     def list_starts(self) -> Ints:
         return np.asarray(self.starts[self.firsts[:-1]])
 
-    @property
-    def list_ends(self) -> Ints:
-        return np.asarray(self.ends[self.firsts[1:] - 1])
-
     def readings(self, chosen: Mask, *, bounded_left: bool = False, bounded_right: bool = False) -> Readings:
         """The names in the chosen lists. An outer edge is open unless the caller knows that it is bounded."""
         rows = np.flatnonzero(chosen[self.lists])

@@ -12,21 +12,12 @@ from xxhash import xxh3_128_digest
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions, read_stream
+from harvester.readers.embedded import suffix_of_type
 from harvester.readers.html import decode_html, parse_html
 from harvester.web.client import OUT_OF_BUDGET, Client
 from harvester.web.messages import Answer, Request
 from harvester.web.robots import Robots
 
-_HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
-_SUFFIXES = {
-    "application/pdf": ".pdf",
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
-    "text/csv": ".csv",
-    "text/markdown": ".md",
-    "text/plain": ".txt",
-    "text/tab-separated-values": ".tsv",
-}
 _UNTYPED = frozenset({"", "application/octet-stream", "binary/octet-stream"})
 SEEN = "it was fetched before"
 
@@ -108,7 +99,7 @@ def _suffix_of(answer: Answer) -> str | None:
         if suffix in _SUFFIXES.values():
             return suffix
         return ".html" if suffix in (".htm", ".html") or not media_type else None
-    return ".html" if media_type in _HTML_TYPES else _SUFFIXES.get(media_type)
+    return suffix_of_type(media_type)
 
 
 def _read_file(answer: Answer, suffix: str) -> Iterator[Document | Skipped]:
