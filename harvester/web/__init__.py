@@ -37,10 +37,6 @@ class Web:
     def cache_hits(self) -> int:
         return self._client.cache_hits
 
-    @property
-    def pages_fetched(self) -> int:
-        return self._pages.taken
-
     def search(self, service: str, queries: Sequence[str]) -> Iterator[Document | Skipped]:
         """One round of up to four: new pages for the queries, which come best first.
 

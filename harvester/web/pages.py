@@ -12,7 +12,7 @@ from xxhash import xxh3_128_digest
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions, read_stream
-from harvester.readers.embedded import suffix_of_type
+from harvester.readers.embedded import suffix_of_type, type_of_suffix
 from harvester.readers.html import decode_html, parse_html
 from harvester.web.client import OUT_OF_BUDGET, Client
 from harvester.web.messages import Answer, Request
@@ -96,9 +96,7 @@ def _suffix_of(answer: Answer) -> str | None:
     media_type = _media_type(answer)
     if media_type in _UNTYPED:
         suffix = PurePosixPath(urlsplit(answer.url).path).suffix.lower()
-        if suffix in _SUFFIXES.values():
-            return suffix
-        return ".html" if suffix in (".htm", ".html") or not media_type else None
+        media_type = type_of_suffix(suffix) or media_type or "text/html"
     return suffix_of_type(media_type)
 
 

@@ -145,6 +145,20 @@ def test_the_stated_type_and_encoding_decide_how_a_page_is_read(internet, run, p
     assert outcome.skipped == {f"{SITE}/photo": "it is not a document (image/png)"}
 
 
+def test_where_no_type_is_stated_the_address_decides(internet, run, page):
+    untyped = {"Content-Type": "application/octet-stream"}
+    routes = {
+        "/": page("Home", "/birds.csv", "/blob"),
+        "/birds.csv": ("name,call\nRook,caw\nJay,screech\nOwl,hoot\n", untyped),
+        "/blob": (b"\x00\x01", untyped),
+    }
+    internet.serve(SITE, routes)
+    outcome = run().crawl(SITE)
+    table = outcome.documents[1]
+    assert [table.passages[row[0][0]].text for row in table.tables[0].rows[1:]] == ["Rook", "Jay", "Owl"]
+    assert list(outcome.skipped) == [f"{SITE}/blob"]
+
+
 def test_a_damaged_pdf_is_skipped_under_its_address(internet, run, page):
     internet.serve(SITE, {"/": page("Home", "/r"), "/r": (b"%PDF-1.7 no more", {"Content-Type": "application/pdf"})})
     assert list(run().crawl(SITE).skipped) == [f"{SITE}/r"]
