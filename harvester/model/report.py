@@ -1,8 +1,9 @@
-"""What indexing reports."""
+"""What indexing and checking report."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from harvester.model.document import Skipped
 
@@ -29,3 +30,12 @@ class IndexReport:
     queries: int = 0
     tokens: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+
+
+class Damage(NamedTuple):
+    """One fault that a check found in a workspace."""
+
+    part: str  # the file or folder, as a path inside the workspace
+    problem: str
+    remedy: str  # what was done about it or, if it is not repaired, what to do
+    repaired: bool
