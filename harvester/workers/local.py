@@ -1,0 +1,74 @@
+"""A pool of processes on this machine, which end when this one does."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from multiprocessing import Pipe, resource_tracker
+from multiprocessing.connection import Connection, wait
+from threading import Thread
+from typing import Any
+
+# Unlike the standard pool, loky neither forks a threaded process nor runs the caller's script again.
+from loky import ProcessPoolExecutor, cpu_count
+
+from harvester.model.errors import HarvesterError
+from harvester.workers.pool import Future, Pool
+
+# A task may take a few hundred megabytes, which loky would take for a leak.
+_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9", "OPENBLAS_NUM_THREADS": "1"}
+
+
+@contextmanager
+def local_pool(count: int | None) -> Iterator[Pool]:
+    count = count or cpu_count()
+    if count == 1:
+        yield Pool()
+        return
+    lifeline, held = Pipe(duplex=False)
+    executor = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(lifeline,), env=_ENVIRONMENT)
+
+    def send(call: Callable[[], Any]) -> Future[Any]:
+        with _interrupts_held():
+            future: Future[Any] = executor.submit(call)
+        return future
+
+    with lifeline, held:
+        try:
+            yield Pool(count, send)
+        except BrokenExecutor as error:
+            raise HarvesterError(
+                "A worker process died, most likely for lack of memory. Run again with fewer workers, as in "
+                "--workers 1."
+            ) from error
+        finally:
+            executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers started in here inherit a deafness to Ctrl-C, so that even while they start only the parent answers."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _follow_parent(lifeline: Connection) -> None:
+    """Only the parent holds the other end of the pipe, so it closes however the parent ends."""
+
+    def end_with_parent() -> None:
+        wait([lifeline])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=end_with_parent, daemon=True).start()
