@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
 import re
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from io import TextIOWrapper
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from harvester.files import replacing
 from harvester.kb.records import Listing
-from harvester.model.errors import HarvesterError
 
 if TYPE_CHECKING:
     from harvester.index import Index
@@ -57,28 +56,7 @@ def writing(output: Output, encoding: str = "utf-8") -> Iterator[TextIO]:
     if not isinstance(output, Path):
         yield output
         return
-    try:
-        if output.exists() and not output.is_file():  # a pipe or device must not be replaced
-            with output.open("w", encoding=encoding, newline="") as stream:
-                yield stream
-            return
-        target = output.resolve()
-        draft = target.with_name(f".harvester-{os.urandom(6).hex()}.draft")
-        try:
-            with draft.open("x", encoding=encoding, newline="") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise unwritable(output, error) from error
-
-
-def unwritable(path: Path, error: OSError) -> HarvesterError:
-    return HarvesterError(
-        f"{path} cannot be written: {error.strerror}. Check that its folder exists, allows writing and has room."
-    )
+    with replacing(output) as stream:
+        text = TextIOWrapper(stream, encoding, newline="")
+        yield text
+        text.detach()  # which flushes it, and leaves the file open

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
-from harvester.exporters.common import Export, unwritable, writing
+from harvester.exporters.common import Export, writing
+from harvester.files import unwritable
 from harvester.kb.records import Listing
 from harvester.model.errors import UsageError
 
@@ -26,11 +28,15 @@ def write_folder(export: Export, path: Path) -> list[Path] | None:
     except OSError as error:
         raise unwritable(definition.parent, error) from error
     lists = {definition.with_name(f"{label.lower()}.lst"): listing for label, listing in export.labelled()}
-    for file, listing in lists.items():
-        with writing(file) as out:
-            _write_list(export, listing, out)
-    with writing(definition) as out:  # last, so that it never names a list that is not there
+    # All are written before any is replaced. The definition is replaced last, so it never names a missing list.
+    with ExitStack() as drafts:
+        out = drafts.enter_context(writing(definition))
         out.writelines(f"{file.name}:{file.stem}\n" for file in lists)
+        out.flush()
+        for file, listing in lists.items():
+            out = drafts.enter_context(writing(file))
+            _write_list(export, listing, out)
+            out.flush()
     return [definition, *lists]
 
 

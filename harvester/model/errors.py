@@ -19,3 +19,7 @@ class RuleError(HarvesterError):
 
 class WorkspaceError(HarvesterError):
     """The workspace cannot do this: it is empty, busy, damaged or from a newer version."""
+
+
+class NewerFormatError(WorkspaceError):
+    """A later release wrote the workspace. It is left untouched."""

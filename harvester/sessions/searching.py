@@ -7,12 +7,12 @@ is given the earlier queries instead, which the page cache can answer.
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harvester.files import replacing
 from harvester.kb.codec import to_json
 from harvester.model.report import IndexReport
 from harvester.sessions.sources import Sources, add_up
@@ -73,6 +73,5 @@ def _read(journal: Path) -> tuple[list[list[str]], bool]:
 
 def _write(journal: Path, rounds: Sequence[Sequence[str]], *, finished: bool) -> None:
     journal.parent.mkdir(exist_ok=True)
-    draft = journal.with_suffix(f".{os.urandom(6).hex()}")
-    draft.write_text(to_json([rounds, finished]), "utf-8")
-    draft.replace(journal)
+    with replacing(journal) as file:
+        file.write(to_json([rounds, finished]).encode())
