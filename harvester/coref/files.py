@@ -23,11 +23,12 @@ def read_input(parts: Iterable[Part | Skipped], options: ReadOptions) -> Iterato
     for part in parts:
         if isinstance(part, Part) and _is_conll(part, options):
             try:
-                yield from read_conll(_checked(open_text(part.stream, options.encoding)))
+                with open_text(part.stream, options.encoding) as lines:
+                    yield from read_conll(_checked(lines))
             except READ_ERRORS as error:
                 raise SourceError(f"Cannot read {part.source} as CoNLL-2012: {explain(error)}.") from error
             continue
-        for document in read_parts(iter([part]), options):
+        for document in read_parts([part], options):
             if isinstance(document, Skipped):
                 yield document
             else:

@@ -36,7 +36,11 @@ def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
 
 def read_records(part: Part, encoding: str | None) -> Iterator[tuple[int, object] | Skipped]:
     """Yield each value with its line number, or with its place in the file's one array."""
-    lines = enumerate(read_lines(open_text(part.stream, encoding or json.detect_encoding(part.head))), 1)
+    with open_text(part.stream, encoding or json.detect_encoding(part.head)) as text:
+        yield from _parse_lines(enumerate(read_lines(text), 1), part)
+
+
+def _parse_lines(lines: Iterator[tuple[int, str | None]], part: Part) -> Iterator[tuple[int, object] | Skipped]:
     first = list(islice(((number, line) for number, line in lines if line is None or line.strip()), 2))
     opening = (first[0][1] or "").strip() if first else ""
     is_one_value = part.suffix == ".json" and (len(first) == 1 or opening.endswith(("[", "{", ",")))

@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from io import TextIOWrapper
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TypeVar
 
 from harvester.model.document import Skipped
 from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.decoding import mend, open_text, read_lines
-from harvester.readers.delimited import declared_delimiter, find_delimiter, is_comment, split_rows
+from harvester.readers.delimited import MOST_TITLE_ROWS, declared_delimiter, find_delimiter, is_comment, split_rows
 from harvester.readers.formats import format_of
 from harvester.readers.headings import find_column, is_known_heading
 from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, MOST_COLUMNS, too_large, too_many
@@ -22,7 +23,6 @@ from harvester.readers.records import read_records
 
 _FENCE = "```"
 _SAMPLE_ROWS = 1000
-_MOST_TITLE_ROWS = 30
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])(?:\d{2,3}\1)*\d{3}(?=$|(?!\1)[.,]\d+$)")
 _DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?", re.I)
 _FIGURE = re.compile(r"[\W_]*\d[\d\W]*(?:[TZ][\d\W]*)*")
@@ -30,10 +30,9 @@ _FAILED_FIGURE = re.compile(r"nan|n/a|null|-?inf(?:inity)?|#[A-Z/0]+[!?]?|--?", 
 _TOTAL = re.compile(r"(?:(grand |sub-?)?totals?|sum|summe|gesamt)(\s?:.*)?", re.I)
 _LONGEST_NUMBER = 30
 
-
-class Row(NamedTuple):
-    cells: list[str]
-    text: str | None = None  # as it stands in a delimited file, without the line end
+# A row's cells and, in a delimited file, its text without the line end. A plain tuple, since logs have millions.
+Row = tuple[list[str], str | None]
+_Item = TypeVar("_Item")
 
 
 @dataclass(slots=True)
@@ -70,7 +69,7 @@ def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
         from harvester.readers.workbook import read_workbook
 
         for title, rows in read_workbook(part.stream):
-            yield _sheet(f"{part.source}#{title}", map(Row, rows))
+            yield _sheet(f"{part.source}#{title}", ((cells, None) for cells in rows))
     elif name == "records":
         yield _record_sheet(part, encoding)
     elif name in ("text", "spreadsheet", "markdown", "mail"):  # a leading remark can pass for either of the last two
@@ -89,50 +88,51 @@ def read_wanted_sheets(part: Part, encoding: str | None, wanted: Sequence[str]) 
 
 
 def _sheet(source: str, rows: Iterator[Row]) -> Sheet:
-    first = _take(rows)
-    if any(any(row.cells[MOST_COLUMNS:]) for row in first):
+    first = _take_sample(rows, lambda row: len(row[0]) + sum(map(len, row[0])))
+    if any(any(cells[MOST_COLUMNS:]) for cells, _ in first):
         raise too_many(MOST_COLUMNS, "columns")
-    return Sheet(source, [[cell.strip() for cell in row.cells] for row in first], chain(first, rows))
+    return Sheet(source, [[cell.strip() for cell in cells] for cells, _ in first], chain(first, rows))
 
 
-def _take(rows: Iterator[Row]) -> list[Row]:
-    """Take a sample, which is shorter where rows are very long."""
+def _take_sample(rows: Iterator[_Item], size_of: Callable[[_Item], int]) -> list[_Item]:
+    """The first rows, and fewer where they are very long."""
     taken, size = [], 0
     for row in islice(rows, _SAMPLE_ROWS):
         taken.append(row)
-        if (size := size + len(row.cells) + sum(map(len, row.cells))) > MEGABYTE and len(taken) > 1:
+        if (size := size + size_of(row)) > MEGABYTE and len(taken) > 1:
             break
     return taken
 
 
 def _delimited_sheet(part: Part, encoding: str | None) -> Sheet:
     text = open_text(part.stream, encoding)
-    lines = _whole_lines(read_lines(text))
-    first = [row.cells[0] for row in _take(Row([line]) for line in lines)]
+    lines = _whole_lines(text)
+    first = _take_sample(lines, len)
     if first and first[0].startswith(_FENCE):  # as pasted from a chat
         first, lines = [line for line in first if _FENCE not in line], (line for line in lines if _FENCE not in line)
     if first and (delimiter := declared_delimiter(first[0])):
         del first[0]
     else:
         delimiter = find_delimiter(first, part.suffix == ".csv" or (not part.suffix and len(first) > 1))
-    sheet = _sheet(part.source, map(Row._make, split_rows(chain(first, lines), delimiter)))
+    sheet = _sheet(part.source, split_rows(chain(first, lines), delimiter))
     sheet.delimiter, sheet.encoding = delimiter, text.encoding
     return sheet
 
 
-def _whole_lines(lines: Iterable[str | None]) -> Iterator[str]:
-    for number, line in enumerate(lines, 1):
-        if line is None:
-            raise SourceError(f"at line {number}, {too_large(LARGEST_DOCUMENT)}")
-        yield line
+def _whole_lines(text: TextIOWrapper) -> Iterator[str]:
+    with text:
+        for number, line in enumerate(read_lines(text), 1):
+            if line is None:
+                raise SourceError(f"at line {number}, {too_large(LARGEST_DOCUMENT)}")
+            yield line
 
 
 def _record_sheet(part: Part, encoding: str | None) -> Sheet:
     records = map(_as_fields, read_records(part, encoding))
-    first = list(islice(records, _SAMPLE_ROWS))
+    first = _take_sample(records, lambda record: len(str(record)))
     header = list(dict.fromkeys(chain.from_iterable(first)))
-    rows = (Row([_as_cell(record.get(name)) for name in header]) for record in chain(first, records))
-    sheet = _sheet(part.source, chain([Row(header)], rows))
+    rows = (([_as_cell(record.get(name)) for name in header], None) for record in chain(first, records))
+    sheet = _sheet(part.source, chain([(header, None)], rows))
     sheet.has_header = True
     return sheet
 
@@ -166,12 +166,12 @@ def find_start(sheet: Sheet, wanted: Sequence[str] = ()) -> tuple[int, list[str]
     usual = 1 if is_list else max(widths, key=lambda width: (widths[width], width))
     for place, (at, cells) in enumerate(filled):
         # Below the top, only a row that follows a gap can be a header.
-        opens = place == 0 or (filled[place - 1][0] < at - 1 and (place <= _MOST_TITLE_ROWS or sheet.is_commented))
-        under_titles = place <= _MOST_TITLE_ROWS and _filled(cells) > 1 and not _holds_data(filled[:place], cells)
+        opens = place == 0 or (filled[place - 1][0] < at - 1 and (place <= MOST_TITLE_ROWS or sheet.is_commented))
+        under_titles = place <= MOST_TITLE_ROWS and _filled(cells) > 1 and not _holds_data(filled[:place], cells)
         could_be = (opens and (_filled(cells) > 1 or usual == 1)) or under_titles
         if could_be and find_column(cells, wanted) is not None and not any(map(is_figure, cells)):
             return at + 1, cells
-    at, cells = next((row for row in filled[:_MOST_TITLE_ROWS] if _filled(row[1]) >= min(usual, 2)), filled[0])
+    at, cells = next((row for row in filled[:MOST_TITLE_ROWS] if _filled(row[1]) >= min(usual, 2)), filled[0])
     below = sheet.body(at + 1)
     if _heads_addresses(cells, below) or (usual > 1 and _is_header(cells, below)):
         return at + 1, cells

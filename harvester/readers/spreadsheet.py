@@ -37,10 +37,12 @@ def _read_sheet(sheet: Sheet, text_field: str | None) -> Iterator[Document | Ski
     table = _TablePiece(sheet.source, titles, header)
     try:
         for number, (cells, _) in enumerate(islice(sheet.rows, start, None), start + 1):
-            if is_damaged("".join(cells)):
+            if is_damaged(joined := "".join(cells)):
                 yield Skipped(f"{sheet.source}#{number}", WRONG_ENCODING)
                 continue
-            short = ["" if at in prose or len(cell) > _LONGEST_CELL else cell for at, cell in enumerate(cells)]
+            short = cells
+            if prose or len(joined) > _LONGEST_CELL:
+                short = ["" if at in prose or len(cell) > _LONGEST_CELL else cell for at, cell in enumerate(cells)]
             if short != cells:
                 text = "\n\n".join(cell for cell, kept in zip(cells, short, strict=True) if cell != kept)
                 title, url = ("" if column is None else cell_at(short, column) for column in about)
@@ -87,12 +89,12 @@ class _TablePiece:
         self._lines = [""]
         for title in titles:
             self._document.add(title, Role.HEADING if self._document.passages else Role.TITLE)
-        self._rows = [self._cells(header)] if header else []
+        self._rows = [self._add_cells(header)] if header else []
         self._header_rows = len(self._rows)
 
     def add_row(self, cells: list[str]) -> None:
-        if any(map(str.strip, cells)):
-            self._rows.append(self._cells(cells))
+        if any(stripped := list(map(str.strip, cells))):
+            self._rows.append(self._add_cells(stripped))
             self.size += len(cells)
 
     def finish(self) -> Document:
@@ -100,7 +102,12 @@ class _TablePiece:
         self._document.markup = "\n".join(self._lines) + "\n"
         return self._document
 
-    def _cells(self, cells: list[str]) -> list[list[int]]:
-        texts = [[line for line in map(str.strip, cell.split("\n")) if line] for cell in cells]
-        self._lines.append("\t".join(" ".join(lines) for lines in texts).rstrip("\t"))
-        return [[self._document.add(line, Role.CELL) for line in lines] for lines in texts]
+    def _add_cells(self, cells: list[str]) -> list[list[int]]:
+        """Each line of a stripped cell is a passage."""
+        add, role, line = self._document.add, Role.CELL, "\t".join(cells).rstrip("\t")
+        if "\n" not in line:
+            self._lines.append(line)
+            return [[add(cell, role)] if cell else [] for cell in cells]
+        texts = [list(filter(None, map(str.strip, cell.split("\n")))) for cell in cells]
+        self._lines.append("\t".join(map(" ".join, texts)).rstrip("\t"))
+        return [[add(text, role) for text in lines] for lines in texts]

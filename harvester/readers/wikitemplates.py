@@ -8,31 +8,10 @@ import re
 PIPE = "\x01"
 
 _SHOWS_FIRST = frozenset(
-    [
-        "nowrap",
-        "nobr",
-        "small",
-        "smaller",
-        "big",
-        "larger",
-        "center",
-        "abbr",
-        "tooltip",
-        "nihongo",
-        "sic",
-        "em",
-        "strong",
-        "sc",
-        "smallcaps",
-        "vanchor",
-        "quote",
-        "blockquote",
-        "cquote",
-        "plainlist",
-        "flatlist",
-        "val",
-    ]
-) | {"plain list", "flat list"}
+    {"nowrap", "nobr", "small", "smaller", "big", "larger", "center", "em", "strong", "sc", "smallcaps"}
+    | {"abbr", "tooltip", "nihongo", "sic", "vanchor", "val", "quote", "blockquote", "cquote"}
+    | {"plainlist", "plain list", "flatlist", "flat list"}
+)
 _SHOWS_LAST = frozenset({"lang", "transl", "transliteration", "sort", "resize", "color", "legend", "columns-list"})
 _LINKS_FIRST = frozenset({"flag", "flagcountry", "flagu", "ill", "interlanguage link"})
 _LISTS = frozenset({"hlist", "ubl", "unbulleted list", "bulleted list", "ordered list", "collapsible list"})

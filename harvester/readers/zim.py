@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from harvester.model.document import Document, Role, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.embedded import is_readable, left_out, media_type, read_body
-from harvester.readers.limits import LARGEST_DOCUMENT, too_large
+from harvester.readers.limits import LARGEST_DOCUMENT, LARGEST_FILE, MEGABYTE, too_large
 from harvester.readers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -23,25 +23,40 @@ _METADATA = ("M/", "X/", "Z/")  # in archives of the old scheme, which list them
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
-    if part.path:
-        yield from _read_file(part.path, part.source, options)
-        return
-    with tempfile.TemporaryDirectory() as folder:  # libzim reads only from a path
-        path = Path(folder, "unpacked.zim")
-        with path.open("wb") as copy:
-            shutil.copyfileobj(part.stream, copy)
-        yield from _read_file(path, part.source, options)
+    try:
+        with _open(part) as archive:
+            yield from _read_archive(archive, part.source, options)
+    except RuntimeError as error:
+        raise SourceError(f"it is a damaged ZIM file ({error})") from error
 
 
-def _read_file(path: Path, source: str, options: ReadOptions) -> Iterator[Document | Skipped]:
+@contextmanager
+def _open(part: Part) -> Iterator[Archive]:
     try:
         from libzim.reader import Archive
     except ImportError:
         raise SourceError("ZIM files need an extra; run: pip install 'instance-harvester[zim]'") from None
-    try:
-        yield from _read_archive(Archive(path), source, options)
-    except RuntimeError as error:
-        raise SourceError(f"it is a damaged ZIM file ({error})") from error
+    if part.path:
+        yield Archive(part.path)
+        return
+    with tempfile.TemporaryDirectory(prefix="harvester-") as folder:  # libzim reads only from a path
+        path = Path(folder, "unpacked.zim")
+        _copy(part.stream, path)
+        archive = Archive(path)
+        # Where the system lets an open file be removed, a run that is killed from here on leaves no copy.
+        with suppress(OSError):
+            path.unlink()
+        yield archive
+
+
+def _copy(stream: BinaryIO, path: Path) -> None:
+    with path.open("wb") as copy:
+        while chunk := stream.read(MEGABYTE):
+            if copy.tell() + len(chunk) > LARGEST_FILE:
+                raise SourceError(
+                    f"a packed or piped ZIM file may have {LARGEST_FILE // MEGABYTE} MB; unpack it and give its path"
+                )
+            copy.write(chunk)
 
 
 def _read_archive(archive: Archive, source: str, options: ReadOptions) -> Iterator[Document | Skipped]:

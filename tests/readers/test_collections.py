@@ -2,8 +2,10 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import sys
+import tempfile
 from email.message import EmailMessage
 
 import pytest
@@ -25,6 +27,8 @@ from reader_kit import (
     workbook,
     zipped,
 )
+
+from harvester.readers import ReadOptions, read_stream
 
 COMPRESSORS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstandard.compress}
 
@@ -151,6 +155,31 @@ def zim(tmp_path):
 def test_zim_gives_pages_and_redirects(tmp_path, zim, pack):
     alias, page = read(tmp_path, "a.zim", pack(zim))
     assert (texts(alias), alias.redirect, texts(page)) == (["Bree"], "Brie", ["Crémeux"])
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    """The folder in which temporary files are made."""
+    folder = tmp_path / "temporary"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be removed")
+def test_the_copy_of_a_piped_zim_is_gone_while_it_is_read(zim, temporary):
+    documents = read_stream(io.BytesIO(zim), "stdin", ReadOptions())
+    assert next(documents).redirect == "Brie"
+    assert not list(temporary.rglob("*.zim"))
+    assert [texts(page) for page in documents] == [["Crémeux"]]
+    assert not list(temporary.iterdir())
+
+
+def test_a_packed_zim_that_is_refused_leaves_no_copy(tmp_path, zim, temporary, monkeypatch):
+    assert "damaged ZIM" in refusal(tmp_path, "a.zim.gz", gzip.compress(zim[:200]))
+    monkeypatch.setattr("harvester.readers.zim.LARGEST_FILE", len(zim) - 1)
+    assert "unpack it" in refusal(tmp_path, "a.zim.gz", gzip.compress(zim))
+    assert not list(temporary.iterdir())
 
 
 def test_zim_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
