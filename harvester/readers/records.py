@@ -29,7 +29,7 @@ def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
             continue
         number, record = numbered
         try:
-            yield _to_document(record, part.source, number, options.text_field)
+            yield to_document(record, part.source, number, options.text_field)
         except SourceError as error:
             yield Skipped(f"{part.source}#{number}", str(error))
 
@@ -86,7 +86,7 @@ def _records_in(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def _to_document(record: object, file_source: str, number: int, text_field: str | None) -> Document:
+def to_document(record: object, file_source: str, number: int, text_field: str | None) -> Document:
     if isinstance(record, str):
         return parse_text(mend(record), f"{file_source}#{number}")
     if not isinstance(record, dict):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
@@ -18,7 +19,24 @@ _ENCODINGS = ("Content-Encoding", "Transfer-Encoding")
 _WITH_CONTENT = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
 
 
+class Payload(NamedTuple):
+    """A fetched page or file, not yet parsed."""
+
+    body: bytes
+    content_type: str
+    source: str
+    url: str
+
+
 def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
+    for payload in read_payloads(part):
+        if isinstance(payload, Skipped):
+            yield payload
+        else:
+            yield from read_body(payload.body, payload.content_type, payload.source, options, payload.url)
+
+
+def read_payloads(part: Part) -> Iterator[Payload | Skipped]:
     others: Counter[str] = Counter()
     for record in ArchiveIterator(part.stream, parse_http=False, stream_detect=False, fsspec_args=False):
         if record.record_type not in _WITH_CONTENT:
@@ -30,15 +48,15 @@ def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
             if not is_readable(content_type):
                 others[media_type(content_type)] += 1
                 continue
-            body = _read_payload(record)
+            body = _read_content(record)
         except READ_ERRORS as error:
             yield Skipped(source, explain(error))
             continue
-        yield from read_body(body, content_type, source, options, url)
+        yield Payload(body, content_type, source, url)
     yield from left_out(part.source, others)
 
 
-def _read_payload(record: WarcRecord) -> bytes:
+def _read_content(record: WarcRecord) -> bytes:
     is_encoded = record.is_http and any(name in record.http_headers for name in _ENCODINGS)
     stated = record.content_length
     body = read_whole(stream_from(record.reader.read))
