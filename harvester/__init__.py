@@ -1,57 +1,32 @@
 """Find every member of a class in your documents, with the evidence for each."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from harvester.inspection.audit import Finding, Support
-from harvester.inspection.evaluation import Evaluation
-from harvester.inspection.why import Explanation, Standing
-from harvester.kb.records import Changes, Decision, Overview, Page, Row
-from harvester.kb.stored import StoredClass
-from harvester.model.errors import HarvesterError, RuleError, SourceError, UsageError, WorkspaceError
-from harvester.model.harvest import Candidate, Evidence, Harvest, Round
-from harvester.model.report import IndexReport
-from harvester.model.request import ClassSpec
-from harvester.sessions.result import Result
-from harvester.web import WebOptions
-from harvester.workspace import Status, Workspace
-
-if TYPE_CHECKING:
-    from harvester.readers import ReadOptions
-
-__all__ = [
-    "Candidate",
-    "Changes",
-    "ClassSpec",
-    "Decision",
-    "Evaluation",
-    "Evidence",
-    "Explanation",
-    "Finding",
-    "Harvest",
-    "HarvesterError",
-    "IndexReport",
-    "Overview",
-    "Page",
-    "ReadOptions",
-    "Result",
-    "Round",
-    "Row",
-    "RuleError",
-    "SourceError",
-    "Standing",
-    "Status",
-    "StoredClass",
-    "Support",
-    "UsageError",
-    "WebOptions",
-    "Workspace",
-    "WorkspaceError",
-]
+# A name's module is loaded on first use, so a command pays only for what it needs. Type checkers read __init__.pyi.
+_NAMES = {
+    "inspection.audit": ["Finding", "Support"],
+    "inspection.evaluation": ["Evaluation"],
+    "inspection.why": ["Explanation", "Standing"],
+    "kb.records": ["Changes", "Decision", "Overview", "Page", "Row"],
+    "kb.stored": ["StoredClass"],
+    "model.errors": ["HarvesterError", "NewerFormatError", "RuleError", "SourceError", "UsageError", "WorkspaceError"],
+    "model.harvest": ["Candidate", "Evidence", "Harvest", "Round"],
+    "model.report": ["Damage", "IndexReport"],
+    "model.request": ["ClassSpec"],
+    "readers": ["ReadOptions"],
+    "sessions.result": ["Result"],
+    "web": ["WebOptions"],
+    "workspace": ["Status", "Workspace"],
+}
+_MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> object:
-    # The readers take as long to import as all the rest, and most commands read no source.
-    if name == "ReadOptions":
-        return import_module("harvester.readers").ReadOptions
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from harvester import Candidate, ClassSpec, Evidence, Harvest, Workspace
-from harvester.cli import main
+from harvester.cli.app import run
 from harvester.kb.records import Request
 from harvester.model.harvest import Stop
 
@@ -52,13 +52,11 @@ def valley(workspace, _indexed_examples):
 def cli(workspace, capsys, monkeypatch):
     """Runs the command line in this process. An exception that would print a traceback fails the test."""
 
-    def run(*arguments, stdin=b""):
+    def command(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as ended:
-            main([str(argument) for argument in arguments])
-        return Printed(ended.value.code or 0, *capsys.readouterr())
+        return Printed(run([str(argument) for argument in arguments]), *capsys.readouterr())
 
-    return run
+    return command
 
 
 @pytest.fixture

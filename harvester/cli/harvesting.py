@@ -9,20 +9,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from harvester.cli import options as o
-from harvester.cli import views
-from harvester.cli.output import count_of, heading, print_json, progress_bar, say, say_progress, some
+from harvester.cli.output import count_of, progress_bar, say_progress, some
+from harvester.cli.views import print_results
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Round
-from harvester.sessions.result import Result
 from harvester.sessions.runner import HarvestOptions
 from harvester.web import WebOptions
 from harvester.workspace import DEFAULT_FOLDER, Workspace
-
-_ROWS = 30
-Limit = Annotated[
-    int | None,
-    Option("--limit", "-n", min=0, metavar="N", help=f"Rows to print; 0 prints all. {_ROWS} in a table unless given."),
-]
 
 
 def harvest(
@@ -63,7 +56,7 @@ def harvest(
     ] = False,
     refine: Annotated[bool, Option("--refine", help="Improve the list with a tagger and coreference.")] = False,
     save: Annotated[bool, Option(help="Use the marks, and keep the result.")] = True,
-    limit: Limit = None,
+    limit: o.Limit = None,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
@@ -107,11 +100,11 @@ def harvest(
             results = space.harvest_together(given, exclusive=exclusive, **options)
         else:
             results = [space.harvest(next(iter(given), None), seeds, negatives, labels=labels or (), **options)]
-    _print_results(results, limit, as_json)
+    print_results(results, limit, as_json)
 
 
 def rerank(
-    class_name: o.Class, limit: Limit = None, as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER
+    class_name: o.Class, limit: o.Limit = None, as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER
 ) -> None:
     """Harvest a class again, learning from your marks.
 
@@ -120,7 +113,7 @@ def rerank(
     Examples:
       harvester rerank teas
     """
-    _print_results([Workspace(workspace).rerank(class_name, on_round=_say_round)], limit, as_json)
+    print_results([Workspace(workspace).rerank(class_name, on_round=_say_round)], limit, as_json)
 
 
 def _say_round(done: Round) -> None:
@@ -128,29 +121,3 @@ def _say_round(done: Round) -> None:
     say_progress(
         f"Round {done.number}: {done.accepted:,} accepted of {count_of(done.candidates, 'candidate')}{leaders}"
     )
-
-
-def _print_results(results: list[Result], limit: int | None, as_json: bool) -> None:
-    if as_json:
-        described = [views.harvest_json(result, result.candidates[: limit or None]) for result in results]
-        print_json(described if len(described) > 1 else described[0])
-        return
-    if indexed := results[0].indexed:
-        views.say_skipped(indexed.skipped)
-        say(views.describe_indexing(indexed))
-    for result in results:
-        if len(results) > 1:
-            heading(result.name)
-        if result.candidates:
-            views.print_rows(result.candidates[: _ROWS if limit is None else limit or None])
-        say(
-            f"{result.name}: {len(result.accepted):,} accepted of {count_of(len(result.candidates), 'candidate')}. "
-            f"Stopped after {count_of(len(result.rounds), 'round')} because {result.stop}.",
-            "bold",
-        )
-        for remark in (*views.naming(result), *([views.completeness(result)] if result.accepted else [])):
-            say(remark)
-        for note in result.notes:
-            say(note, "yellow")
-        if result.changes:
-            views.say_changes(result.changes)

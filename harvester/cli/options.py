@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from harvester.cli.views import DEFAULT_ROWS
 from harvester.model.errors import HarvesterError
 from harvester.web import WebOptions
 from harvester.workspace import DEFAULT_FOLDER, Workspace
@@ -32,6 +33,16 @@ Classes = Annotated[
 ]
 OutputFile = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write here instead of to standard output.")
+]
+Limit = Annotated[
+    int | None,
+    Option(
+        "--limit",
+        "-n",
+        min=0,
+        metavar="N",
+        help=f"Rows to print; 0 prints all. {DEFAULT_ROWS} in a table unless given.",
+    ),
 ]
 Language = Annotated[str | None, Option(metavar="CODE", help="The language of a new index; en unless given.")]
 Column = Annotated[

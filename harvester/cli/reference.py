@@ -5,7 +5,7 @@ from __future__ import annotations
 from typer.core import TyperGroup
 from typer.main import get_command
 
-from harvester.cli import build_app
+from harvester.cli.app import build_app
 
 _INTRODUCTION = """# Commands
 
@@ -14,7 +14,7 @@ _INTRODUCTION = """# Commands
 - Every command takes `-w DIR` after its name. The default workspace is `.harvester`.
 - Data goes to standard output; progress, notes and errors go to standard error.
 - In a pipe, tables are tab-separated and there is no colour or progress. `NO_COLOR` turns colour off everywhere.
-- The exit status is 0 on success, 1 on failure and 2 on wrong use.
+- The exit status is 0 on success, 1 on failure, 2 on wrong use and 130 after Ctrl-C.
 - Options that name one seed, source, log, rule file or host can be repeated.
 - `harvester --install-completion` sets up completion of commands, options, formats and class names in your shell.
 """

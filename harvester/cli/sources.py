@@ -1,4 +1,4 @@
-"""Commands that fill the index, and report on the workspace."""
+"""Commands that add to the index, and take from it."""
 
 from __future__ import annotations
 
@@ -8,15 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from harvester.cli import options as o
-from harvester.cli.output import count_of, heading, line, print_json, print_table, progress_bar
+from harvester.cli.output import count_of, line, print_json, progress_bar
 from harvester.cli.views import describe_indexing, say_skipped
 from harvester.kb.codec import plain
 from harvester.model.report import IndexReport
 from harvester.sessions.sources import add_up
 from harvester.web import WebOptions
 from harvester.workspace import DEFAULT_FOLDER, Workspace
-
-_SESSIONS_SHOWN = 10
 
 
 def index(
@@ -107,44 +105,6 @@ def forget(
       harvester forget pages/drafts
     """
     line(f"Forgot {count_of(Workspace(workspace).forget(sources).files_forgotten, 'source file')}.")
-
-
-def status(as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER) -> None:
-    """List the workspace's sources, classes and latest sessions.
-
-    Examples:
-      harvester status
-      harvester status -w projects/tea --json
-    """
-    space = Workspace(workspace)
-    state = space.status()
-    if as_json:
-        classes = [{"name": each.harvest.name, **plain(each.counts), "cut": each.cut} for each in state.classes]
-        print_json({"workspace": space.folder, **plain(state), "classes": classes})
-        return
-    line(f"Workspace {space.folder}")
-    if not state.sources:
-        line("Nothing is indexed. Start with `harvester index SOURCE`.")
-    else:
-        heading("Sources")
-        print_table(
-            ["source", "kind", "files", "records", "tokens"],
-            ([s.path, "queries" if s.is_log else "documents", s.files, s.documents, s.tokens] for s in state.sources),
-        )
-    if state.classes:
-        heading("Classes")
-        print_table(
-            ["class", "members", "candidates", "marks"],
-            ([c.harvest.name, c.counts.accepted, c.counts.rows, c.counts.marked] for c in state.classes),
-        )
-        heading("Sessions")
-        print_table(
-            ["session", "class", "finished", "seconds", "members", "stopped because"],
-            (
-                [s.number, s.class_name, s.finished, f"{s.seconds:.1f}", s.accepted, s.stop]
-                for s in state.sessions[-_SESSIONS_SHOWN:]
-            ),
-        )
 
 
 def _print_report(report: IndexReport, as_json: bool) -> None:

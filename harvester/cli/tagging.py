@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,14 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from harvester.cli import options as o
-from harvester.cli.harvesting import Limit, _print_results
 from harvester.cli.output import count_of, print_json, print_table, say, some
+from harvester.cli.views import print_results
 from harvester.model.errors import UsageError
 from harvester.taggers.choices import Format, Kind, Task
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 if TYPE_CHECKING:
-    from harvester.taggers.files import Tagged
     from harvester.taggers.scoring import Counts
 
 _MODEL_HELP = "A model file, or a shipped model: entities or report-lines."
@@ -79,7 +75,9 @@ def train(
 
 
 def tag(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A CoNLL file or any document; - is standard input.")],
+    inputs: Annotated[
+        list[Path], Argument(metavar="INPUT...", help="Files, folders and archives; - is standard input.")
+    ],
     model: Annotated[str | None, Option("--model", "-m", metavar="MODEL", help=_MODEL_HELP)] = None,
     class_name: Annotated[
         str | None, Option("--class", metavar="CLASS", help="Mark this class's members, known and new.")
@@ -91,51 +89,34 @@ def tag(
     least: Annotated[
         float, Option("--min-confidence", min=0, max=1, metavar="P", help="Leave out spans that are less sure.")
     ] = 0.0,
+    text_field: Annotated[
+        str | None, Option(metavar="FIELD", help="The JSON field or table column that holds a document's text.")
+    ] = None,
     encoding: o.Encoding = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes to use; one a core unless given.")] = None,
+    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers are used.")] = None,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
-    """Label a file with a tagger, or mark the members of a class in it.
+    """Label documents with a tagger, or mark the members of a class in them.
 
-    A CoNLL file is printed with one more column. Any other gives a row for each span. A tagger of fields takes each
-    line as a record, or each paragraph if there are blank lines.
+    A CoNLL file given alone is printed with one more column. Any other input gives a row for each span. A tagger of
+    fields takes each line as a record, or each paragraph if there are blank lines.
 
     Examples:
       harvester tag article.html --model entities
       harvester tag references.txt --model references.model --records
-      harvester tag menu.pdf --class teas
+      harvester tag menus/ posts.jsonl.gz --class teas --workers 4 --json
     """
-    from harvester.taggers.files import Input
+    from harvester.cli.spans import print_tagged, record_lines, span_lines
+    from harvester.readers import ReadOptions
     from harvester.taggers.tagger import Tagger
+    from harvester.workers import Workers
 
     if (model is None) == (class_name is None):
         raise UsageError("Give either --model or --class. For people, places and organisations: --model entities.")
-    given = Input.read(source, encoding)
+    options, where = ReadOptions(text_field, encoding=encoding), Workers(workers, cluster)
     tagger = Workspace(workspace).tagger(class_name) if class_name else Tagger.load(model or "")
-    if given.is_conll and not (records or as_json):
-        for line in given.with_tags(tagger, least):
-            print(line)
-        return
-    blocks = given.tagged(tagger, least, on_skip=lambda skipped: say(f"Skipped {skipped.source}: {skipped.reason}."))
-    if records or as_json:
-        for value in map(_record, blocks) if records else _spans(blocks):
-            print(json.dumps(value, ensure_ascii=False))
-        return
-    columns = ["source", "block", "start", "end", "label", "confidence", "text"]
-    print_table(columns, ([span[column] for column in columns] for span in _spans(blocks)))
-
-
-def _spans(blocks: Iterable[Tagged]) -> Iterator[dict[str, object]]:
-    for block in blocks:
-        for mention in block.mentions:
-            rounded = mention._replace(confidence=round(mention.confidence, 3))
-            yield {"source": block.source, "block": block.number, **rounded._asdict()}
-
-
-def _record(block: Tagged) -> dict[str, object]:
-    fields = defaultdict(list)
-    for mention in block.mentions:
-        fields[mention.label].append(mention.text)
-    return {"source": block.source, "block": block.number, "text": block.text, "fields": fields}
+    print_tagged(tagger, inputs, record_lines if records else span_lines if as_json else None, options, least, where)
 
 
 def score(
@@ -167,7 +148,7 @@ def score(
 
 
 def refine(
-    class_name: o.Class, limit: Limit = None, as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER
+    class_name: o.Class, limit: o.Limit = None, as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER
 ) -> None:
     """Improve a class's list with a tagger that is trained on it.
 
@@ -177,7 +158,7 @@ def refine(
     Examples:
       harvester refine teas
     """
-    _print_results([Workspace(workspace).refine(class_name)], limit, as_json)
+    print_results([Workspace(workspace).refine(class_name)], limit, as_json)
 
 
 def _measures(counts: Counts) -> dict[str, float | None]:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from harvester.cli.output import count_of, heading, line, print_table, say, some
+from harvester.cli.output import count_of, heading, line, print_json, print_table, say, some
 from harvester.kb.codec import plain
 from harvester.kb.names import with_siblings
 from harvester.kb.records import Changes, Overview, Row
 from harvester.model.document import Skipped
 from harvester.model.harvest import Candidate, Evidence, Harvest, Pattern
 from harvester.model.report import IndexReport
+from harvester.sessions.result import Result
 
+DEFAULT_ROWS = 30
 _SKIPS_NAMED = 20
 _PATTERNS_EACH = 3
 
@@ -48,6 +50,32 @@ def print_rows(rows: Sequence[Candidate]) -> None:
 
 def harvest_json(harvest: Harvest, rows: Sequence[Candidate]) -> dict[str, Any]:
     return {**plain(harvest), "candidates": rows}
+
+
+def print_results(results: Sequence[Result], limit: int | None, as_json: bool) -> None:
+    if as_json:
+        described = [harvest_json(result, result.candidates[: limit or None]) for result in results]
+        print_json(described if len(described) > 1 else described[0])
+        return
+    if indexed := results[0].indexed:
+        say_skipped(indexed.skipped)
+        say(describe_indexing(indexed))
+    for result in results:
+        if len(results) > 1:
+            heading(result.name)
+        if result.candidates:
+            print_rows(result.candidates[: DEFAULT_ROWS if limit is None else limit or None])
+        say(
+            f"{result.name}: {len(result.accepted):,} accepted of {count_of(len(result.candidates), 'candidate')}. "
+            f"Stopped after {count_of(len(result.rounds), 'round')} because {result.stop}.",
+            "bold",
+        )
+        for remark in (*naming(result), *([completeness(result)] if result.accepted else [])):
+            say(remark)
+        for note in result.notes:
+            say(note, "yellow")
+        if result.changes:
+            say_changes(result.changes)
 
 
 def completeness(harvest: Harvest) -> str:

@@ -159,15 +159,12 @@ def test_output_does_not_depend_on_the_hash_seed_or_the_order_of_seeds(valley):
 def test_reading_commands_load_no_numerical_library(store):
     store(TEAS)
     script = """
-import contextlib, sys
-from harvester.cli import main
+import sys
+from harvester.cli.app import run
 from harvester.exporters import FORMATS
 exports = [["export", "teas", "-f", name] for name in FORMATS if name != "conll"]
 for arguments in ["--help"], ["show", "teas"], ["why", "teas", "Assam"], ["undo", "-h"], *exports:
-    try:
-        main(arguments)
-    except SystemExit as ended:
-        assert not ended.code, arguments
+    assert run(arguments) == 0, arguments
 assert not {"numpy", "scipy", "pandas"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)

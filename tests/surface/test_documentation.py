@@ -3,10 +3,13 @@
 import re
 import shlex
 import shutil
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
-from harvester.cli import COMMANDS
+import harvester
+from harvester.cli.app import COMMANDS
 from harvester.cli.reference import reference
 from harvester.exporters import FORMATS
 
@@ -30,7 +33,7 @@ def test_the_command_reference_is_current(examples):
     assert stored == reference(), "Run: python -m harvester.cli.reference > docs/commands.md"
 
 
-@pytest.mark.parametrize("command", [command.__name__ for command in COMMANDS])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_examples_that_use_its_own_options(cli, command):
     options, _, examples = cli(command, "--help").out.partition("Examples:")
     assert f"harvester {command}" in examples
@@ -52,3 +55,11 @@ def test_the_python_page_runs(workspace, blocks, capsys):
 def test_every_export_format_is_described(examples):
     text = (examples.parent / "docs/exports.md").read_text("utf-8")
     assert [name for name in FORMATS if f"| `{name}` |" not in text] == []
+
+
+def test_type_checkers_are_told_of_every_public_name():
+    stub = Path(harvester.__file__).with_suffix(".pyi").read_text("utf-8")
+    declared = {
+        name: getattr(import_module(module), name) for module, name in re.findall(r"from (\S+) import (\w+)", stub)
+    }
+    assert declared == {name: getattr(harvester, name) for name in harvester.__all__}
