@@ -145,7 +145,7 @@ def speed(dev: bool) -> None:
     tagger, articles, tokens = Tagger.load("entities"), [], 0
     for path in sorted((Path(unpack()) / "general" / "articles").iterdir()):
         articles.append(path.read_text("utf-8"))
-        if (tokens := tokens + len(articles[-1].split())) > (200_000 if dev else 4_400_000):
+        if (tokens := tokens + len(articles[-1].split())) > (1_000_000 if dev else 4_400_000):
             break
     began = time.process_time()
     mentions = sum(map(len, tagger.tag(articles)))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, Mask, locate
+from harvester.arrays import Floats, Ints, Keys, Mask
+from harvester.sequence.finder import Finder
 from harvester.sequence.lattice import Lattice, Posterior, restrict
 from harvester.sequence.observations import Observations, atoms_of
 from harvester.sequence.states import Span, States
@@ -24,9 +26,6 @@ class Weights(NamedTuple):
     def of(cls, values: Keys, rows: Floats) -> Weights:
         return cls(values, np.vstack([rows, np.zeros((1, rows.shape[1]))], dtype=np.float32))
 
-    def score(self, values: Keys) -> Floats:
-        return np.asarray(self.rows.take(locate(self.values, values), axis=0))
-
 
 @dataclass(frozen=True)
 class Chain:
@@ -34,18 +33,24 @@ class Chain:
     weights: Mapping[str, Weights]  # by template
     transitions: Floats
 
+    @cached_property
+    def _finders(self) -> dict[str, Finder]:
+        return {template: Finder(weights.values) for template, weights in self.weights.items()}
+
     def scores(self, seen: Observations) -> Floats:
         """For each token and state, the sum of its features' weights."""
         total = np.zeros((len(seen), len(self.states)), np.float32)
         tables: dict[int, Floats] = {}
-        for template, weights in self.weights.items():
+        for template, (_, rows) in self.weights.items():
+            find = self._finders[template].find
             (attribute, offset), *others = atoms_of(template)
             if others or attribute not in seen.by_form:
-                values = seen.values(template)
-                present = slice(None) if values.all() else np.flatnonzero(values)
-                total[present] += weights.score(values[present])
+                _add_rows(total, rows, find(seen.values(template)))
             else:
-                tables[offset] = tables.get(offset, 0) + weights.score(seen.form_values(attribute))
+                values = seen.form_values(attribute)
+                if offset not in tables:
+                    tables[offset] = np.zeros((len(values), len(self.states)), np.float32)
+                _add_rows(tables[offset], rows, find(values))
         for offset, table in tables.items():
             total += table.take(seen.forms_at(offset), axis=0)
         return total
@@ -76,3 +81,12 @@ class Chain:
         return {
             template: values[np.ptp(rows[:-1], axis=1) > least] for template, (values, rows) in self.weights.items()
         }
+
+
+def _add_rows(total: Floats, rows: Floats, at: Ints) -> None:
+    """Most templates find a feature at few tokens, and it is then quicker to touch only those."""
+    found = np.flatnonzero(at >= 0)
+    if 4 * len(found) > len(at):
+        total += rows.take(at, axis=0)
+    else:
+        total[found] = total.take(found, axis=0) + rows.take(at[found], axis=0)

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from harvester.arrays import Floats, Ints, Keys, Mask, locate, offsets_of, run_starts, spread
+from harvester.arrays import Floats, Ints, Keys, Mask, offsets_of, run_starts, spread
 from harvester.sequence.chain import Chain, Weights
+from harvester.sequence.finder import Finder
 from harvester.sequence.lattice import Lattice, Posterior, restrict
 from harvester.sequence.observations import ABSENT, Observations
 from harvester.sequence.states import States
@@ -48,7 +49,7 @@ def number_features(seen: Observations, features: Mapping[str, Keys]) -> Ints:
     """For each token and template, the number of its feature, or -1."""
     numbers, base = np.empty((len(features), len(seen)), np.int32), 0
     for row, (template, values) in zip(numbers, features.items(), strict=True):
-        found = locate(values, seen.values(template))
+        found = Finder(values).find(seen.values(template))
         row[:] = np.where(found < 0, -1, found + base)
         base += len(values)
     return np.ascontiguousarray(numbers.T)

@@ -5,14 +5,26 @@ Transitions are a square of log scores with one row and column more than there a
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from harvester.arrays import Floats, Ints, Mask, offsets_of, spread, sum_by
 
 IMPOSSIBLE = -1e4  # finite, so that some path always exists
 _LEAST_LOG = -150.0  # products of four such factors still fit in a double
+_thread_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """Products this thin gain nothing from threads, whose waiting would double the CPU time."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 class Lattice:
@@ -58,6 +70,7 @@ class Lattice:
 class Posterior:
     """The distribution over all paths."""
 
+    @_on_one_thread()
     def __init__(self, lattice: Lattice, scores: Floats, transitions: Floats) -> None:
         self._lattice = lattice
         packed = lattice.pack(scores, transitions)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
@@ -13,11 +14,14 @@ from zipfile import BadZipFile
 import numpy as np
 
 from harvester.arrays import Ints, offsets_of
+from harvester.files import replacing
 from harvester.model.errors import SourceError
 from harvester.sequence.chain import Chain, Weights
 from harvester.sequence.states import Scheme, States
 
 VERSION = 1  # of the layout, and of the way that attributes are computed
+
+_FAULTS = (BadZipFile, zlib.error, EOFError, LookupError, AttributeError, RuntimeError, TypeError, ValueError)
 
 
 class Stored(NamedTuple):
@@ -27,6 +31,45 @@ class Stored(NamedTuple):
 
 
 def save_model(model: Stored, path: Path) -> None:
+    """Weights are kept at half precision, which halves the file."""
+    with replacing(path) as file:
+        np.savez_compressed(file, allow_pickle=False, **_arrays(model, np.float16))
+
+
+def pack_model(model: Stored) -> bytes:
+    """The same format, exact and uncompressed, for another process."""
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **_arrays(model, np.float32))
+    return packed.getvalue()
+
+
+def load_model(path: Path) -> Stored:
+    return unpack_model(path.read_bytes(), str(path))
+
+
+def unpack_model(packed: bytes, source: str) -> Stored:
+    with checking_model(source):
+        arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(packed), allow_pickle=False))
+        header = json.loads(arrays["header"].tobytes())
+        if header["version"] > VERSION:
+            raise SourceError(
+                f"{source} is a model of format {header['version']}, from a newer harvester; this one reads format "
+                f"{VERSION}. Upgrade harvester, or train the model again."
+            )
+        extras = {name.removeprefix("extra/"): array for name, array in arrays.items() if name.startswith("extra/")}
+        return Stored(_chain(header, arrays), dict(header["about"]), extras)
+
+
+@contextmanager
+def checking_model(source: str) -> Iterator[None]:
+    """Whatever is missing or misshapen in a model becomes one clear error."""
+    try:
+        yield
+    except _FAULTS as error:
+        raise SourceError(f"{source} is not a tagger model, or is damaged. Make one with `harvester train`.") from error
+
+
+def _arrays(model: Stored, precision: type[np.floating[Any]]) -> dict[str, Ints]:
     chain = model.chain
     header = {
         "version": VERSION,
@@ -35,31 +78,12 @@ def save_model(model: Stored, path: Path) -> None:
         "templates": {template: len(weights.values) for template, weights in chain.weights.items()},
         "about": model.about,
     }
-    arrays = {f"extra/{name}": array for name, array in model.arrays.items()} | {
+    return {f"extra/{name}": array for name, array in model.arrays.items()} | {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
         "values": np.concatenate([weights.values for weights in chain.weights.values()]),
-        "weights": np.vstack([weights.rows[:-1] for weights in chain.weights.values()]).astype(np.float16),
+        "weights": np.vstack([weights.rows[:-1] for weights in chain.weights.values()]).astype(precision),
         "transitions": chain.transitions,
     }
-    packed = io.BytesIO()
-    np.savez_compressed(packed, allow_pickle=False, **arrays)
-    path.write_bytes(packed.getvalue())
-
-
-def load_model(path: Path) -> Stored:
-    packed = io.BytesIO(path.read_bytes())
-    try:
-        arrays = dict(np.lib.npyio.NpzFile(packed, allow_pickle=False))
-        header = json.loads(arrays["header"].tobytes())
-        if header["version"] != VERSION:
-            raise SourceError(
-                f"{path} is a model of format {header['version']}, and this version reads format {VERSION}. "
-                "Train it again."
-            )
-        extras = {name.removeprefix("extra/"): array for name, array in arrays.items() if name.startswith("extra/")}
-        return Stored(_chain(header, arrays), dict(header["about"]), extras)
-    except (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-        raise SourceError(f"{path} is not a tagger model, or is damaged. Make one with `harvester train`.") from error
 
 
 def _chain(header: Mapping[str, Any], arrays: Mapping[str, Ints]) -> Chain:

@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, locate, mix, spread
+from harvester.arrays import Ints, Keys, Mask, mix, spread
 from harvester.index import Index
 from harvester.model.errors import WorkspaceError
 from harvester.sequence.chain import Chain
 from harvester.sequence.crf import Training, train_crf
 from harvester.sequence.observations import ABSENT, Observations, around
-from harvester.sequence.states import OUTSIDE, Scheme, Span, States
+from harvester.sequence.states import OUTSIDE, Scheme, States
 from harvester.taggers.choices import Task
 from harvester.taggers.features import Features
-from harvester.taggers.lexicons import Lexicon, without_overlaps, word_keys
+from harvester.taggers.lexicons import Lexicon
 from harvester.taggers.sightings import Sightings, sight
-from harvester.taggers.tagger import Tagger
-from harvester.taggers.text import Text
+from harvester.taggers.tagger import ClassTagger
 from harvester.text import traits as t
 from harvester.text.phrases import has
-from harvester.text.tokens import name_phrase, phrase_keys, span_keys
+
+__all__ = ["SIGHTINGS", "ClassTagger", "Lesson", "TooFewMembersError", "Verdict"]
 
 FEWEST_MEMBERS = 3
 SIGHTINGS = 12  # of each name; members get more while they are few
 _MEMBER_SIGHTINGS, MOST_SIGHTINGS = 1500, 30
 _TRAINING = Training(variance=1.0, epochs=5, dropout=0.4, batch_tokens=1500)
 _MEMBERS = "lexicon0"
-_LEAST_NEW = 0.5
 _TEMPLATES = [
     *around("word", -3, -2, -1, 0, 1, 2, 3),
     *around("shape", -1, 0, 1),
@@ -108,29 +106,3 @@ class Lesson:
             values, counts = np.unique(values[np.unique(values + salts, return_index=True)[1]], return_counts=True)
             features[template] = values[(counts > 1) & (values != ABSENT)]
         return features
-
-
-@dataclass(frozen=True)
-class ClassTagger(Tagger):
-    """Marks listed members with the confidence that they have on the list, and new ones with the model's."""
-
-    members: Mapping[str, float] = field(default_factory=dict)
-    rejected: Sequence[str] = ()
-
-    def spans(self, text: Text) -> list[Span]:
-        language, [label] = self.features.language, self.chain.states.labels
-        words = word_keys(text, language)
-        starts, ends = Lexicon.of([*self.members, *self.rejected], language).find(text, words)
-        keys, rows = np.unique(phrase_keys([name_phrase(name, language) for name in self.members]), return_index=True)
-        at = np.append(rows, -1)[locate(keys, span_keys(words, starts, ends - starts))]
-        confidences = np.array([*self.members.values(), 0.0])[at]
-        # As in the index, a name with a capital is found only with one, unless the text has none.
-        capital = np.array([form != form.lower() for form in text.spellings], bool)[text.forms]
-        fits = capital[starts] | ~np.array([*(name[:1].isupper() for name in self.members), False])[at] | ~capital.any()
-        known = list(
-            map(Span, starts[fits].tolist(), ends[fits].tolist(), [label] * len(at), confidences[fits].tolist())
-        )
-
-        spans = known + [span for span in super().spans(text) if span.confidence >= _LEAST_NEW]
-        kept = without_overlaps(*np.array([span[:2] for span in spans], np.int64).reshape(-1, 2).T)
-        return [spans[row] for row in kept.tolist() if spans[row].confidence]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, locate, top
 from harvester.model.errors import WorkspaceError
+from harvester.sequence.finder import Finder
 from harvester.sequence.observations import number_values
 from harvester.text.spelling import hash_text
 
@@ -28,17 +30,21 @@ _MOST_TOKENS = 50_000_000
 _PIECE = 4_000_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Clusters:
     spellings: Keys  # ascending hashes
     numbers: Ints  # for each spelling, its cluster at each level
 
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self.spellings)
+
     def attributes(self, spelled: Mapping[str, Keys]) -> dict[str, Keys]:
         """A word in capitals is looked up as a title first, since headlines write every name so."""
-        exact, titled, lowered = (locate(self.spellings, spelled[name]) for name in ("form", "title", "word"))
+        exact, titled, lowered = (self._finder.find(spelled[name]) for name in ("form", "title", "word"))
         shouted = (spelled["case"] == hash_text("upper")) & (titled >= 0)
         rows = np.where(shouted | (exact < 0), titled, exact)
-        own, common = (np.where(at[:, None] < 0, -1, self.numbers[at]) + 1 for at in (rows, lowered))
+        own, common = (np.where(at[:, None] < 0, -1, self.numbers.take(at, axis=0)) + 1 for at in (rows, lowered))
         return dict(zip(LEVELS, number_values(own.T), strict=True)) | {"lower_cluster": number_values(common[:, 1])}
 
 

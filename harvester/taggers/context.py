@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, mix, offsets_of, rank_in_run, run_starts, sum_by
+from harvester.arrays import Ints, Keys, Mask, locate, mix, offsets_of, rank_in_run, run_starts, sum_by
 from harvester.sequence.observations import ABSENT, EDGE, Observations, conjoin, number_values, text_values
 from harvester.taggers.text import Gap, Text
 
@@ -40,8 +40,9 @@ def mention_attributes(text: Text, seen: Observations) -> dict[str, Keys]:
 
     kind = "cluster2" if "cluster2" in seen.by_form else "suffix2"
     before, after, kinds = seen.values("word@-1"), seen.values("word@1"), seen.values(kind)
+    also_lower = locate(np.sort(keys[lower]), keys[tokens]) >= 0
     usage = np.full(len(word), -1)
-    usage[tokens] = np.isin(keys[tokens], keys[lower]) + 2 * (sum_by(best, telling, len(tokens))[best] > 0)
+    usage[tokens] = also_lower + 2 * (sum_by(best, telling, len(tokens))[best] > 0)
     place = np.minimum(fullest - firsts[fullest], 2) * 3 + np.minimum(lasts[fullest] - fullest, 2)
     return {
         "headline": number_values(headline + 2 * opening),

@@ -6,7 +6,8 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from functools import cache
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from harvester.text.language import Language
 
 DOCUMENT_START = "-DOCSTART-"
 LINE_BREAK = "+L+"
+_SAMPLE_ROWS = 200
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _CONLL_TAG = re.compile(r"O|\?|[BILUES]-\S+")
 _COMMENT = re.compile(r"# (?:newdoc|newpar|[\w.]+ = )")
 _CONLL_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
@@ -28,33 +31,40 @@ _INLINE_TAG = re.compile(r"<(/?)([^\W\d][\w-]*|\?)>")
 _LABELLED_LINE = re.compile(r"([^\W\d][\w-]*|\?)(?:\t(.*))?")
 
 
-class Row(NamedTuple):
-    """A line of a CoNLL file."""
+class Sentence(NamedTuple):
+    """Part of a CoNLL file."""
 
-    number: int
-    columns: list[str]
+    block: Block  # without labels
+    lines: list[int]  # for each token, the index of its line
+    rows: list[list[str]]  # and that line's columns
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
+    """Every kind of line end becomes a line feed."""
     if not path.is_file():
         raise SourceError(f"{path} is not a file.")
-    return decode(path.read_bytes(), str(path), encoding)
-
-
-def decode(body: bytes, source: str, encoding: str | None) -> str:
-    """Every kind of line end becomes a line feed."""
+    body = path.read_bytes()
     try:
         text = decode_text(body, encoding) if body else ""
     except (SourceError, LookupError) as error:
-        raise SourceError(f"Cannot read {source}: {error}.") from error
+        raise SourceError(f"Cannot read {path}: {error}.") from error
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def is_conll(path: Path, text: str) -> bool:
-    """By its name, or because most of its first lines are a token and a tag."""
-    rows = [line.split() for line in text[:20_000].split("\n") if line.strip() and not _COMMENT.match(line)]
+def is_conll(suffix: str, text: str) -> bool:
+    """By a file's name, or because most of its first lines are a token and a tag."""
+    rows = [line.split() for line in text[:20_000].splitlines() if line.strip() and not _COMMENT.match(line)]
     tagged = sum(len(row) < 12 and any(map(_CONLL_TAG.fullmatch, row[1:])) for row in rows)
-    return path.suffix.lower() in _CONLL_SUFFIXES or text.startswith(DOCUMENT_START) or tagged > 0.6 * len(rows)
+    return suffix.lower() in _CONLL_SUFFIXES or text.startswith(DOCUMENT_START) or tagged > 0.6 * len(rows)
+
+
+def has_paragraphs(text: str) -> bool:
+    return _BLANK_LINE.search(text.strip()) is not None
+
+
+def split_records(text: str, by_paragraph: bool) -> list[str]:
+    records = _BLANK_LINE.split(text) if by_paragraph else text.split("\n")
+    return [record.strip() for record in records if record.strip()]
 
 
 def read_labelled(
@@ -64,36 +74,46 @@ def read_labelled(
     if not text.strip():
         raise SourceError(f"{path} is empty.")
     if format is None:
-        if not is_conll(path, text) and not _INLINE_TAG.search(text):
+        if not is_conll(path.suffix, text) and not _INLINE_TAG.search(text):
             raise SourceError(
                 f"{path} has neither CoNLL tags (B-TYPE, O) nor inline tags (<type> ... </type>). "
                 "If it has a label and a tab before each line, add --format lines."
             )
-        format = Format.CONLL if is_conll(path, text) else Format.INLINE
+        format = Format.CONLL if is_conll(path.suffix, text) else Format.INLINE
     lines = text.removesuffix("\n").split("\n")
     if format == Format.CONLL:
         return _parse_conll(lines, path)
     return _parse_inline(lines, path, language) if format == Format.INLINE else [_parse_lines(lines, path)]
 
 
-def conll_sentences(lines: Sequence[str]) -> Iterator[tuple[Block, list[Row]]]:
-    """Each sentence without labels, and the rows that it came from. Without marks, each is a document of its own."""
-    has_documents = any(line.startswith((DOCUMENT_START, "# newdoc")) for line in lines)
-    rows: list[Row] = []
+def begins_document(line: str) -> bool:
+    return line.startswith((DOCUMENT_START, "# newdoc"))
+
+
+def sentence_lines(lines: Sequence[str]) -> Iterator[tuple[int, list[int]]]:
+    """Each sentence's document, and the indexes of its lines. Without marks, each is a document of its own."""
+    has_documents = any(map(begins_document, lines))
+    own: list[int] = []
     document = 0
-    for number, line in enumerate([*lines, ""], 1):
-        begins_document = line.startswith((DOCUMENT_START, "# newdoc"))
-        if line.strip() and not begins_document:
-            if not _COMMENT.match(line):
-                rows.append(Row(number, _columns(line)))
+    for at, line in enumerate([*lines, ""]):
+        is_mark = line[:1] in "-#" and begins_document(line)
+        if line.strip() and not is_mark:
+            if line[0] != "#" or not _COMMENT.match(line):
+                own.append(at)
             continue
-        if rows:
-            is_numbered = all(len(row.columns) > 2 and row.columns[0] == str(at) for at, row in enumerate(rows, 1))
-            if is_numbered and (len(rows) > 1 or _COMMENT.match(lines[rows[0].number - 2])):
-                rows = [Row(row.number, row.columns[1:]) for row in rows]
-            yield Block([row.columns[0] for row in rows], document=document), rows
-            rows = []
-        document += begins_document or not has_documents
+        if own:
+            yield document, own
+            own = []
+        document += is_mark or not has_documents
+
+
+def conll_sentences(lines: Sequence[str]) -> Iterator[Sentence]:
+    for document, own in sentence_lines(lines):
+        rows = [_columns(lines[at]) for at in own]
+        is_numbered = all(len(row) > 2 and row[0] == str(number) for number, row in enumerate(rows, 1))
+        if is_numbered and (len(rows) > 1 or _COMMENT.match(lines[own[0] - 1])):
+            rows = [row[1:] for row in rows]
+        yield Sentence(Block([row[0] for row in rows], document=document), own, rows)
 
 
 def _columns(line: str) -> list[str]:
@@ -102,20 +122,22 @@ def _columns(line: str) -> list[str]:
 
 def _parse_conll(lines: Sequence[str], path: Path) -> list[Block]:
     """The tags are in the last column that holds any."""
-    sentences = list(conll_sentences(lines))
-    rows = [row for _, own in sentences for row in own]
-    tagged = [at for row in rows[:200] for at, value in enumerate(row.columns) if at and _CONLL_TAG.fullmatch(value)]
-    column = max((at for at in set(tagged) if 2 * tagged.count(at) > len(rows[:200])), default=max(tagged, default=1))
-    for number, columns in rows:
-        if len(columns) <= column or not _CONLL_TAG.fullmatch(columns[column]):
+    sentences = conll_sentences(lines)
+    opening = list(islice(sentences, _SAMPLE_ROWS))
+    sample = [row for sentence in opening for row in sentence.rows][:_SAMPLE_ROWS]
+    tagged = [at for row in sample for at, value in enumerate(row) if at and _CONLL_TAG.fullmatch(value)]
+    column = max((at for at in set(tagged) if 2 * tagged.count(at) > len(sample)), default=max(tagged, default=1))
+    blocks, is_tag = [], cache(_CONLL_TAG.fullmatch)
+    for block, own, rows in chain(opening, sentences):
+        tags = [row[column] if len(row) > column else "" for row in rows]
+        if not all(map(is_tag, tags)):
+            at = next(at for at, tag in zip(own, tags, strict=True) if not is_tag(tag))
             raise SourceError(
-                f"{path}, line {number}: expected a token and, {column} column(s) after it, a tag such as O, B-TYPE or "
-                f"I-TYPE, but found {lines[number - 1].strip()[:80]!r}."
+                f"{path}, line {at + 1}: expected a token and, {column} column(s) after it, a tag such as O, B-TYPE or "
+                f"I-TYPE, but found {lines[at].strip()[:80]!r}."
             )
-    return [
-        Block(block.tokens, spans_of_tags([row.columns[column] for row in own]), document=block.document)
-        for block, own in sentences
-    ]
+        blocks.append(Block(block.tokens, spans_of_tags(tags), document=block.document))
+    return blocks
 
 
 def spans_of_tags(tags: Sequence[str]) -> list[Span]:
@@ -123,10 +145,13 @@ def spans_of_tags(tags: Sequence[str]) -> list[Span]:
     spans: list[Span] = []
     is_open = False
     for at, tag in enumerate(tags):
+        if tag == "O":
+            is_open = False
+            continue
         role, label = tag[0], tag[2:] or UNKNOWN
         if is_open and role in "ILE?" and spans[-1].label == label:
             spans[-1] = spans[-1]._replace(end=at + 1)
-        elif role != "O":
+        else:
             spans.append(Span(at, at + 1, label))
         is_open = role in "BI?"
     return spans

@@ -12,8 +12,7 @@ import numpy as np
 from harvester.arrays import Keys
 from harvester.text.spelling import hash_text
 
-_AFFIXES = (1, 2, 3, 4)
-AFFIXES = [f"{side}{size}" for side in ("prefix", "suffix") for size in _AFFIXES]
+AFFIXES = [f"{side}{size}" for side in ("prefix", "suffix") for size in (1, 2, 3, 4)]
 ATTRIBUTES = ["form", "title", "word", "outline", "shape", "case", *AFFIXES]
 _ROW = Struct(f"={len(ATTRIBUTES)}Q")
 _DIGITS = str.maketrans("123456789", "0" * 9)
@@ -30,21 +29,34 @@ class _Kinds(dict[int, str]):
 _KINDS = _Kinds()
 
 
-def spell(form: str) -> list[str]:
-    """The value of each of ATTRIBUTES. For "F-16s": F-16s, F-16S, f-00s, X-00x, X-0x, capital, f, f-, and so on."""
-    word, kinds = form.lower().translate(_DIGITS), form.translate(_KINDS)
+@lru_cache(maxsize=20_000)
+def _shapes(kinds: str) -> tuple[str, str, str]:
+    """The outline, shape and case."""
     if kinds.startswith("X"):
         case = "capital" if "x" in kinds else "upper" if kinds.count("X") > 1 else "letter"
     else:
         case = "lower" if kinds.startswith("x") else "number" if "0" in kinds else "mark"
-    prefixes = [word[:size] if size < len(word) else "" for size in _AFFIXES]
-    suffixes = [word[-size:] if size < len(word) else "" for size in _AFFIXES]
-    return [form, form.title(), word, _MANY_REPEATS.sub("", kinds), _REPEATS.sub("", kinds), case, *prefixes, *suffixes]
+    return _MANY_REPEATS.sub("", kinds), _REPEATS.sub("", kinds), case
+
+
+def spell(form: str) -> list[str]:
+    """The value of each of ATTRIBUTES. For "F-16s": F-16s, F-16S, f-00s, X-00x, X-0x, capital, f, f-, and so on."""
+    word = form.lower() if form.isalpha() else form.lower().translate(_DIGITS)
+    start, end = word[:4], word[-4:]
+    affixes = [start[:1], start[:2], start[:3], start, end[-1:], end[-2:], end[-3:], end]
+    if len(word) <= 4:
+        affixes = ["" if affix == word else affix for affix in affixes]
+    return [form, form.title(), word, *_shapes(form.translate(_KINDS)), *affixes]
+
+
+@lru_cache(maxsize=200_000)
+def _hashed(value: str) -> int:
+    return hash_text(value) if value else 0
 
 
 @lru_cache(maxsize=300_000)
 def _packed(form: str) -> bytes:
-    return _ROW.pack(*[hash_text(value) if value else 0 for value in spell(form)])
+    return _ROW.pack(*map(_hashed, spell(form)))
 
 
 def spelling_attributes(spellings: Sequence[str]) -> dict[str, Keys]:

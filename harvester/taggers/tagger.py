@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,12 +14,13 @@ from harvester.arrays import Ints
 from harvester.model.errors import SourceError
 from harvester.sequence.chain import Chain
 from harvester.sequence.states import Span
-from harvester.sequence.storage import Stored, load_model, save_model
+from harvester.sequence.storage import Stored, checking_model, pack_model, save_model, unpack_model
 from harvester.sequence.tables import REPORT_MODEL
 from harvester.taggers.choices import Task
 from harvester.taggers.clusters import Clusters
 from harvester.taggers.features import Features
 from harvester.taggers.lexicons import Lexicon
+from harvester.taggers.members import MemberList
 from harvester.taggers.text import Block, Text, cut_lines, cut_words, join_blocks
 from harvester.text.language import language_codes, load_language
 
@@ -55,7 +57,7 @@ class Tagger:
 
     def label(self, blocks: Iterable[Block]) -> Iterator[list[Span]]:
         """The spans of each block of tokens."""
-        for batch in _batched(blocks, lambda block: len(block.tokens), _TOKENS):
+        for batch in batched(blocks, lambda block: len(block.tokens), _TOKENS):
             text, _ = join_blocks(batch)
             found: list[list[Span]] = [[] for _ in batch]
             owners, bases = text.sequences.tolist(), text.starts.tolist()
@@ -68,7 +70,7 @@ class Tagger:
         """The mentions in each string: a document for names, one record for fields, a report for lines."""
         pieces = (piece for string in ([strings] if isinstance(strings, str) else strings) for piece in _pieces(string))
         mentions: list[Mention] = []
-        for batch in _batched(pieces, lambda piece: len(piece.text), _CHARACTERS):
+        for batch in batched(pieces, lambda piece: len(piece.text), _CHARACTERS):
             for piece, found in zip(batch, self._tag_pieces(batch), strict=True):
                 mentions += found
                 if piece.is_last:
@@ -82,7 +84,7 @@ class Tagger:
         else:
             located = cut_words(strings, self.features.language, sentences=task == Task.NAMES)
         spans = self.spans(located.text)
-        firsts, lasts = np.array([(span.start, span.end - 1) for span in spans], np.int64).reshape(-1, 2).T
+        firsts, lasts = np.array([[span.start for span in spans], [span.end - 1 for span in spans]], np.int64)
         owners, begins, ends = located.text.documents[firsts], located.begins[firsts], located.ends[lasts]
         found: list[list[Mention]] = [[] for _ in pieces]
         for span, owner, begin, end in zip(spans, owners.tolist(), begins.tolist(), ends.tolist(), strict=True):
@@ -91,6 +93,36 @@ class Tagger:
         return found
 
     def save(self, path: str | Path) -> None:
+        save_model(self._stored(), Path(path))
+
+    def to_bytes(self) -> bytes:
+        return pack_model(self._stored())
+
+    @staticmethod
+    def load(model: str | Path) -> Tagger:
+        """A model file, or the name of a shipped model."""
+        path = Path(model) if Path(model).is_file() else SHIPPED.get(str(model))
+        if path is None:
+            raise SourceError(f"There is no model file {model}. Name one, or a shipped model: {', '.join(SHIPPED)}.")
+        return Tagger.from_bytes(path.read_bytes(), str(path))
+
+    @staticmethod
+    def from_bytes(packed: bytes, source: str = "This") -> Tagger:
+        chain, about, arrays = unpack_model(packed, source)
+        if about.get("task") not in list(Task) or about.get("language") not in language_codes():
+            raise SourceError(f"{source} is a model for a task or language that this version lacks. Train it again.")
+        with checking_model(source):
+            clusters = Clusters(arrays["clusters"], arrays["cluster_numbers"]) if "clusters" in arrays else None
+            lexicons = {
+                name: Lexicon(arrays[f"prefixes{number}"], arrays[f"whole{number}"])
+                for number, name in enumerate(about["lexicons"])
+            }
+            features = Features(Task(about["task"]), load_language(about["language"]), clusters, lexicons)
+            if "members" in about:
+                return ClassTagger(chain, features, about["credit"], about["members"], about["rejected"])
+            return Tagger(chain, features, about["credit"])
+
+    def _stored(self) -> Stored:
         features = self.features
         arrays: dict[str, Ints] = {}
         if features.clusters:
@@ -98,24 +130,26 @@ class Tagger:
         for number, lexicon in enumerate(features.lexicons.values()):
             arrays |= {f"prefixes{number}": lexicon.prefixes, f"whole{number}": lexicon.whole}
         about = {"task": features.task, "language": features.language.code, "lexicons": list(features.lexicons)}
-        save_model(Stored(self.chain, about | {"credit": self.credit}, arrays), Path(path))
+        return Stored(self.chain, about | {"credit": self.credit}, arrays)
 
-    @classmethod
-    def load(cls, model: str | Path) -> Tagger:
-        """A model file, or the name of a shipped model."""
-        path = Path(model) if Path(model).is_file() else SHIPPED.get(str(model))
-        if path is None:
-            raise SourceError(f"There is no model file {model}. Name one, or a shipped model: {', '.join(SHIPPED)}.")
-        chain, about, arrays = load_model(path)
-        if about.get("task") not in list(Task) or about.get("language") not in language_codes():
-            raise SourceError(f"{path} is a model for a task or language that this version lacks. Train it again.")
-        clusters = Clusters(arrays["clusters"], arrays["cluster_numbers"]) if "clusters" in arrays else None
-        lexicons = {
-            name: Lexicon(arrays[f"prefixes{number}"], arrays[f"whole{number}"])
-            for number, name in enumerate(about["lexicons"])
-        }
-        features = Features(Task(about["task"]), load_language(about["language"]), clusters, lexicons)
-        return cls(chain, features, about["credit"])
+
+@dataclass(frozen=True)
+class ClassTagger(Tagger):
+    """Marks listed members with the confidence that they have on the list, and new ones with the model's."""
+
+    members: Mapping[str, float] = field(default_factory=dict)
+    rejected: Sequence[str] = ()
+
+    def spans(self, text: Text) -> list[Span]:
+        return self._list.with_new(text, super().spans(text))
+
+    @cached_property
+    def _list(self) -> MemberList:
+        return MemberList(self.chain.states.labels[0], self.members, self.rejected, self.features.language)
+
+    def _stored(self) -> Stored:
+        chain, about, arrays = super()._stored()
+        return Stored(chain, {**about, "members": dict(self.members), "rejected": list(self.rejected)}, arrays)
 
 
 def _pieces(string: str) -> Iterator[_Piece]:
@@ -130,7 +164,7 @@ def _pieces(string: str) -> Iterator[_Piece]:
     yield _Piece(string[start:], start, True)
 
 
-def _batched(items: Iterable[_Item], size_of: Callable[[_Item], int], limit: int) -> Iterator[list[_Item]]:
+def batched(items: Iterable[_Item], size_of: Callable[[_Item], int], limit: int) -> Iterator[list[_Item]]:
     batch, size = [], 0
     for item in items:
         batch.append(item)

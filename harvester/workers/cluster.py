@@ -32,12 +32,11 @@ _ONE_AT_A_TIME = Lock()
 def cluster_pool(address: str, shared: Sequence[Path], output: Path | None) -> Iterator[Pool]:
     with _quiet(), closing(_connect(address)) as client:
         cluster = _Cluster(client, address)
-        size = cluster.wait_for_workers(FIRST_WORKER_SECONDS)
         cluster.check_versions()
         cluster.check_reading(shared)
         if output:
             cluster.check_writing(output.resolve())
-        yield Pool(size, cluster.send)
+        yield cluster
 
 
 @contextmanager
@@ -74,10 +73,20 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-@dataclass(frozen=True)
-class _Cluster:
-    client: Any
-    address: str
+class _Cluster(Pool):
+    def __init__(self, client: Any, address: str) -> None:
+        self.client, self.address = client, address
+        self.size = self.wait_for_workers(FIRST_WORKER_SECONDS)
+
+    def submit(self, function: Callable[..., Any], *arguments: object) -> _Future:
+        # Dask would take plain arguments apart in search of tasks, so each travels as a task's result or sealed.
+        passed = [each.future if isinstance(each, _Future) else _Sealed(each) for each in (function, *arguments)]
+        with self.explaining():
+            return _Future(self, self.client.submit(_run_alone, *passed, key=f"harvester-{uuid4().hex}"))
+
+    def share(self, value: object) -> _Future:
+        """As a task, which the scheduler can run again if the workers that hold its result die."""
+        return self.submit(_unsealed, value)
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -134,15 +143,16 @@ class _Cluster:
                 raise _not_shared(f"{who} cannot write to this machine's {folder}")
             trace.unlink()
 
-    def send(self, call: Callable[[], Any]) -> _Future:
-        with self.explaining():
-            return _Future(self, self.client.submit(_run_alone, call, key=f"harvester-{uuid4().hex}"))
-
     def _ask_workers(self, function: Callable[[Any], object], argument: object) -> dict[str, Any]:
         """Each worker's answer or exception. One that has just died is left out."""
         with self.explaining():
             answers = self.client.run(function, argument, on_error="return")
         return {f"The worker at {at}": answer for at, answer in answers.items() if not isinstance(answer, OSError)}
+
+
+class _Sealed:
+    def __init__(self, value: object) -> None:
+        self.value = value
 
 
 @dataclass(frozen=True)
@@ -183,6 +193,11 @@ def _leave_trace(folder: Path) -> Path | None:
     return trace
 
 
-def _run_alone(call: Callable[[], Any]) -> Any:
+def _unsealed(passed: object) -> Any:
+    return passed.value if isinstance(passed, _Sealed) else passed
+
+
+def _run_alone(*passed: object) -> Any:
+    function, *arguments = map(_unsealed, passed)
     with _ONE_AT_A_TIME:
-        return call()
+        return function(*arguments)

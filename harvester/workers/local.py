@@ -6,12 +6,12 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection, wait
 from threading import Thread
-from typing import Any
+from typing import TypeVar
 
 # Unlike the standard pool, loky neither forks a threaded process nor runs the caller's script again.
 from loky import ProcessPoolExecutor, cpu_count
@@ -21,6 +21,7 @@ from harvester.workers.pool import Future, Pool
 
 # A task may take a few hundred megabytes, which loky would take for a leak.
 _ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9", "OPENBLAS_NUM_THREADS": "1"}
+_Result = TypeVar("_Result")
 
 
 @contextmanager
@@ -32,14 +33,9 @@ def local_pool(count: int | None) -> Iterator[Pool]:
     lifeline, held = Pipe(duplex=False)
     executor = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(lifeline,), env=_ENVIRONMENT)
 
-    def send(call: Callable[[], Any]) -> Future[Any]:
-        with _interrupts_held():
-            future: Future[Any] = executor.submit(call)
-        return future
-
     with lifeline, held:
         try:
-            yield Pool(count, send)
+            yield _LocalPool(executor, count)
         except BrokenExecutor as error:
             raise HarvesterError(
                 "A worker process died, most likely for lack of memory. Run again with fewer workers, as in "
@@ -47,6 +43,15 @@ def local_pool(count: int | None) -> Iterator[Pool]:
             ) from error
         finally:
             executor.shutdown(kill_workers=True)
+
+
+class _LocalPool(Pool):
+    def __init__(self, executor: Executor, size: int) -> None:
+        self._executor, self.size = executor, size
+
+    def submit(self, function: Callable[..., _Result], *arguments: object) -> Future[_Result]:
+        with _interrupts_held():
+            return self._executor.submit(function, *arguments)
 
 
 @contextmanager

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
-_Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 _Result_co = TypeVar("_Result_co", covariant=True)
 
@@ -33,23 +31,28 @@ class _Finished(Generic[_Result]):
         return self.value
 
 
-@dataclass(frozen=True)
 class Pool:
-    size: int = 1
+    """Runs each task as it is submitted, which is then also when it raises."""
+
+    size = 1
     """How many tasks run at once."""
-    send: Callable[[Callable[[], Any]], Future[Any]] | None = None
-    """Hands a call to another process. Without it a task runs, and may raise, as it is submitted."""
 
     def submit(self, function: Callable[..., _Result], *arguments: object) -> Future[_Result]:
-        return self.send(partial(function, *arguments)) if self.send else _Finished(function(*arguments))
+        return _Finished(function(*arguments))
 
-    def map(self, function: Callable[[_Task], _Result], tasks: Iterable[_Task]) -> Iterator[_Result]:
-        """The results in order. Tasks are drawn only a few ahead of the results taken, so neither piles up."""
-        window = _AHEAD * self.size if self.send else 1
+    def share(self, value: object) -> object:
+        """What to pass in place of a large argument of many tasks, so that it crosses a network only once a worker."""
+        return value
+
+    def map(self, function: Callable[..., _Result], tasks: Iterable[object], *common: object) -> Iterator[_Result]:
+        """`function(task, *common)` for each task, in order.
+
+        Tasks are drawn only a few ahead of the results taken, so neither piles up.
+        """
         flying: deque[Future[_Result]] = deque()
         for task in tasks:
-            flying.append(self.submit(function, task))
-            if len(flying) == window:
+            flying.append(self.submit(function, task, *common))
+            while flying and (len(flying) == _AHEAD * self.size or flying[0].done()):
                 yield flying.popleft().result()
         while flying:
             yield flying.popleft().result()
