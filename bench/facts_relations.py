@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 from bench.cases import unpack
 from bench.quality import print_table
-from harvester.facts.marked import Paragraph, SubjectPage
-from harvester.facts.relations import RelationModel
+from harvester.facts.relations import Paragraph, RelationModel, SubjectPage
 from harvester.taggers.scoring import Counts
 from harvester.text.spelling import hash_text
 

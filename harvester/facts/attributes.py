@@ -48,9 +48,8 @@ def discover_attributes(subjects: Subjects, columns: Sequence[Source]) -> list[A
         phrase = to_phrase(text, language)
         if 0 < len(phrase) <= _LONGEST and not vague.issuperset(phrase) and text[0].isalpha() and len(text) > 2:
             members[phrase][kind].update(owners)
-            spellings[phrase][text if any(word[1:] != word[1:].lower() for word in text.split()) else text.lower()] += (
-                len(owners)
-            )
+            has_inner_capital = any(word[1:] != word[1:].lower() for word in text.split())
+            spellings[phrase][text if has_inner_capital else text.lower()] += len(owners)
             tables[phrase] += kind == COLUMN
 
     for by_kind in members.values():  # a few pages may begin a line alike by chance

@@ -43,7 +43,9 @@ class Claims:
 
     def strengths(self, precisions: Floats) -> Floats:
         """For each claim, minus the log of the chance that it is wrong. Sources that read one spot share its weight."""
-        _, spots, readers = np.unique(self.places.starts << 20 | self.places.owners, False, True, True)
+        _, spots, readers = np.unique(
+            self.places.starts << 20 | self.places.owners, return_inverse=True, return_counts=True
+        )
         return np.asarray(-np.log1p(-np.minimum(precisions[self.origins], _SUREST)) / readers[spots] ** 0.5)
 
     def confidence(self, strengths: Floats, *, exclusive: bool = True) -> Floats:

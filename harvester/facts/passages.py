@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Mask, max_by, top
+from harvester.arrays import Floats, Ints, Mask, locate, max_by, pick, top
 from harvester.facts.spans import among
 from harvester.index.corpus import Corpus, Excerpts
 from harvester.index.search import Matches
@@ -64,7 +64,7 @@ def find_passages(corpus: Corpus, keywords: list[Phrase], count: int) -> Passage
     documents = corpus.get("passages.document", rows)
     is_title = corpus.get("passages.role", rows) == Role.TITLE
     pages = np.flatnonzero(is_title)
-    title_of = max_by(documents[pages], pages, corpus.size("documents"), -1)[documents]
+    title_of = pick(pages + 1, locate(documents[pages], documents)) - 1
     lengths = corpus.get("passages.length", rows)
     titled = held[title_of] & (title_of >= 0)[:, None]
     named = np.minimum(titled.sum(axis=1) / np.maximum(lengths[title_of], 1), 1) ** 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from harvester.model.rules import Template, parse_template
@@ -18,6 +18,7 @@ def read_words(language: Language, name: str) -> dict[str, Any]:
     return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
 
 
+@lru_cache(maxsize=10_000)
 def words_of(text: str, language: Language) -> Phrase:
     """A rule's words. A possessive ending is one token only after a name, so one is put before it."""
     return (

@@ -3,8 +3,7 @@
 import pytest
 
 from harvester import SourceError
-from harvester.facts.marked import SubjectPage
-from harvester.facts.relations import RelationModel
+from harvester.facts.relations import RelationModel, SubjectPage
 from harvester.taggers.tagger import SHIPPED
 
 SURNAMES = [

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from harvester.arrays import Floats, Ints, Keys, Mask, locate, offsets_of, rank_in_run
-from harvester.facts.entity_features import describe_entities
-from harvester.facts.marked import Entity, Paragraph, SubjectPage
-from harvester.facts.paths import Edge, Graph, Rule, infer, mine_rules
+from harvester.facts.relations.features import describe_entities
+from harvester.facts.relations.pages import Entity, Paragraph, SubjectPage
+from harvester.facts.relations.paths import Edge, Graph, Rule, infer, mine_rules
 from harvester.model.errors import SourceError
 from harvester.model.harvest import Evidence
 from harvester.sequence.chain import Chain, Weights

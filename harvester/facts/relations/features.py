@@ -10,11 +10,11 @@ from itertools import pairwise
 import numpy as np
 
 from harvester.facts.candidates import entity_tagger
-from harvester.facts.marked import Entity, SubjectPage
+from harvester.facts.relations.pages import Entity, SubjectPage
 from harvester.taggers.spelling import spelling_attributes
 from harvester.taggers.text import cut_words
 from harvester.text import traits as t
-from harvester.text.language import load_language
+from harvester.text.language import DEFAULT_LANGUAGE, load_language
 from harvester.text.spelling import describe
 
 _NEAR, _FAR = 4, 12  # tokens
@@ -25,7 +25,7 @@ def describe_entities(pages: Sequence[SubjectPage]) -> list[list[str]]:
     """The features of every entity, in order of page, paragraph and position."""
     paragraphs = [(page.subject, paragraph) for page in pages for paragraph in page.paragraphs if paragraph.entities]
     strings, tagger = [paragraph.text for _, paragraph in paragraphs], entity_tagger()
-    located = cut_words(strings, load_language(), sentences=True)
+    located = cut_words(strings, load_language(DEFAULT_LANGUAGE), sentences=True)
     text = located.text
     kinds = np.full(len(text.forms), "", object)
     for span in tagger.spans(text):
@@ -58,7 +58,7 @@ class _Paragraph:
         self._tokens, self._kinds, self._fine, self._coarse = tokens, kinds, fine, coarse
         self._subject = re.findall(r"\w{2,}", subject.partition("(")[0].partition(",")[0])
         self._words = ["SUBJECT" if token in self._subject else re.sub(r"\d", "0", token.lower()) for token in tokens]
-        self._bits = [describe(token, load_language())[1] for token in tokens]
+        self._bits = [describe(token, load_language(DEFAULT_LANGUAGE))[1] for token in tokens]
         self._units = list(self._words)
 
     def mask(self, spans: list[tuple[int, int]]) -> None:
