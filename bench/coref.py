@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench import coref_data as data
-from harvester.coref.clustering import best_first_clusters, correlation_clusters
+from harvester.arrays import Floats, Ints, best_by
+from harvester.coref.clustering import connected_clusters, correlation_clusters
 from harvester.coref.conll import Span
 from harvester.coref.discourse import Discourse
 from harvester.coref.documents import MODEL_FILE, Resolver, decode, describe_mentions
@@ -21,6 +22,15 @@ from harvester.coref.options import Decoder
 from harvester.coref.pairs import CONFLICT, Pairs, find_pairs, score_pairs
 from harvester.coref.scoring import Score, conll_f1, score_documents
 from harvester.text.language import load_language
+
+
+def best_first_clusters(count: int, left: Ints, right: Ints, affinities: Floats) -> Ints:
+    """The baseline: link each item to its best earlier partner, if that is likelier than not."""
+    earlier, later = np.minimum(left, right), np.maximum(left, right)
+    likely = np.flatnonzero(affinities > 0)
+    nearest_first = likely[np.argsort(-earlier[likely], kind="stable")]
+    best = nearest_first[best_by(later[nearest_first], affinities[nearest_first])]
+    return connected_clusters(count, earlier[best], later[best])
 
 
 @dataclass

@@ -90,7 +90,8 @@ def coref(
 
 def _print_entities(resolver: Resolver, documents: Iterable[Text], singletons: bool, as_json: bool) -> None:
     documents, ahead = tee(documents)
-    resolved = zip(documents, resolver.resolve((document.text for document in ahead), singletons), strict=True)
+    texts = (document.text for document in ahead)
+    resolved = zip(documents, resolver.resolve(texts, singletons=singletons), strict=True)
     if as_json:
         for document, entities in resolved:
             described = [[mention._asdict() for mention in entity] for entity in entities]
@@ -192,7 +193,5 @@ def dedupe(
             for row in found.rows(distinct)
         )
     compared = some([found.header[at] for at in found.compared])
-    say(
-        f"{count_of(len(found.columns[0]), 'row')} in {count_of(found.entities, 'cluster')}, compared by {compared}.",
-        "dim",
-    )
+    rows, clusters = count_of(len(found.columns[0]), "row"), count_of(found.cluster_count, "cluster")
+    say(f"{rows} in {clusters}, compared by {compared}.", "dim")

@@ -1,1 +1,5 @@
-"""Which names, mentions and records stand for the same thing. Import the module that you need."""
+"""Which mentions, rows or links stand for the same thing.
+
+Start from `documents` for the mentions in a text, `tables` and `records` for the rows of a table, and `senses` for
+the page that a name means. They share `names`, which compares spellings, and `clustering`.
+"""

@@ -15,7 +15,7 @@ from itertools import count as counter
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, best_by
+from harvester.arrays import Floats, Ints
 
 _Graph = dict[int, dict[int, float]]
 _LEAST_GAIN = 1e-9
@@ -33,15 +33,6 @@ def connected_clusters(count: int, left: Ints, right: Ints) -> Ints:
         apart = roots[left] != roots[right]
         left, right = roots[left[apart]], roots[right[apart]]
     return np.asarray((np.cumsum(roots == np.arange(count)) - 1)[roots])
-
-
-def best_first_clusters(count: int, left: Ints, right: Ints, affinities: Floats) -> Ints:
-    """Link each item to its best earlier partner, if that is likelier than not. Other pairs have no say."""
-    earlier, later = np.minimum(left, right), np.maximum(left, right)
-    likely = np.flatnonzero(affinities > 0)
-    nearest_first = likely[np.argsort(-earlier[likely], kind="stable")]
-    best = nearest_first[best_by(later[nearest_first], affinities[nearest_first])]
-    return connected_clusters(count, earlier[best], later[best])
 
 
 def correlation_clusters(count: int, left: Ints, right: Ints, affinities: Floats) -> Ints:

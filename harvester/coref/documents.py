@@ -73,8 +73,10 @@ def decode(mentions: Mentions, pairs: Pairs, links: Floats, affinities: Floats, 
 class Resolver:
     """Time and memory are linear in the length of the input. A document's result does not depend on the others."""
 
-    def __init__(self, language: Language | None = None, decoder: Decoder = Decoder.BEST_FIRST) -> None:
-        self._language, self._decoder = language or load_language(DEFAULT_LANGUAGE), decoder
+    def __init__(self, language: Language | None = None, decoder: str = Decoder.BEST_FIRST) -> None:
+        if decoder not in tuple(Decoder):
+            raise UsageError(f"Unknown decoder {decoder!r}. Choose from: {', '.join(Decoder)}.")
+        self._language, self._decoder = language or load_language(DEFAULT_LANGUAGE), Decoder(decoder)
         path = load_lexicon(self._language.code).folder / MODEL_FILE
         if not path.exists():
             raise UsageError(f"There is no coreference model for '{self._language.code}'. Use English text.")
@@ -89,9 +91,9 @@ class Resolver:
             results[document].update((span, cluster) for span, _, _ in members)
         return results
 
-    def resolve(self, texts: Iterable[str], singletons: bool = False) -> Iterator[list[list[Mention]]]:
+    def resolve(self, texts: str | Iterable[str], *, singletons: bool = False) -> Iterator[list[list[Mention]]]:
         """For each text, its entities in order of appearance, each as its mentions. A possessive ending is left out."""
-        for batch in _batches(texts):
+        for batch in _batches([texts] if isinstance(texts, str) else texts):
             split = split_text(batch, self._language)
             entities: list[list[list[Mention]]] = [[] for _ in batch]
             for document, _, members in self._clusters([each for each, _ in split], None, singletons):
@@ -107,13 +109,14 @@ class Resolver:
                 entities[document].append(entity)
             yield from entities
 
-    def later_mentions(self, texts: Iterable[str], names: Iterable[str]) -> Iterator[Reference]:
+    def later_mentions(self, texts: str | Iterable[str], names: str | Iterable[str]) -> Iterator[Reference]:
         """Pronouns, descriptions and short forms that refer back to these names.
 
         Join a document's passages with blank lines to follow references across them. An entity that bears two of the
         names is left out.
         """
-        wanted = {self._name_key(name): name for name in sorted(names, reverse=True)}
+        names = [names] if isinstance(names, str) else sorted(names, reverse=True)
+        wanted = {self._name_key(name): name for name in names}
         for number, entities in enumerate(self.resolve(texts)):
             for entity in entities:
                 named = [None if m.form == "pronoun" else wanted.get(self._name_key(m.text)) for m in entity]

@@ -119,10 +119,15 @@ def spelling_key(name: str, language: Language) -> str:
     words = [*parts.titles, *parts.words[:-1], *map(language.singular, parts.words[-1:])]
     if parts.numerals or (0 < len(parts.acronym) <= _LONGEST_SURE_ACRONYM and not parts.suffixes):
         return "".join(parts.titles + parts.words)
-    for pattern, replacement in load_lexicon(language.code).respellings:
-        words = [pattern.sub(replacement, word) for word in words]
-    key = "".join(words)
+    key = "".join(_respelled(word, language) for word in words)
     return _DOUBLED.sub(r"\1", key) if len(key) >= _SHORTEST_MISSPELT and key.isalpha() else key
+
+
+@lru_cache(maxsize=200_000)
+def _respelled(word: str, language: Language) -> str:
+    for pattern, replacement in load_lexicon(language.code).respellings:
+        word = pattern.sub(replacement, word)
+    return word
 
 
 def is_spelling_variant(one: str, other: str, language: Language) -> bool:

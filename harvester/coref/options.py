@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from harvester.model.errors import UsageError
+
 
 class Decoder(StrEnum):
     BEST_FIRST = "best-first"
@@ -9,3 +11,8 @@ class Decoder(StrEnum):
 
 
 DEFAULT_THRESHOLD = 0.55
+
+
+def check_threshold(threshold: float) -> None:
+    if not 0 < threshold < 1:
+        raise UsageError(f"The threshold must lie between 0 and 1, not {threshold}.")

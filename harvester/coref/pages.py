@@ -67,9 +67,8 @@ def page_identifiers(index: Index, names: Sequence[str]) -> list[str | None]:
         )
         for owner, document, title, opening in described:
             row, about = rows[owner], corpus.about(document)
-            if name_phrase(title, index.language) != name_phrase(asked[row], index.language) and fold_name(
-                title
-            ) != fold_name(asked[row]):
+            same_words = name_phrase(title, index.language) == name_phrase(asked[row], index.language)
+            if not same_words and fold_name(title) != fold_name(asked[row]):
                 continue
             if "redirect" in about:
                 wanted[row] = about["redirect"].partition("#")[0]

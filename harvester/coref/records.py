@@ -13,9 +13,10 @@ from harvester.arrays import Floats, Ints, Mask, rank_in_run, sum_by
 from harvester.coref import names
 from harvester.coref.clustering import correlation_clusters
 from harvester.coref.name_lists import NameList, NamePairs, in_reading_order
-from harvester.coref.options import DEFAULT_THRESHOLD
-from harvester.coref.similarity import Column, number_values, plain_words
-from harvester.text.language import Language, load_language
+from harvester.coref.options import DEFAULT_THRESHOLD, check_threshold
+from harvester.coref.similarity import Column, distinct_pairs, number_values, plain_words
+from harvester.model.errors import UsageError
+from harvester.text.language import DEFAULT_LANGUAGE, Language, load_language
 
 _LEAST_ALIKE = 0.25  # rows less alike than this as wholes are not compared by column
 _WHOLE_ROW_SHARE = 0.3  # of a pair's score; it still counts words that were put in the wrong column
@@ -46,7 +47,9 @@ def resolve_records(
     with the same entry in `sources` are known to differ. `threshold` is the score, from 0 to 1, at which two records
     are as likely one as two.
     """
-    language = language or load_language()
+    check_threshold(threshold)
+    columns = _checked(columns, linked, sources)
+    language = language or load_language(DEFAULT_LANGUAGE)
     origins = None if sources is None else number_values(source or row for row, source in enumerate(sources))[0]
     if len(columns) == 1 or not columns[0]:
         listed = NameList(columns[0], language)
@@ -64,6 +67,19 @@ def resolve_records(
             pairs.link(at, things[at])
         clusters = pairs.clusters(threshold)
     return Resolution(clusters, things)
+
+
+def _checked(columns: Sequence[Sequence[str]], linked: Sequence[int], sources: Sequence[str] | None) -> list[list[str]]:
+    if not len(columns) or any(isinstance(column, str) for column in columns):
+        raise UsageError("Give a list of columns, each a list of strings. For one list of names, give [names].")
+    listed = [list(column) for column in (*columns, *(() if sources is None else [sources]))]
+    if len(set(map(len, listed))) > 1:
+        raise UsageError(f"The columns and sources must be of one length, not {', '.join(map(str, map(len, listed)))}.")
+    if not all(isinstance(cell, str) for column in listed[: len(columns)] for cell in column):
+        raise UsageError("Every cell must be a string. With pandas, use frame.fillna('').astype(str).")
+    if not set(linked) <= set(range(len(columns))):
+        raise UsageError(f"`linked` takes positions of columns, from 0 to {len(columns) - 1}.")
+    return listed[: len(columns)]
 
 
 class _RecordPairs:
@@ -87,7 +103,7 @@ class _RecordPairs:
         key = max((at for at in range(len(columns)) if at not in linked), key=self._information.__getitem__, default=0)
 
         left, right = np.concatenate([whole.neighbours(), compared[key].neighbours()], axis=1)
-        left, right = np.divmod(np.unique(left * self._count + right), self._count)
+        left, right = distinct_pairs(left, right, self._count)
         overall = whole.similarity(left, right)
         kept = overall > _LEAST_ALIKE
         self._left, self._right, self._overall = left, right, _ = left[kept], right[kept], overall[kept]
@@ -168,7 +184,7 @@ def _shared_by_entities(listed: NameList, clusters: Ints) -> NamePairs:
 
     One entity is not enough: a person may have had two employers.
     """
-    entities, values = np.divmod(np.unique(clusters * listed.count + listed.items), listed.count)
+    entities, values = distinct_pairs(clusters, listed.items, listed.count)
     kept = rank_in_run(entities) < _MOST_LINKED
     having = csr_array((np.ones(kept.sum()), (entities[kept], values[kept])), (len(clusters), listed.count))
     shared, totals = triu(having.T @ having, 1).tocoo(), sum_by(values, None, listed.count)

@@ -45,7 +45,7 @@ class Candidates(NamedTuple):
     features: dict[str, Floats]
 
 
-class Evidence:
+class LinkEvidence:
     """What some links say about the pages that they lead to. A document counts once for each name and page."""
 
     def __init__(self, index: Index, dictionary: NameDictionary, links: Links) -> None:
@@ -71,8 +71,8 @@ class Evidence:
             for category in self._categories_of(page, dictionary.spellings[name]):
                 self._categories[category].append(passage)
 
-    def without(self, hidden: Mask) -> Evidence:
-        return Evidence(self._index, self._dictionary, self.links.where(~hidden))
+    def without(self, hidden: Mask) -> LinkEvidence:
+        return LinkEvidence(self._index, self._dictionary, self.links.where(~hidden))
 
     def sense_counts(self, names: Ints) -> Ints:
         return np.asarray(self._sense_counts[names])
@@ -220,8 +220,11 @@ def _vectors(index: Index, words: Keys, owners: Ints, count: int) -> csr_array:
 
 
 def _pooled(vectors: csr_array, rows: Ints, owners: Ints, count: int) -> csr_array:
-    sums = csr_array(csr_array((np.ones(len(rows), np.float32), (owners, rows)), (count, vectors.shape[0])) @ vectors)
-    return unit_rows(sums, sums.data)
+    """Each owner's rows summed. A product's cost grows with its width, so the unused columns are left out of it."""
+    used, columns = np.unique(vectors.indices, return_inverse=True)
+    narrow = csr_array((vectors.data, columns, vectors.indptr), (vectors.shape[0], len(used)))
+    sums = csr_array((np.ones(len(rows), np.float32), (owners, rows)), (count, vectors.shape[0])) @ narrow
+    return unit_rows(csr_array((sums.data, used[sums.indices], sums.indptr), (count, vectors.shape[1])), sums.data)
 
 
 def _products(short: csr_array, long: csr_array, rows: Ints) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from harvester.arrays import Floats, Ints, Mask, best_by, max_by, mix, sum_by
 from harvester.coref.dictionary import Links, NameDictionary, Page, name_key
 from harvester.coref.pages import QUALIFIER, page_identifiers
-from harvester.coref.sense_features import NOT_LISTED, Candidates, Evidence
+from harvester.coref.sense_features import NOT_LISTED, Candidates, LinkEvidence
 from harvester.index import Index
 from harvester.text.folding import fold_name
 
@@ -49,7 +49,7 @@ class Senses:
         self._index, self._corpus = index, index.documents
         self.dictionary = dictionary or NameDictionary(index)
         links = self.dictionary.links if links is None else links
-        self.evidence = Evidence(index, self.dictionary, links)
+        self.evidence = LinkEvidence(index, self.dictionary, links)
         self._weights = self._learn()
 
     def resolve(self, names: Sequence[str], positions: Ints) -> list[Page | None]:

@@ -10,7 +10,7 @@ from itertools import chain, count
 import numpy as np
 from scipy.sparse import csr_array
 
-from harvester.arrays import Floats, Ints, offsets_of, rank_in_run, sum_by
+from harvester.arrays import Floats, Ints, offsets_of, rank_in_run, run_starts, sum_by
 from harvester.text.folding import fold_word
 
 _WORD = re.compile(r"\d+|[^\W\d_]+(?:\+\+?|#)?")
@@ -25,6 +25,12 @@ def number_values(values: Iterable[object]) -> tuple[Ints, int]:
     """Equal values get one number, in order of appearance."""
     numbers: dict[object, int] = defaultdict(count().__next__)
     return np.fromiter(map(numbers.__getitem__, values), np.int64), len(numbers)
+
+
+def distinct_pairs(left: Ints, right: Ints, size: int) -> tuple[Ints, Ints]:
+    """Each pair once, in order. `right` is below `size`. Sorting is several times quicker than `np.unique`."""
+    codes = np.sort(left * size + right)
+    return np.divmod(codes[run_starts(codes)], max(size, 1))
 
 
 def plain_words(cell: str) -> str:
@@ -91,7 +97,7 @@ class Column:
         shared = shared[np.lexsort((frequencies[shared], owners[shared]))]
         rare = shared[rank_in_run(owners[shared]) < _RAREST_WORDS]
         rare = rare[np.argsort(words[rare], kind="stable")]
-        codes = [np.zeros(0, np.int64)]
+        pairs = []
         for rows, blocks in (
             (forwards, np.zeros(size)),
             (backwards, np.zeros(size)),
@@ -100,9 +106,9 @@ class Column:
             for step in range(1, reach + 1):
                 together = blocks[step:] == blocks[:-step]
                 a, b = rows[step:][together], rows[:-step][together]
-                codes.append(np.minimum(a, b) * size + np.maximum(a, b))
-        ordered = np.sort(np.concatenate(codes))
-        return np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], max(size, 1))
+                pairs.append((np.minimum(a, b), np.maximum(a, b)))
+        left, right = np.concatenate(pairs, axis=1)
+        return distinct_pairs(left, right, size)
 
 
 def _pieces(word: str) -> list[str]:

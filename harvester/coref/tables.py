@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from harvester.coref.options import DEFAULT_THRESHOLD
+from harvester.coref.options import DEFAULT_THRESHOLD, check_threshold
 from harvester.coref.records import Resolution, resolve_records
 from harvester.model.document import Skipped
-from harvester.model.errors import SourceError, UsageError
+from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions, headings
 from harvester.readers.containers import READ_ERRORS, explain, unpack_file
 from harvester.readers.decoding import WRONG_ENCODING, is_damaged
@@ -30,7 +30,7 @@ class Deduplicated:
     resolution: Resolution  # its linked columns are numbered as in `columns`
 
     @property
-    def entities(self) -> int:
+    def cluster_count(self) -> int:
         return int(self.resolution.clusters.max()) + 1
 
     def rows(self, distinct: bool = False) -> Iterator[list[str]]:
@@ -53,8 +53,8 @@ class Deduplicated:
 def dedupe_table(
     path: Path | str,
     *,
-    columns: Sequence[str] = (),
-    linked: Sequence[str] = (),
+    columns: str | Sequence[str] = (),
+    linked: str | Sequence[str] = (),
     source: str | None = None,
     threshold: float = DEFAULT_THRESHOLD,
     header: bool | None = None,
@@ -64,11 +64,11 @@ def dedupe_table(
 
     See `resolve_records` for the rest. `header` says whether the table has one; by default that is worked out.
     """
-    if not 0 < threshold < 1:
-        raise UsageError(f"The threshold must lie between 0 and 1, not {threshold}.")
+    check_threshold(threshold)
+    columns, linked = ([each] if isinstance(each, str) else each for each in (columns, linked))
     wanted = [name for name in (*columns, *linked, source) if name and not name.isdecimal()]
     try:
-        names, cells = _read_table(Path(path), wanted, header, ReadOptions(encoding=encoding).encoding)
+        names, cells = _read_table(Path(path).expanduser(), wanted, header, ReadOptions(encoding=encoding).encoding)
         chosen, links, origins = (
             list(dict.fromkeys(headings.choose_column(names, len(cells), name, option) for name in given))
             for given, option in ((columns, "--column"), (linked, "--link"), ([source] if source else [], "--source"))
@@ -106,7 +106,7 @@ def _read_table(
     for part in unpack_file(path):
         if isinstance(part, Skipped):
             raise SourceError(part.reason)
-        filled = (sheet for sheet in read_sheets(part, encoding) if any(map(any, sheet.sample)))
+        filled = (sheet for sheet in read_sheets(part, encoding) if not sheet.is_empty)
         tables += [_read_sheet(sheet, wanted, has_header) for sheet in islice(filled, 1)]
         if len(tables) > 1:
             raise SourceError("it holds several tables; unpack it and give one")

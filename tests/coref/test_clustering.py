@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from harvester.coref.clustering import best_first_clusters, connected_clusters, correlation_clusters
+from harvester.coref.clustering import connected_clusters, correlation_clusters
 
 
 def partitions(count):
@@ -31,15 +31,10 @@ def test_correlation_clustering_is_close_to_exhaustive_search(count, share_solve
     assert sum(reached) > 0.98 * sum(possible)
 
 
-def test_only_correlation_clustering_keeps_a_shared_surname_from_joining_two_people():
+def test_a_conflict_keeps_a_shared_surname_from_joining_two_people():
     surname, first, second = 0, 1, 2
     pairs = columns((surname, first, 3.0), (surname, second, 2.0), (first, second, -np.inf))
-    assert best_first_clusters(4, *pairs).tolist() == [0, 0, 0, 1]
     assert correlation_clusters(4, *pairs).tolist() == [0, 0, 1, 2]
-
-
-def test_best_first_takes_the_nearest_of_equal_partners():
-    assert best_first_clusters(3, *columns((0, 2, 1.0), (1, 2, 1.0))).tolist() == [0, 1, 1]
 
 
 def test_a_pair_listed_twice_counts_as_the_sum():
@@ -47,11 +42,10 @@ def test_a_pair_listed_twice_counts_as_the_sum():
     assert correlation_clusters(2, *columns((0, 1, 3.0), (1, 0, -2.0))).tolist() == [0, 0]
 
 
-@pytest.mark.parametrize("decoder", [best_first_clusters, correlation_clusters])
 @pytest.mark.parametrize("count", [0, 3])
-def test_items_without_pairs_stay_alone(decoder, count):
+def test_items_without_pairs_stay_alone(count):
     nothing = np.zeros(0, int)
-    assert decoder(count, nothing, nothing, np.zeros(0)).tolist() == list(range(count))
+    assert correlation_clusters(count, nothing, nothing, np.zeros(0)).tolist() == list(range(count))
 
 
 def test_a_long_shuffled_chain_is_one_cluster():

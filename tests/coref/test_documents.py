@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 
 from harvester.coref.documents import LONGEST_TEXT, Resolver
 from harvester.coref.options import Decoder
-from harvester.model.errors import SourceError
+from harvester.model.errors import SourceError, UsageError
 
 STORY = "Dr. Anna Müller joined General Motors in 1990. She left GM after Müller's café closed."
 
@@ -46,7 +47,9 @@ def test_later_mentions_count_for_the_name():
 def test_a_document_is_resolved_alike_among_others():
     texts = ['"I am Tom Müller, he said', STORY, "", "She met GM."]
     resolver = Resolver()
-    assert list(resolver.resolve(texts, True)) == [next(resolver.resolve([text], True)) for text in texts]
+    assert list(resolver.resolve(texts, singletons=True)) == [
+        next(resolver.resolve(text, singletons=True)) for text in texts
+    ]
 
 
 @settings(derandomize=True, max_examples=80, deadline=None)
@@ -80,3 +83,19 @@ def test_a_document_past_the_limit_is_refused():
 def test_the_shared_core_loads_without_scipy():
     code = "import sys, harvester.coref.clustering, harvester.coref.names, harvester.coref.pages; print(*sys.modules)"
     assert "scipy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+def test_one_string_is_one_text():
+    assert list(Resolver().resolve(STORY)) == list(Resolver().resolve([STORY]))
+    assert [found.mention.text for found in Resolver().later_mentions(STORY, "General Motors")] == ["GM"]
+
+
+def test_an_unknown_decoder_is_refused():
+    with pytest.raises(UsageError, match="best-first, correlation"):
+        Resolver(decoder="corelation")
+
+
+def test_the_manual_runs(examples, capsys):
+    manual = (examples.parent / "docs/coreference.md").read_text("utf-8")
+    exec("".join(re.findall(r"^```python\n(.*?)^```", manual, re.M | re.S)), {})
+    assert capsys.readouterr().out.splitlines() == ["Saab The company", "[0 0 1]"]

@@ -1,8 +1,11 @@
+import io
+
+import pandas as pd
 import pytest
 
 from harvester.coref.records import resolve_records
 from harvester.coref.tables import dedupe_table
-from harvester.model.errors import SourceError
+from harvester.model.errors import SourceError, UsageError
 
 CONTACTS = """\
 id,name,employer,city
@@ -105,3 +108,30 @@ def test_a_list_without_a_header_loses_no_name(saved):
 def test_refusals(saved, text, options, cause):
     with pytest.raises(SourceError, match=cause):
         dedupe_table(saved(text), **options)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "advice"),
+    [
+        ([], {}, "list of columns"),
+        (["Ann Lee", "Tom Lee"], {}, r"give \[names\]"),
+        ([["Ann", "Tom"], ["Oslo"]], {}, "one length"),
+        ([["Ann", "Tom"]], {"sources": ["a"]}, "one length"),
+        ([["Ann", float("nan")]], {}, "fillna"),
+        ([["Ann"], ["Oslo"]], {"linked": [2]}, "from 0 to 1"),
+        ([["Ann"], ["Oslo"]], {"threshold": 55}, "between 0 and 1"),
+    ],
+)
+def test_a_wrong_call_is_explained(columns, options, advice):
+    with pytest.raises(UsageError, match=advice):
+        resolve_records(columns, **options)
+
+
+def test_pandas_columns_are_taken_by_position():
+    frame = pd.read_csv(io.StringIO(CONTACTS), index_col="id")
+    assert resolve_records([frame[name] for name in frame], linked=[1]).clusters.tolist() == PEOPLE
+
+
+def test_one_heading_needs_no_list(tmp_path):
+    (path := tmp_path / "contacts.csv").write_text(CONTACTS, "utf-8")
+    assert dedupe_table(path, linked="employer").resolution.clusters.tolist() == PEOPLE
