@@ -12,7 +12,7 @@ from xxhash import xxh3_128_digest
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions, read_stream
-from harvester.readers.embedded import suffix_of_type, type_of_suffix
+from harvester.readers.embedded import media_type, suffix_of_type, type_of_suffix
 from harvester.readers.html import decode_html, parse_html
 from harvester.web.client import OUT_OF_BUDGET, Client
 from harvester.web.messages import Answer, Request
@@ -57,7 +57,7 @@ class Pages:
             if answer.problem != SEEN and not answer.problem.endswith(OUT_OF_BUDGET):
                 yield Skipped(asked, answer.problem)
         elif (suffix := _suffix_of(answer)) is None:
-            yield Skipped(asked, f"it is not a document ({_media_type(answer) or 'no type given'})")
+            yield Skipped(asked, f"it is not a document ({_stated_type(answer) or 'no type given'})")
         elif suffix != ".html":
             yield from _read_file(answer, suffix) if self.admit(answer.body) else ()
         else:
@@ -87,17 +87,17 @@ def markup_of(answer: Answer) -> str:
     return decode_html(answer.body, answer.headers.get("content-type"))
 
 
-def _media_type(answer: Answer) -> str:
-    return answer.headers.get("content-type", "").partition(";")[0].strip().lower()
+def _stated_type(answer: Answer) -> str:
+    return media_type(answer.headers.get("content-type", ""))
 
 
 def _suffix_of(answer: Answer) -> str | None:
     """The suffix of the format that the server states or, where it states none, that the address has."""
-    media_type = _media_type(answer)
-    if media_type in _UNTYPED:
+    kind = _stated_type(answer)
+    if kind in _UNTYPED:
         suffix = PurePosixPath(urlsplit(answer.url).path).suffix.lower()
-        media_type = type_of_suffix(suffix) or media_type or "text/html"
-    return suffix_of_type(media_type)
+        kind = type_of_suffix(suffix) or kind or "text/html"
+    return suffix_of_type(kind)
 
 
 def _read_file(answer: Answer, suffix: str) -> Iterator[Document | Skipped]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from urllib.parse import urljoin, urlsplit
 
 from requests import PreparedRequest
@@ -16,15 +17,21 @@ _LONGEST = 4000
 
 def normalise(url: str, base: str = "") -> str | None:
     """The address as it will be requested, or None unless it is plain http(s) with no user name or password."""
-    request = PreparedRequest()
     try:
-        # Spelled by the library that will send it, so that the host we judge is the host it connects to.
-        request.prepare_url(urljoin(base, url.strip()), None)
-        request.prepare_url(request.url or "", None)  # the first pass may have turned %2e%2e into ..
-        parts = urlsplit(request.url or "")
-        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or "@" in parts.netloc or len(url) > _LONGEST:
-            return None
+        return _normalise_whole(urljoin(base, url.strip())) if len(url) <= _LONGEST else None
     except ValueError:
+        return None
+
+
+@lru_cache(maxsize=10_000)  # a site's pages share most of their links
+def _normalise_whole(url: str) -> str | None:
+    # Spelled by the library that will send it, so that the host we judge is the host it connects to.
+    request = PreparedRequest()
+    request.prepare_url(url, None)
+    if request.url != url:
+        request.prepare_url(request.url or "", None)  # the first pass may have turned %2e%2e into ..
+    parts = urlsplit(request.url or "")
+    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname or "@" in parts.netloc:
         return None
     netloc = parts.netloc.removesuffix(f":{_DEFAULT_PORTS[parts.scheme]}")
     query = "&".join(pair for pair in parts.query.split("&") if not _TRACKING.match(pair))

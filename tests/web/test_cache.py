@@ -93,5 +93,5 @@ def test_old_robots_rules_replay_a_run_but_permit_nothing_new(run, farm, tmp_pat
 def test_a_damaged_cache_is_named(run, farm, tmp_path):
     (tmp_path / "cache").mkdir()
     (tmp_path / "cache" / "answers.sqlite").write_text("not a database" * 100)
-    with pytest.raises(WorkspaceError, match=r"answers\.sqlite.*delete it"):
+    with pytest.raises(WorkspaceError, match=r"answers\.sqlite.*check --repair"):
         run().crawl(SITE)
