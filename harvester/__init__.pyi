@@ -9,6 +9,7 @@ from harvester.kb.records import Overview as Overview
 from harvester.kb.records import Page as Page
 from harvester.kb.records import Row as Row
 from harvester.kb.stored import StoredClass as StoredClass
+from harvester.model.errors import DamageError as DamageError
 from harvester.model.errors import HarvesterError as HarvesterError
 from harvester.model.errors import NewerFormatError as NewerFormatError
 from harvester.model.errors import RuleError as RuleError

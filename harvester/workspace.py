@@ -21,7 +21,7 @@ from harvester.kb.records import Only, Overview, Row, Session
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.harvest import Round
-from harvester.model.report import IndexReport, SourceSummary
+from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
 from harvester.sessions.result import Result
 from harvester.sessions.runner import HarvestOptions, Runner, load_result
@@ -58,9 +58,12 @@ class Workspace:
         self.folder = Path(folder).expanduser().absolute()
         if self.folder.is_file():
             raise WorkspaceError(f"{self.folder} is a file, and a workspace is a folder. Choose another path.")
-        self.knowledge = KnowledgeBase(self.folder / "knowledge.sqlite")
-        self._sources = Sources(self.folder, self.knowledge.database.check_version)
-        self._runner = Runner(self._sources, self.knowledge, self.folder / "rules")
+        self.knowledge = KnowledgeBase(self.folder)
+        self._sources = Sources(self.folder)
+        self._runner = Runner(self._sources, self.knowledge, self.folder)
+        # Before any call can write to one store of a workspace whose other store is from a newer release.
+        self.knowledge.database.check_version()
+        self._sources.check_version()
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.folder)!r})"
@@ -163,7 +166,16 @@ class Workspace:
 
     def status(self) -> Status:
         overviews = [stored.overview() for stored in self.knowledge.classes()]
-        return Status(self._sources.open().sources(), overviews, self.knowledge.sessions())
+        return Status(self._sources.summaries(), overviews, self.knowledge.sessions())
+
+    def check(self, *, repair: bool = False) -> list[Damage]:
+        """Read all that is stored, and list the damage. Only `repair` changes anything, and it discards no mark."""
+        from harvester.sessions.checking import check_workspace
+
+        if not self.folder.is_dir():
+            raise WorkspaceError(f"There is no workspace {self.folder} to check. Name one with -w.")
+        rerank = partial(self._runner.rerank, on_round=None)
+        return check_workspace(self._sources, self.knowledge, rerank, repair=repair)
 
     def why(self, class_name: str, name: str) -> Explanation:
         return explain(self[class_name], name, self._sources.require)

@@ -49,6 +49,14 @@ Column = Annotated[
     str | None, Option(metavar="HEADING", help="The column of names in a table: a heading, or a number from 1.")
 ]
 
+Workers = Annotated[int | None, Option(metavar="N", help="Processes to work with; one a core unless given.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers share your files, to work with instead.")
+]
+
+TextField = Annotated[
+    str | None, Option(metavar="FIELD", help="The JSON field or table column that holds a document's text.")
+]
 QueryColumn = Annotated[
     str | None, Option(metavar="HEADING", help="A log's column of queries: a heading, or a number from 1.")
 ]

@@ -22,15 +22,13 @@ def index(
         list[str] | None, Argument(metavar="[SOURCE]...", help="Files, folders and archives; - is standard input.")
     ] = None,
     queries: Annotated[list[str] | None, Option(metavar="LOG", help="A query log, or a folder of them.")] = None,
-    text_field: Annotated[
-        str | None, Option(metavar="FIELD", help="The JSON field or table column that holds a document's text.")
-    ] = None,
+    text_field: o.TextField = None,
     query_column: o.QueryColumn = None,
     count_column: o.CountColumn = None,
     encoding: o.Encoding = None,
     name: Annotated[str, Option("--name", metavar="NAME", help="What to call standard input.")] = "stdin",
     language: o.Language = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Processes to read with; one a core unless given.")] = None,
+    workers: o.Workers = None,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import sqlite3
-from dataclasses import replace
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from harvester.kb.codec import decode_request, encode_evidence, encode_harvest, to_json
+from harvester.kb.checksums import unsealed
+from harvester.kb.codec import encode_evidence, to_json
 from harvester.kb.database import Database
 from harvester.kb.decisions import replay
+from harvester.kb.harvests import add_class, add_session, class_tables, put_harvest, read_overview
 from harvester.kb.identity import assign_ids
+from harvester.kb.ledger import Event, append
 from harvester.kb.names import name_key, suggest, tidy
 from harvester.kb.records import Changes, Move, Only, Request, Session
 from harvester.kb.stored import StoredClass
@@ -24,13 +25,13 @@ MOVES_KEPT = 50
 
 
 class KnowledgeBase:
-    def __init__(self, path: Path) -> None:
-        self.database = Database(path)
+    def __init__(self, folder: Path) -> None:
+        self.database = Database(folder)
 
     def classes(self) -> list[StoredClass]:
         with self.database.transaction() as connection:
-            names = connection.execute("SELECT name FROM classes ORDER BY key").fetchall()
-        return [StoredClass(self.database, name) for (name,) in names]
+            tables = class_tables(connection)
+        return [StoredClass(self.database, tables[key].name) for key in sorted(tables)]
 
     def require(self, name: str) -> StoredClass:
         if stored := self.find(ClassSpec(name)):
@@ -42,18 +43,18 @@ class KnowledgeBase:
     def find(self, spec: ClassSpec) -> StoredClass | None:
         """The class of that name or, where there is no name, the one harvested from the same seeds alone."""
         with self.database.transaction() as connection:
-            name = _stored_name(connection, spec)
-        return None if name is None else StoredClass(self.database, name)
+            table = _find(connection, spec)
+        return StoredClass(self.database, table.name) if table else None
 
     def revision(self) -> str:
         """Changes whenever any program writes to the knowledge base, and costs next to nothing to ask for."""
-        return str(self.database.path.stat().st_mtime_ns) if self.database.path.exists() else ""
+        return self.database.revision()
 
     def sessions(self) -> list[Session]:
-        sql = """SELECT number, name, finished, seconds, index_version, candidates, accepted, stop
-            FROM sessions JOIN classes USING (class) ORDER BY number"""
         with self.database.transaction() as connection:
-            return [Session(*found) for found in connection.execute(sql)]
+            names = {table.number: table.name for table in class_tables(connection).values()}
+            found = map(unsealed, connection.execute("SELECT * FROM sessions ORDER BY number"))
+            return [Session(number, names[owner], *facts) for number, owner, *facts in found if owner in names]
 
     def save(
         self, harvest: Harvest, request: Request, *, index_version: str = "", language: str = "en", seconds: float = 0.0
@@ -62,47 +63,33 @@ class KnowledgeBase:
         # Quoting the evidence is the slow part, and is done before other writers are made to wait.
         records = [_record(rank, candidate) for rank, candidate in enumerate(harvest.candidates, 1)]
         with self.database.transaction(write=True) as connection:
-            known = _stored_name(connection, request.spec)
-            name = known or _add_class(connection, tidy(request.spec.name or harvest.name))
-            (number,) = connection.execute("SELECT class FROM classes WHERE name = ?", [name]).fetchone()
-            table = RowTable(connection, number, name_key(name))
+            known = _find(connection, request.spec)
+            table = known or _new_class(connection, tidy(request.spec.name or harvest.name))
+            if not known or read_overview(known).request != request:
+                append(connection, table.name, Event.REQUEST, request)
             changes = _replace_rows(table, records)
-            table.execute(
-                """UPDATE classes SET request = :request, findings = :findings, changes = :changes,
-                    language = :language, passed_over = :passed_over WHERE class = :class""",
-                request=to_json(request),
-                findings=encode_harvest(replace(harvest, name=name, candidates=[])),
-                changes=to_json(changes if known else None),
-                language=language,
-                passed_over=harvest.passed_over,
-            )
-            counts = table.counts()
-            finished = datetime.now(UTC).isoformat(timespec="seconds")
-            connection.execute(
-                "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                [number, finished, round(seconds, 3), index_version, counts.rows, counts.accepted, harvest.stop],
-            )
-        return StoredClass(self.database, name)
+            put_harvest(table, request, harvest, changes if known else None, language, len(records))
+            add_session(table, seconds, index_version, harvest.stop)
+        return StoredClass(self.database, table.name)
 
 
-def _stored_name(connection: sqlite3.Connection, spec: ClassSpec) -> str | None:
+def _find(connection: sqlite3.Connection, spec: ClassSpec) -> RowTable | None:
+    tables = class_tables(connection)
     if spec.name is not None:
-        found = connection.execute("SELECT name FROM classes WHERE key = ?", [name_key(tidy(spec.name))]).fetchone()
-        return found[0] if found else None
-    for name, request in connection.execute("SELECT name, request FROM classes ORDER BY class").fetchall():
-        earlier = decode_request(request).spec
+        return tables.get(name_key(tidy(spec.name)))
+    for table in tables.values():
+        earlier = read_overview(table).request.spec
         if earlier.name is None and set(map(name_key, earlier.seeds)) == set(map(name_key, spec.seeds)):
-            return str(name)
+            return table
     return None
 
 
-def _add_class(connection: sqlite3.Connection, wanted: str) -> str:
+def _new_class(connection: sqlite3.Connection, wanted: str) -> RowTable:
     """An inferred name that is taken gets a number, so that new seeds never overwrite another class."""
-    taken = {key for (key,) in connection.execute("SELECT key FROM classes")}
+    taken = class_tables(connection)
     names = (f"{wanted} {number}" if number > 1 else wanted for number in count(1))
     name = next(name for name in names if name_key(name) not in taken)
-    connection.execute("INSERT INTO classes (key, name) VALUES (?, ?)", [name_key(name), name])
-    return name
+    return RowTable(connection, add_class(connection, name), name)
 
 
 def _record(rank: int, candidate: Candidate) -> Record:
@@ -121,7 +108,7 @@ def _record(rank: int, candidate: Candidate) -> Record:
         scores=to_json({assessor: float(score) for assessor, score in candidate.scores.items()}),
         hits=int(candidate.hits),
         volume=int(candidate.volume),
-        page=candidate.page,
+        page=candidate.page and candidate.page.encode(errors="replace").decode(),
         quotes=encode_evidence(candidate.evidence),
     )
 

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harvester.kb.records import Changes, Move, Request
+from harvester.kb.records import Action, Changes, Decision, Move, Request
 from harvester.model.harvest import Completeness, Evidence, Harvest, Pattern, RelatedClass, Round, Stop
 from harvester.model.request import ClassSpec, Settings
 
@@ -56,7 +56,9 @@ def decode_request(text: str) -> Request:
     settings = stored["settings"]
     settings.update(rule_files=tuple(map(Path, settings["rule_files"])), without=frozenset(settings["without"]))
     exclusive = tuple(ClassSpec(**_tuples(spec)) for spec in stored["exclusive"])
-    return Request(ClassSpec(**_tuples(stored["spec"])), Settings(**settings), exclusive, stored["refine"])
+    return Request(
+        ClassSpec(**_tuples(stored["spec"])), Settings(**settings), exclusive, stored["refine"], stored["home"]
+    )
 
 
 def encode_harvest(harvest: Harvest) -> str:
@@ -75,6 +77,10 @@ def decode_harvest(text: str, passed_over: bytes) -> Harvest:
         completeness=stored["completeness"] and Completeness(**stored["completeness"]),
     )
     return Harvest(**stored, passed_over=passed_over)
+
+
+def decision_from(stored: dict[str, Any]) -> Decision:
+    return Decision(Action(stored["action"]), tuple(map(tuple, stored["subjects"])), stored["value"])
 
 
 def decode_changes(text: str) -> Changes | None:

@@ -1,15 +1,15 @@
-"""The log of a user's decisions, and what each does to the rows.
+"""A user's decisions, and what each does to the rows.
 
-The log is the truth. A new decision is applied on top; a rerun or an undo replays them all on the harvested rows.
+The ledger is the truth. A new decision is applied on top; a rerun or an undo replays them all on the harvested rows.
 """
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 
-from harvester.kb.codec import decode_evidence, encode_evidence, to_json
+from harvester.kb.codec import decision_from, decode_evidence, encode_evidence, plain, to_json
 from harvester.kb.identity import id_for
+from harvester.kb.ledger import Entry, Event, append, parse
 from harvester.kb.names import name_key
 from harvester.kb.records import Action, Decision
 from harvester.kb.table import Record, RowTable, join, split
@@ -17,12 +17,10 @@ from harvester.kb.table import Record, RowTable, join, split
 
 def history(table: RowTable, *actions: Action) -> list[Decision]:
     """Decisions of the given kinds, or of all, oldest first."""
-    sql = """SELECT action, subjects, value FROM decisions
+    sql = """SELECT line FROM decisions LEFT JOIN ledger USING (number)
         WHERE class = :class AND action IN (SELECT value FROM json_each(:actions)) ORDER BY number"""
-    return [
-        Decision(Action(action), tuple(map(tuple, json.loads(subjects))), value)
-        for action, subjects, value in table.execute(sql, actions=to_json(actions or list(Action)))
-    ]
+    found = table.execute(sql, actions=to_json(actions or list(Action)))
+    return [decision_from(parse(line).detail) for (line,) in found]
 
 
 def muted_patterns(table: RowTable) -> frozenset[str]:
@@ -31,22 +29,34 @@ def muted_patterns(table: RowTable) -> frozenset[str]:
 
 
 def decide(table: RowTable, decision: Decision) -> None:
-    table.execute(
-        "INSERT INTO decisions (class, action, subjects, value) VALUES (:class, :action, :subjects, :value)",
-        action=decision.action,
-        subjects=to_json(decision.subjects),
-        value=decision.value,
-    )
+    """The same decision twice running is one step, so a command may be repeated when its fate is in doubt."""
+    latest = _latest(table)
+    if latest is None or decision_from(latest.detail) != decision:
+        enact(table, append(table.connection, table.name, Event.DECISION, plain(decision)))
+
+
+def enact(table: RowTable, entry: Entry) -> None:
+    """Put an entry of the ledger in force."""
+    decision = decision_from(entry.detail)
+    sql = "INSERT INTO decisions VALUES (:number, :class, :action)"
+    table.execute(sql, number=entry.number, action=decision.action)
     _apply(table, decision)
 
 
 def retract_latest(table: RowTable) -> Decision | None:
-    if not (decisions := history(table)):
+    if (latest := _latest(table)) is None:
         return None
-    table.execute("DELETE FROM decisions WHERE number = (SELECT max(number) FROM decisions WHERE class = :class)")
+    append(table.connection, table.name, Event.UNDO, latest.number)
+    table.execute("DELETE FROM decisions WHERE number = :number", number=latest.number)
     table.restore()
     replay(table)
-    return decisions[-1]
+    return decision_from(latest.detail)
+
+
+def _latest(table: RowTable) -> Entry | None:
+    sql = "SELECT line FROM ledger WHERE number = (SELECT max(number) FROM decisions WHERE class = :class)"
+    found = table.execute(sql).fetchone()
+    return parse(found[0]) if found else None
 
 
 def replay(table: RowTable) -> None:
@@ -55,7 +65,7 @@ def replay(table: RowTable) -> None:
 
 
 def _apply(table: RowTable, decision: Decision) -> None:
-    """Cuts and mutes change no row: they are read from the log where they are needed."""
+    """Cuts and mutes change no row: they are read from the ledger where they are needed."""
     match decision.action:
         case Action.ACCEPT | Action.REJECT | Action.CLEAR:
             for spellings in decision.subjects:

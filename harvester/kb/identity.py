@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from itertools import count
 
+from harvester.kb.checksums import sealed, unsealed
 from harvester.kb.names import name_key
 from harvester.kb.table import RowTable
 
@@ -18,8 +19,8 @@ def _mint(class_key: str, name: str, is_taken: Callable[[str], object]) -> str:
 
 def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
     """An id for each of a new harvest's rows, given their spellings with the name first."""
-    sql = "SELECT spelling, id, inherited FROM identities WHERE class = :class"
-    known = {spelling: (row_id, inherited) for spelling, row_id, inherited in table.execute(sql)}
+    stored = map(unsealed, table.execute("SELECT * FROM identities WHERE class = :class"))
+    known = {spelling: (row_id, inherited) for _, spelling, row_id, inherited in stored}
     # Where a row has come apart, the part with the spelling that the id was made for has the best claim to it.
     claims = sorted(
         (known[spelling][1], place > 0, number, known[spelling][0])
@@ -27,6 +28,7 @@ def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
         for place, spelling in enumerate(spellings)
         if spelling in known
     )
+    class_key = name_key(table.name)
     ids = [""] * len(rows)
     taken: set[str] = set()
     for _, _, number, row_id in claims:
@@ -36,7 +38,7 @@ def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
     learned: dict[str, tuple[str, bool]] = {}
     for number, spellings in enumerate(rows):
         if not ids[number]:
-            ids[number] = _mint(table.key, spellings[0], taken.__contains__)
+            ids[number] = _mint(class_key, spellings[0], taken.__contains__)
             taken.add(ids[number])
             learned[spellings[0]] = ids[number], False
         # A known spelling keeps its own id, and gets it back if it is a row again.
@@ -44,16 +46,16 @@ def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
             if spelling not in known:
                 learned.setdefault(spelling, (ids[number], True))
     table.connection.executemany(
-        "INSERT OR REPLACE INTO identities VALUES (?, ?, ?, ?)",
-        ((table.number, spelling, *identity) for spelling, identity in learned.items()),
+        "INSERT OR REPLACE INTO identities VALUES (?, ?, ?, ?, ?)",
+        (sealed([table.number, spelling, *identity]) for spelling, identity in learned.items()),
     )
     return ids
 
 
 def id_for(table: RowTable, name: str) -> str:
     """An id for a row that a decision makes: the one that the name had before, if that is free."""
-    sql = "SELECT id FROM identities WHERE class = :class AND spelling = :name AND NOT inherited"
+    sql = "SELECT * FROM identities WHERE class = :class AND spelling = :name AND NOT inherited"
     known = table.execute(sql, name=name).fetchone()
-    if known and not table.by_id(known[0]):
-        return str(known[0])
-    return _mint(table.key, name, table.by_id)
+    if known and not table.by_id(row_id := unsealed(known)[2]):
+        return str(row_id)
+    return _mint(name_key(table.name), name, table.by_id)

@@ -109,6 +109,7 @@ class Request:
     settings: Settings = field(default_factory=Settings)
     exclusive: tuple[ClassSpec, ...] = ()
     refine: bool = False
+    home: str = ""  # where the workspace stood, if there are rule files that may have moved with it
 
 
 @dataclass(frozen=True, slots=True)

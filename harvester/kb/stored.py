@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from enum import StrEnum
 from typing import TypeVar
 
-from harvester.kb.codec import decode_changes, decode_evidence, decode_harvest, decode_request
+from harvester.kb.codec import decode_evidence
 from harvester.kb.database import Database
 from harvester.kb.decisions import decide, history, muted_patterns, retract_latest
+from harvester.kb.harvests import class_tables, read_overview
+from harvester.kb.ledger import Event, append
 from harvester.kb.names import name_key, suggest, tidy, tidy_names
 from harvester.kb.records import Action, Decision, Listing, Only, Order, Overview, Page, Row
 from harvester.kb.table import Record, RowTable, Selection, split
@@ -46,7 +48,7 @@ class StoredClass:
 
     def overview(self) -> Overview:
         with self._table() as table:
-            return _overview(table)
+            return read_overview(table)
 
     def rows(
         self,
@@ -88,12 +90,12 @@ class StoredClass:
     def listing(self, *, accepted_only: bool = False, with_evidence: bool = False) -> Listing:
         selection = Selection(Only.ACCEPTED if accepted_only else None)
         with self._table() as table:
-            return Listing(_overview(table), table.lines(selection, with_evidence=with_evidence))
+            return Listing(read_overview(table), table.lines(selection, with_evidence=with_evidence))
 
     def load(self) -> tuple[Overview, list[Row]]:
         """The overview and every row, read at one moment."""
         with self._table() as table:
-            return _overview(table), table.rows(Selection(), self.evidence)
+            return read_overview(table), table.rows(Selection(), self.evidence)
 
     def confidences(self) -> list[float]:
         """Every row's confidence in order of rank, for plotting."""
@@ -135,7 +137,7 @@ class StoredClass:
     def feedback(self) -> Feedback:
         """The decisions that the next harvest learns from."""
         with self._table() as table:
-            marked = table.select("mark, found_as", Selection(Only.MARKED)).fetchall()
+            marked = [(record.mark, record.found_as) for record, _ in table.records(Selection(Only.MARKED))]
             accepted, rejected = (
                 tuple(sorted({name for mark, names in marked if mark == wanted for name in split(names)}))
                 for wanted in (Action.ACCEPT, Action.REJECT)
@@ -191,12 +193,12 @@ class StoredClass:
         if confidence is not None and not 0 <= confidence <= 1:
             raise UsageError(f"A cut is a confidence from 0 to 1, not {confidence}.")
         with self._table(write=True) as table:
-            decide(table, Decision(Action.CUT, value=confidence))
+            decide(table, Decision(Action.CUT, value=None if confidence is None else float(confidence)))
 
     def mute(self, pattern: str, *, muted: bool = True) -> None:
         """Switch a rule, wrapper or query template off, or on again, for later harvests."""
         with self._table(write=True) as table:
-            overview = _overview(table)
+            overview = read_overview(table)
             known = [each.text for each in overview.harvest.patterns] if muted else sorted(overview.muted)
             if pattern not in known:
                 raise WorkspaceError(
@@ -215,15 +217,15 @@ class StoredClass:
     def delete(self) -> None:
         """Remove the class with its marks and sessions. This cannot be undone."""
         with self._table(write=True) as table:
+            append(table.connection, table.name, Event.DROP)
             table.execute("DELETE FROM classes WHERE class = :class")
 
     @contextmanager
     def _table(self, *, write: bool = False) -> Iterator[RowTable]:
         with self._database.transaction(write=write) as connection:
-            key = name_key(self.name)
-            if not (found := connection.execute("SELECT class FROM classes WHERE key = ?", [key]).fetchone()):
+            if not (table := class_tables(connection).get(name_key(self.name))):
                 raise WorkspaceError(f"The class {self.name!r} was deleted. Harvest it again.")
-            yield RowTable(connection, found[0], key)
+            yield table
 
     def _rows_named(self, table: RowTable, names: Iterable[str]) -> list[Row]:
         ids = list(dict.fromkeys(record.id for name in names if (record := _record(table, name))))
@@ -244,17 +246,3 @@ def _require(table: RowTable, name: str) -> Record:
 
 def _suggest(table: RowTable, name: str) -> str:
     return suggest(name, (listed for (listed,) in table.select("name", Selection(), "AND rank ORDER BY rank")))
-
-
-def _overview(table: RowTable) -> Overview:
-    sql = "SELECT findings, passed_over, request, changes, language FROM classes WHERE class = :class"
-    findings, passed_over, request, changes, language = table.execute(sql).fetchone()
-    return Overview(
-        decode_harvest(findings, passed_over),
-        decode_request(request),
-        table.counts(),
-        table.cut(),
-        muted_patterns(table),
-        decode_changes(changes),
-        language,
-    )

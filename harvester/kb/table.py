@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from harvester.kb.checksums import sealed, unsealed
+from harvester.kb.ledger import parse
 from harvester.kb.names import name_key
 from harvester.kb.records import Action, Counts, Line, Only, Order, Row
 from harvester.model.harvest import Evidence
@@ -70,7 +72,15 @@ class Record(NamedTuple):
 
 
 _ROW_COLUMNS = Record._fields[:-2]
-_SELECT_RECORD = f"SELECT {', '.join(_ROW_COLUMNS)}, quotes, row FROM"
+SEALED_COLUMNS = f"class, original, {', '.join(_ROW_COLUMNS)}, rows.checksum"
+_QUOTES = "(SELECT quotes FROM evidence WHERE row = rows.row), (SELECT checksum FROM evidence WHERE row = rows.row)"
+_SEAL_END = len(_ROW_COLUMNS) + 3
+
+
+def _record(found: Sequence[Any], *, quoted: bool = True) -> Record:
+    """From the sealed columns and then, if it is `quoted`, the quotations' two. The row's number comes last."""
+    quotes = unsealed(found[_SEAL_END : _SEAL_END + 2])[0] if quoted else "[]"
+    return Record._make((*unsealed(found[:_SEAL_END])[2:], quotes, found[-1]))
 
 
 class Selection(NamedTuple):
@@ -102,19 +112,20 @@ class Selection(NamedTuple):
 
 
 class RowTable:
-    def __init__(self, connection: sqlite3.Connection, number: int, key: str) -> None:
+    def __init__(self, connection: sqlite3.Connection, number: int, name: str) -> None:
         self.connection = connection
         self.number = number
-        self.key = key
+        self.name = name
 
     def execute(self, sql: str, **values: Any) -> sqlite3.Cursor:
         """Run `sql`, in which `:class` is this class."""
         return self.connection.execute(sql, {"class": self.number, **values})
 
     def cut(self) -> float | None:
-        sql = "SELECT value FROM decisions WHERE class = :class AND action = :action ORDER BY number DESC LIMIT 1"
+        sql = """SELECT line FROM decisions LEFT JOIN ledger USING (number)
+            WHERE class = :class AND action = :action ORDER BY number DESC LIMIT 1"""
         latest = self.execute(sql, action=Action.CUT).fetchone()
-        return latest[0] if latest else None
+        return parse(latest[0]).detail["value"] if latest else None
 
     def counts(self) -> Counts:
         sql = f"SELECT count(*), coalesce(sum({_ACCEPTED}), 0), count(mark) FROM rows WHERE {_LISTED}"
@@ -132,56 +143,61 @@ class RowTable:
         offset: int = 0,
         limit: int | None = None,
     ) -> list[Row]:
-        found = self.select(
-            f"name, confidence, {_ACCEPTED}, aliases, seed, round, extractors, scores, hits, volume, page, "
-            "id, rank, previous_rank, mark",
+        found = self.records(
             selection,
             f"ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset",
             limit=_NO_LIMIT if limit is None else min(limit, _NO_LIMIT),
             offset=min(offset, _NO_LIMIT),
-        ).fetchall()
-        all_scores = json.loads(f"[{','.join(row[7] for row in found)}]")  # one parse is far quicker than many
+        )
+        all_scores = json.loads(f"[{','.join(r.scores for r, _ in found)}]")  # one parse is far quicker than many
         return [
-            Row(name, confidence, bool(accepted), split(aliases), bool(seed), round_, split(extractors), scores,
-                hits, volume, page, partial(load_evidence, row_id), row_id, rank, previous_rank, mark)
-            for (name, confidence, accepted, aliases, seed, round_, extractors, _, hits, volume, page,
-                 row_id, rank, previous_rank, mark), scores in zip(found, all_scores, strict=True)
+            Row(r.name, r.confidence, accepted, split(r.aliases), bool(r.seed), r.round, split(r.extractors), scores,
+                r.hits, r.volume, r.page, partial(load_evidence, r.id), r.id, r.rank, r.previous_rank, r.mark)
+            for (r, accepted), scores in zip(found, all_scores, strict=True)
         ]  # fmt: skip
 
     def lines(self, selection: Selection, *, with_evidence: bool) -> list[Line]:
-        """Without evidence, the scores and quotations are left empty."""
-        details = (
-            "scores, (SELECT quotes FROM evidence WHERE evidence.row = rows.row)" if with_evidence else "'{}', '[]'"
-        )
-        columns = f"id, name, aliases, confidence, {_ACCEPTED}, mark, seed, hits, volume, page, {details}"
         # The order is read apart, so that SQLite does not drag all the evidence through its sort.
-        lines = {found[0]: found for found in self.select(columns, selection)}
-        return [Line._make(lines[row_id]) for row_id in self.ids(selection, Order.BEST)]
+        place = {row_id: place for place, row_id in enumerate(self.ids(selection, Order.BEST))}
+        found = sorted(self.records(selection, quoted=with_evidence), key=lambda each: place.get(each[0].id, 0))
+        return [
+            Line(r.id, r.name, r.aliases, r.confidence, accepted, r.mark, r.seed, r.hits, r.volume, r.page, r.scores,
+                 r.quotes)
+            for r, accepted in found
+        ]  # fmt: skip
+
+    def records(
+        self, selection: Selection, tail: str = "", *, quoted: bool = False, **values: Any
+    ) -> list[tuple[Record, bool]]:
+        """Rows that have passed their checksums, and whether each is accepted."""
+        found = self.select(f"{SEALED_COLUMNS}, {f'{_QUOTES},' * quoted} {_ACCEPTED}, row", selection, tail, **values)
+        return [(_record(each, quoted=quoted), bool(each[-2])) for each in found]
 
     def ids(self, selection: Selection, order: Order) -> list[str]:
         return [row_id for (row_id,) in self.select("id", selection, f"ORDER BY {_ORDERS[order]}")]
 
     def by_id(self, row_id: str) -> Record | None:
-        sql = f"{_SELECT_RECORD} rows JOIN evidence USING (row) WHERE class = :class AND id = :id AND NOT hidden"
+        sql = f"SELECT {SEALED_COLUMNS}, {_QUOTES}, row FROM rows WHERE class = :class AND id = :id AND NOT hidden"
         found = self.execute(sql, id=row_id).fetchone()
-        return Record(*found) if found else None
+        return _record(found) if found else None
 
     def by_name(self, name: str, *, original: bool = False) -> Record | None:
         """The row that `name` spells, as it is now or as it was harvested. An exact spelling wins."""
-        sql = f"""{_SELECT_RECORD} spellings CROSS JOIN rows USING (row) JOIN evidence USING (row)
+        sql = f"""SELECT {SEALED_COLUMNS}, {_QUOTES}, row FROM spellings CROSS JOIN rows USING (row)
             WHERE key = :key AND class = :class AND {"original" if original else "NOT hidden"} ORDER BY {_BY_RANK}"""
-        records = [Record(*found) for found in self.execute(sql, key=name_key(name))]
+        records = [_record(found) for found in self.execute(sql, key=name_key(name))]
         return min(records, key=lambda record: (record.name != name, name not in record.spellings), default=None)
 
     def insert(self, records: Sequence[Record], *, original: bool = False) -> None:
         first = self.execute("SELECT coalesce(max(row), 0) + 1 FROM rows").fetchone()[0]
         numbered = list(enumerate(records, first))
         self.connection.executemany(
-            f"INSERT INTO rows (row, class, original, {', '.join(_ROW_COLUMNS)}) "
-            f"VALUES (?, ?, ?{', ?' * len(_ROW_COLUMNS)})",
-            ((row, self.number, original, *record[: len(_ROW_COLUMNS)]) for row, record in numbered),
+            f"INSERT INTO rows VALUES (?, 0{', ?' * _SEAL_END})",
+            ((row, *sealed((self.number, original, *record[: len(_ROW_COLUMNS)]))) for row, record in numbered),
         )
-        self.connection.executemany("INSERT INTO evidence VALUES (?, ?)", ((row, r.quotes) for row, r in numbered))
+        self.connection.executemany(
+            "INSERT INTO evidence VALUES (?, ?, ?)", ((row, *sealed([record.quotes])) for row, record in numbered)
+        )
         self.connection.executemany(
             "INSERT OR IGNORE INTO spellings VALUES (?, ?)",
             ((row, name_key(spelling)) for row, record in numbered for spelling in record.spellings),

@@ -21,5 +21,16 @@ class WorkspaceError(HarvesterError):
     """The workspace cannot do this: it is empty, busy, damaged or from a newer version."""
 
 
+class DamageError(WorkspaceError):
+    """Something stored is not as it was written."""
+
+    def __init__(self, path: object, problem: str, advice: str = "") -> None:
+        super().__init__(path, problem, advice)
+
+    def __str__(self) -> str:
+        path, problem, advice = self.args
+        return f"{path} {problem}. Run `harvester check --repair`. {advice}".rstrip()
+
+
 class NewerFormatError(WorkspaceError):
     """A later release wrote the workspace. It is left untouched."""

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from harvester.model.document import Skipped
 
+REPAIR_ADVICE = "Run `harvester check --repair`."
+
 
 @dataclass(frozen=True, slots=True)
 class SourceSummary:

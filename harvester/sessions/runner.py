@@ -18,6 +18,7 @@ from harvester.model.harvest import Harvest, Round
 from harvester.model.report import IndexReport
 from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.sessions.exclusion import yield_shared_members
+from harvester.sessions.moving import at_home, follow_rule_files
 from harvester.sessions.result import Result
 from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
@@ -55,10 +56,10 @@ def load_result(stored: StoredClass) -> Result:
 
 
 class Runner:
-    def __init__(self, sources: Sources, knowledge: KnowledgeBase, rules_folder: Path) -> None:
+    def __init__(self, sources: Sources, knowledge: KnowledgeBase, folder: Path) -> None:
         self._sources = sources
         self._knowledge = knowledge
-        self._rules_folder = rules_folder
+        self._folder = folder
 
     def harvest(self, specs: Sequence[ClassSpec], options: HarvestOptions, *, exclusive: bool = False) -> list[Result]:
         if exclusive and len(specs) < 2:
@@ -82,7 +83,7 @@ class Runner:
         return results
 
     def rerank(self, stored: StoredClass, on_round: Callable[[Round], None] | None, *, refine: bool = False) -> Result:
-        request = stored.overview().request
+        request = follow_rule_files(stored.overview().request, self._folder)
         request = replace(request, refine=refine or request.refine)
         run = self._run(request, {"on_round": on_round}, IndexReport())
         if others := [load_result(other) for other in map(self._knowledge.find, request.exclusive) if other]:
@@ -103,7 +104,7 @@ class Runner:
 
         stored = self._knowledge.find(request.spec) if options.get("save", True) else None
         feedback = stored.feedback() if stored else Feedback()
-        rule_files = (*sorted(self._rules_folder.glob("*.toml")), *request.settings.rule_files)
+        rule_files = (*sorted(self._folder.glob("rules/*.toml")), *request.settings.rule_files)
         run = partial(
             run_harvest,
             spec=request.spec,
@@ -135,8 +136,9 @@ class Runner:
         return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
 
     def _save(self, run: _Run) -> Result:
+        request = at_home(run.request, self._folder)
         stored = self._knowledge.save(
-            run.harvest, run.request, index_version=run.index_version, language=run.language, seconds=run.seconds
+            run.harvest, request, index_version=run.index_version, language=run.language, seconds=run.seconds
         )
         return load_result(stored)
 
@@ -146,5 +148,5 @@ def _settings(options: HarvestOptions) -> Settings:
         raise TypeError(f"harvest() got an unexpected keyword argument {unknown[0]!r}")
     if (rounds := options.get("rounds")) is not None and rounds < 1:
         raise UsageError(f"The number of rounds must be 1 or more, not {rounds}.")
-    rule_files = tuple(Path(file).expanduser().absolute() for file in listed(options.get("rules", ())))
+    rule_files = tuple(Path(file).expanduser().resolve() for file in listed(options.get("rules", ())))
     return Settings(rounds, rule_files, frozenset(listed(options.get("without", ()))))

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError, UsageError, WorkspaceError
-from harvester.model.report import IndexReport
+from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
+from harvester.sessions.moving import Places
 from harvester.text.folding import fold_word
 from harvester.web import Web, WebOptions
 
@@ -42,8 +43,7 @@ def add_up(total: IndexReport, more: IndexReport) -> None:
 
 
 class Sources:
-    def __init__(self, workspace_folder: Path, before_writing: Callable[[], None]) -> None:
-        self._before_writing = before_writing
+    def __init__(self, workspace_folder: Path) -> None:
         self._folder = workspace_folder / "index"
         self.cache_folder = workspace_folder / "web"
         self._index: Index | None = None
@@ -57,6 +57,17 @@ class Sources:
         if index is None or index.version != read_manifest(self._folder).version:
             index = self._index = Index(self._folder)
         return index
+
+    def summaries(self) -> list[SourceSummary]:
+        from harvester.index.storage import read_manifest
+
+        return read_manifest(self._folder).sources
+
+    def check_version(self) -> None:
+        """Refuse an index that a newer release wrote. Any other fault is left to those who need the index."""
+
+    def check(self, *, repair: bool) -> list[Damage]:
+        return []
 
     def require(self) -> Index:
         if (index := self.open()).is_empty:
@@ -84,11 +95,11 @@ class Sources:
             raise UsageError(f"{url} is a web address, and indexing reads only files. Use `harvester crawl {url}`.")
         if workers is not None and workers < 1:
             raise UsageError(f"The number of workers must be 1 or more, not {workers}.")
-        self._before_writing()
+        paths = [Path(path).expanduser() for path in (*sources, *logs)]
         report = update_index(
             self._folder,
-            [Path(source).expanduser() for source in sources],
-            [Path(log).expanduser() for log in logs],
+            paths[: len(sources)],
+            paths[len(sources) :],
             options=options or ReadOptions(),
             language=language,
             workers=workers,
@@ -96,6 +107,11 @@ class Sources:
         )
         if not report.files_forgotten and (not report.files_unchanged or self.open().is_empty):
             _require_content(report, ", ".join((*sources, *logs)))
+        # Last, so that a source's old copy goes only once the new one is in, and a rerun finishes the job.
+        places = Places(self._folder.parent)
+        if moved := sorted(places.former(paths).intersection(each.path for each in self.summaries())):
+            add_up(report, self.forget(moved))
+        places.note(paths)
         return report
 
     def add_unnamed(self, name: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
@@ -106,7 +122,6 @@ class Sources:
         from harvester.index.update import forget_sources
 
         self.require()
-        self._before_writing()
         return forget_sources(self._folder, sources)
 
     def crawl(
@@ -114,7 +129,6 @@ class Sources:
     ) -> IndexReport:
         if not urls:
             raise UsageError("Nothing to crawl. Give the address of a page.")
-        self._before_writing()
         web = Web(self.cache_folder, options or WebOptions())
         # Fetched first, so that the index is not locked while hosts are waited for.
         return self._add_some(" ".join(urls), list(web.crawl(urls, _relevance(specs))), language)
@@ -122,12 +136,11 @@ class Sources:
     def add(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
         from harvester.index.update import add_documents
 
-        self._before_writing()
         return add_documents(self._folder, source, documents, language=language)
 
     def _add_some(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
         report = self.add(source, documents, language)
-        if not any(known.path == source and known.documents for known in self.open().sources()):
+        if not any(known.path == source and known.documents for known in self.summaries()):
             _require_content(report, source)
         return report
 

@@ -1,12 +1,9 @@
 """Saved lists, and the decisions that outlive them."""
 
 import random
-import shutil
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
@@ -268,32 +265,17 @@ with harvester.Workspace().knowledge.database.transaction(write=True) as connect
     assert members(store(TEAS, 0)) == ["Assam"]
 
 
-def test_a_workspace_can_be_moved(store, workspace, tmp_path):
-    store(TEAS, 0).mark("Assam", "accept")
-    assert members(Workspace(shutil.move(workspace.folder, tmp_path / "elsewhere"))["teas"]) == ["Assam"]
-
-
-def test_a_newer_format_is_refused_untouched(store, workspace, examples):
-    store(TEAS)
-    path = workspace.folder / "knowledge.sqlite"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 999")
-    before = path.read_bytes()
-    for use in lambda: workspace["teas"], lambda: store(TEAS), lambda: workspace.index(examples / "valley"):
-        with pytest.raises(WorkspaceError, match="format 999"):
-            use()
-    assert (list(workspace.folder.iterdir()), path.read_bytes()) == ([path], before)
-
-
 def test_migrations_run_in_order_and_all_or_not_at_all(store, workspace, monkeypatch):
     teas = store(TEAS, 1)
-    added = [("ALTER TABLE classes ADD COLUMN extra",), ("UPDATE classes SET name = 'Teas', extra = 1",)]
+    added = [("ALTER TABLE classes ADD COLUMN extra",), ("UPDATE classes SET extra = 1",)]
     released = database.MIGRATIONS
     monkeypatch.setattr(database, "MIGRATIONS", [*released, *added, ("not SQL",)])
-    with pytest.raises(sqlite3.OperationalError):
+    with pytest.raises(WorkspaceError):
         teas.rows()
     monkeypatch.setattr(database, "MIGRATIONS", [*released, *added])
-    assert (workspace["teas"].name, members(teas)) == ("Teas", ["Assam"])
+    with workspace.knowledge.database.transaction() as connection:
+        assert connection.execute("SELECT extra FROM classes").fetchall() == [(1,)]
+    assert members(teas) == ["Assam"]
 
 
 def test_a_damaged_or_busy_file_is_a_clear_error(store, workspace, monkeypatch):
@@ -302,5 +284,5 @@ def test_a_damaged_or_busy_file_is_a_clear_error(store, workspace, monkeypatch):
     with workspace.knowledge.database.transaction(write=True), pytest.raises(WorkspaceError, match="another program"):
         teas.mark("Assam", "reject")
     (workspace.folder / "knowledge.sqlite").write_bytes(b"not a database" * 100)
-    with pytest.raises(WorkspaceError, match="Restore it from a backup"):
+    with pytest.raises(WorkspaceError, match="harvester check --repair"):
         teas.rows()

@@ -1,0 +1,317 @@
+"""Kill commands at random moments, and see that nothing is lost: python -m bench.kills [--count N] [--seed N]
+
+Three kills in four wait for a randomly chosen change on disk, since most of a short command's life is spent on
+imports. The others strike at a random time. Ctrl-C goes to the whole process group, as from a terminal. `kill -9` goes
+to the command alone, so its workers have to notice by themselves. It needs POSIX, and no data but `examples/`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import cache
+from itertools import cycle, islice, product
+from pathlib import Path
+from typing import NamedTuple
+
+from harvester import HarvesterError, Workspace
+from harvester.cli.app import run
+
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+SIGNALS = {signal.SIGKILL: "kill -9", signal.SIGINT: "Ctrl-C"}
+SEEDS = ["Tarn Blue", "Wexcombe"]
+HARVEST = ["harvest", "cheeses", *(f"--seed={seed}" for seed in SEEDS)]
+PATIENCE = 20  # seconds for a killed command and its workers to be gone
+DRAWS = 8  # kill points to try until one lands before the command ends
+
+
+def write_pages(folder: Path, numbers: range, edition: int = 0, paragraphs: int = 8) -> Path:
+    """Made-up pages, each of which adds its own cheese to the class."""
+    folder.mkdir(exist_ok=True)
+    syllables = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
+    words = ["".join(pair) for pair in product(syllables, repeat=2)]
+    for number in numbers:
+        chance = random.Random(f"{number} {edition}")
+        prose = "".join(f"<p>The {' '.join(chance.choices(words, k=60))}.</p>" for _ in range(paragraphs))
+        name = "".join(chance.choices(syllables, k=3)).title()
+        news = f"<p>They sell cheeses such as {chance.choice(SEEDS)} and {name}.</p>"
+        (folder / f"{number}.html").write_text(f"<title>Shop {number}</title>{news}{prose}")
+    return folder
+
+
+# Each of these sets up a workspace, and returns the command to kill. `home` holds the sources, and `out` the exports.
+
+
+def first_index(space: Workspace, home: Path, out: Path) -> list[object]:
+    return ["index", write_pages(home / "pages", range(80)), "--queries", EXAMPLES / "searches.tsv"]
+
+
+def first_index_with_workers(space: Workspace, home: Path, out: Path) -> list[object]:
+    return ["index", write_pages(home / "pages", range(70), paragraphs=200), "--workers", 2]
+
+
+def index_of_changed_and_deleted_files(space: Workspace, home: Path, out: Path) -> list[object]:
+    space.index(pages := write_pages(home / "pages", range(80)))
+    _harvest_and_mark(space)
+    write_pages(pages, range(70, 90), edition=1, paragraphs=9)
+    for number in range(10):
+        (pages / f"{number}.html").unlink()
+    return ["index", pages]
+
+
+def index_with_compaction(space: Workspace, home: Path, out: Path) -> list[object]:
+    """A large segment and a small one, and then enough pages for the writer to join them all."""
+    space.index(pages := write_pages(home / "pages", range(60)))
+    space.index(write_pages(pages, range(60, 65)))
+    _harvest_and_mark(space)
+    return ["index", write_pages(pages, range(65, 130))]
+
+
+def first_harvest(space: Workspace, home: Path, out: Path) -> list[object]:
+    space.index(EXAMPLES / "valley")
+    return [*HARVEST]
+
+
+def harvest_of_a_marked_class(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    return [*HARVEST, "--not", "Pellam"]
+
+
+def refine(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    return ["refine", "cheeses"]
+
+
+def mark(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    return ["mark", "cheeses", *(row.name for row in space["cheeses"].rows(offset=30, limit=200).rows), "--reject"]
+
+
+def export_to_a_file(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    space.export("cheeses", out / "cheeses.jsonl")
+    return ["export", "cheeses", "--all", "-o", out / "cheeses.jsonl"]
+
+
+def export_to_a_folder(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    space.export(None, out, "gate")
+    space.harvest(EXAMPLES / "ciders.toml")
+    return ["export", "--all", "--format", "gate", "-o", out]
+
+
+def _marked_valley(space: Workspace) -> None:
+    space.index(EXAMPLES / "valley")
+    _harvest_and_mark(space)
+
+
+def _harvest_and_mark(space: Workspace) -> None:
+    space.harvest("cheeses", SEEDS)
+    space["cheeses"].mark(["Foxglove Dry", "Pomeroy Red"], "reject")
+    space["cheeses"].mark("Abbot's Thumb", "accept")
+
+
+Setup = Callable[[Workspace, Path, Path], list[object]]
+SETUPS: list[Setup] = [
+    first_index,
+    first_index_with_workers,
+    index_of_changed_and_deleted_files,
+    index_with_compaction,
+    first_harvest,
+    harvest_of_a_marked_class,
+    refine,
+    mark,
+    export_to_a_file,
+    export_to_a_folder,
+]
+
+
+class State(NamedTuple):
+    """All that a user can see."""
+
+    decisions: dict[str, object]
+    lists: str
+    files: dict[str, bytes]  # exported, with any litter beside them
+    sources: object
+    found: object  # by a new harvest, where the command changes the index
+
+
+class Kill(NamedTuple):
+    landed: bool  # before the command ended by itself
+    after_first_write: bool
+    failures: list[str]
+
+
+class Scene:
+    """A command, the folder as it finds it, and what it makes of that if it is left alone."""
+
+    def __init__(self, setup: Setup, home: Path) -> None:
+        self._folder, self._start = home / "run", home / "start"
+        self._workspace, self._out = self._folder / "workspace", self._folder / "out"
+        self._out.mkdir(parents=True)
+        command = setup(Workspace(self._workspace), home, self._out)
+        self._arguments = [*map(str, command), "-w", str(self._workspace)]
+        shutil.copytree(self._folder, self._start)
+        self._before = self._state()
+        with self._launch() as process:
+            started = time.perf_counter()
+            self._changes = sum(self._watch(process)) or 1
+            self._seconds = time.perf_counter() - started
+            if process.wait():
+                raise RuntimeError(f"{self._arguments} fails even when left alone: {process.communicate()[1]}")
+        self._after, self._size = self._state(), _size(self._folder)
+        if self._after == self._before:
+            raise RuntimeError(f"{self._arguments} changes nothing, so killing it would prove nothing")
+
+    def kill(self, number: signal.Signals, chance: random.Random) -> Kill:
+        shutil.rmtree(self._folder)
+        shutil.copytree(self._start, self._folder)
+        at_change, at_time = chance.randint(1, self._changes), chance.uniform(_boot_seconds(), self._seconds)
+        is_timed, seen = chance.random() < 0.25, 0
+        with self._launch() as process:
+            deadline = time.perf_counter() + at_time
+            for changed in self._watch(process):
+                seen += changed
+                if time.perf_counter() > deadline if is_timed else seen >= at_change:
+                    (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
+                    break
+            try:
+                out, err = process.communicate(timeout=PATIENCE)  # the pipes close when the last worker has gone
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                return Kill(True, seen > 0, ["it, or one of its workers, kept running"])
+        # A shell reports death by Ctrl-C as 130 too. That is how Python ends while it is shutting down anyway.
+        failures = [] if process.returncode in (0, 128 + number, -number) else [f"exit status {process.returncode}"]
+        if number == signal.SIGINT and any(sign in err for sign in ("Traceback", "Error", "Exception", "Warning")):
+            failures.append(f"it printed:\n{err}")
+        try:
+            failures += self._judge(acknowledged=bool(out) or not process.returncode)
+        except HarvesterError as error:
+            failures.append(f"the workspace does not open: {error}")
+        return Kill(process.returncode != 0, seen > 0, failures)
+
+    def _judge(self, acknowledged: bool) -> Iterator[str]:
+        left = self._state(harvest=False)
+        if self._workspace.exists():
+            yield from (f"damage: {damage}" for damage in Workspace(self._workspace).check())
+        allowed = [self._after] if acknowledged else [self._before, self._after]
+        if (left.decisions, left.lists) not in [(state.decisions, state.lists) for state in allowed]:
+            yield "marks or lists are lost, or half written"
+        for name in self._after.files:
+            if left.files.get(name) not in [state.files.get(name) for state in allowed]:
+                yield f"{name} is neither the old file nor the new"
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as err:
+            status = run(self._arguments)
+        if status:
+            yield f"running it again fails: {err.getvalue()}"
+        for part, again, alone in zip(State._fields, self._state(), self._after, strict=True):
+            if again != alone:
+                yield f"running it again gives other {part} than one whole run"
+        if _size(self._folder) > 1.2 * self._size:
+            yield f"litter stays: {_size(self._folder):,} bytes against {self._size:,}"
+
+    def _state(self, *, harvest: bool = True) -> State:
+        space, lists = Workspace(self._workspace), io.StringIO()
+        if list(space):
+            space.export(None, lists, "jsonl", all=True)
+        sources, found = space.status().sources, None
+        if harvest and sources and self._arguments[0] == "index":
+            found = [(row, row.evidence) for row in space.harvest("cheeses", SEEDS, save=False, rounds=1).accepted]
+        files = {file.name: file.read_bytes() for file in self._out.iterdir()}
+        return State({name: space[name].history() for name in space}, lists.getvalue(), files, sources, found)
+
+    def _launch(self) -> subprocess.Popen[str]:
+        self._unchanged = _listing(self._folder)
+        return subprocess.Popen(
+            [sys.executable, "-u", "-m", "harvester", *self._arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job would ignore it
+        )
+
+    def _watch(self, process: subprocess.Popen[str]) -> Iterator[bool]:
+        """Whether the folder has changed, at each look while the process lives."""
+        last = self._unchanged
+        while process.poll() is None:
+            now = _listing(self._folder)
+            yield now != last
+            last = now
+            time.sleep(0.0002)
+
+
+def _listing(folder: Path) -> set[tuple[str, int, int]]:
+    found = set()
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                status = os.lstat(path := f"{parent}/{name}")
+                found.add((path, status.st_size, status.st_mtime_ns))
+    return found
+
+
+def _size(folder: Path) -> int:
+    return sum(size for _, size, _ in _listing(folder))
+
+
+@cache
+def _boot_seconds() -> float:
+    """Until Python has started, no program of ours can keep it from printing a traceback."""
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "import runpy, harvester.cli"], check=True)
+    return 2 * (time.perf_counter() - started)
+
+
+def kill_until_it_lands(scene: Scene, number: signal.Signals, chance: random.Random) -> Iterator[Kill]:
+    for _ in range(DRAWS):
+        yield (kill := scene.kill(number, chance))
+        if kill.landed:
+            return
+    yield Kill(False, False, ["no signal stopped it"])
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=200, help="kills that must land")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="keep the cases with this in their name")
+    options = parser.parse_args(arguments)
+    chance, started = random.Random(options.seed), time.perf_counter()
+    cases = product([setup for setup in SETUPS if options.only in setup.__name__], SIGNALS)
+    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    with tempfile.TemporaryDirectory() as scratch:
+        scene_of = cache(lambda setup: Scene(setup, Path(scratch, setup.__name__)))
+        for setup, number in islice(cycle(cases), options.count):
+            case = setup.__name__.replace("_", " "), SIGNALS[number]
+            for kill in kill_until_it_lands(scene_of(setup), number, chance):
+                counts[case].update(
+                    landed=int(kill.landed),
+                    writing=int(kill.landed and kill.after_first_write),
+                    late=int(not kill.landed),
+                    failed=int(bool(kill.failures)),
+                )
+                for failure in kill.failures:
+                    print(f"{', '.join(case)}: {failure}", file=sys.stderr)
+    total = sum(counts.values(), Counter[str]())
+    print("| Command | Signal | Landed while it ran | Of those, after its first write | Came too late | Failures |")
+    print("|---|---|--:|--:|--:|--:|")
+    for (name, how), row in (*counts.items(), (("all", ""), total)):
+        print(f"| {name} | {how} | {row['landed']} | {row['writing']} | {row['late']} | {row['failed']} |")
+    print(f"\nSeed {options.seed}; {time.perf_counter() - started:.0f} s.")
+    sys.exit(bool(total["failed"]))
+
+
+if __name__ == "__main__":
+    main()
