@@ -50,7 +50,9 @@ def _choose() -> tuple[list[Gold], list[int]]:
     groups = groups[wanted][np.unique(contents[wanted], return_index=True)[1]]
     items, owners = spread(corpus.get("groups.first", groups), corpus.get("groups.items", groups))
     exact = corpus.get("items.fit", items) == EXACT
-    known = exact & (term_counts(corpus, corpus.get("items.key", items)).coordinated > 0)
+    begins = corpus.get("items.start", items)
+    keys = corpus.span_keys(begins, begins + corpus.get("items.length", items))
+    known = exact & (term_counts(corpus, keys).coordinated > 0)
     draw, classes, pages, taken = random.Random(0), [], [], set()
     usable = np.flatnonzero(sum_by(owners, known, len(groups)) >= 0.6 * sizes[groups]).tolist()
     for number in draw.sample(usable, len(usable)):

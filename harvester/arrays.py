@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ Ints: TypeAlias = NDArray[Any]
 Keys: TypeAlias = NDArray[Any]  # uint64 hashes
 Floats: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[Any]
+
+_FEW = 256  # rows, for which numpy's own stable sort is the quickest
 
 
 def offsets_of(counts: Ints) -> Ints:
@@ -24,14 +26,18 @@ def offsets_of(counts: Ints) -> Ints:
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Every index of each range, and the range that it came from."""
     counts = counts.astype(np.int64, copy=False)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return np.repeat(starts - offsets_of(counts)[:-1], counts) + np.arange(len(owners)), owners
+    owners = np.arange(len(counts)).repeat(counts)
+    indexes = (starts - counts.cumsum() + counts).take(owners)
+    indexes += np.arange(len(owners))
+    return indexes, owners
 
 
 def run_starts(*columns: Ints) -> Mask:
     """True at the first row of each run of equal rows."""
     first = np.ones(len(columns[0]), bool)
-    first[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    np.not_equal(columns[0][1:], columns[0][:-1], out=first[1:])
+    for column in columns[1:]:
+        first[1:] |= column[1:] != column[:-1]
     return first
 
 
@@ -39,6 +45,45 @@ def rank_in_run(owners: Ints) -> Ints:
     """Each row's place within its run of equal owners."""
     rows = np.arange(len(owners))
     return np.asarray(rows - np.maximum.accumulate(np.where(run_starts(owners), rows, 0)))
+
+
+def sort_stably(keys: Keys) -> tuple[Keys, Ints]:
+    """Whole numbers in order, and the rows that they came from. Equal ones keep their order.
+
+    numpy sorts values several times faster than it sorts rows, so each row rides in the low bits of its key.
+    """
+    if len(keys) < _FEW:
+        order = np.argsort(keys, kind="stable")
+        return keys[order], order
+    row_bits, low, high = (len(keys) - 1).bit_length(), keys.min(), keys.max()
+    lost_bits = max((int(high) - int(low)).bit_length() + row_bits - 64, 0)
+    packed = np.subtract(keys, low, dtype=np.uint64, casting="unsafe")
+    packed >>= np.uint64(lost_bits)
+    packed <<= np.uint64(row_bits)
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= np.uint64((1 << row_bits) - 1)
+    order = packed.view(np.int64)
+    ordered = keys.take(order)
+    if lost_bits and (ordered[1:] < ordered[:-1]).any():  # two keys differed only in the lost bits
+        mended = np.argsort(ordered, kind="stable")
+        return ordered[mended], order[mended]
+    return ordered, order
+
+
+class Distinct(NamedTuple):
+    keys: Keys  # in order
+    firsts: Ints  # the first row that has each
+    numbers: Ints  # for each row, which of them it has
+
+
+def distinct(keys: Keys) -> Distinct:
+    """As `np.unique` with its index and inverse, for whole numbers."""
+    ordered, order = sort_stably(keys)
+    opens = np.flatnonzero(run_starts(ordered))
+    numbers = np.empty(len(keys), np.int64)
+    numbers[order] = np.repeat(np.arange(len(opens)), np.diff(opens, append=len(keys)))
+    return Distinct(ordered[opens], order[opens], numbers)
 
 
 def locate(sorted_keys: Keys, wanted: Keys) -> Ints:
@@ -101,7 +146,7 @@ def top(values: Floats, count: int) -> Ints:
 
 def mix(keys: Keys) -> Keys:
     """Scramble 64-bit values, so that any of their bits can serve as a random number."""
-    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = keys.astype(np.uint64, copy=False) * np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(32)
     mixed *= np.uint64(0xD6E8FEB86659FD93)
     mixed ^= mixed >> np.uint64(29)

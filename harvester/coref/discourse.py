@@ -18,7 +18,7 @@ from harvester.text.folding import fold_word
 from harvester.text.language import Language
 from harvester.text.phrases import has, mark_phrases, shifted
 from harvester.text.spelling import BREAK_FORM, describe, hash_text
-from harvester.text.tokens import tokenise
+from harvester.text.vocabulary import tokenise
 
 Sentences = Sequence[Sequence[str]]
 

@@ -83,7 +83,7 @@ class SiblingGroups:
         found = term_items(self._corpus, inquiry.pool.keys[new], min(limit, max(20_000 // max(len(new), 1), 50)))
         fits = self._corpus.get("items.fit", found.rows)
         groups, sureness = (
-            self._corpus.get("items.group", found.rows),
+            self._corpus.group_of(found.rows),
             np.where((fits == EXACT) | (fits == NATURAL), 1, 0.4),
         )
         once = best_by(found.owners << 32 | groups, sureness)
@@ -136,8 +136,9 @@ class SiblingGroups:
     def _read(self, kind: str, groups: Ints, copies: Ints) -> Findings:
         inquiry, corpus = self._inquiry, self._corpus
         items, owners = spread(corpus.get("groups.first", groups), corpus.get("groups.items", groups))
-        columns = (corpus.get(f"items.{column}", items).astype(np.int64) for column in ("start", "length", "fit"))
-        found = weigh(inquiry, corpus, Readings(owners, *columns), corpus.get("items.key", items)).distinct()
+        starts, lengths, fits = (corpus.get(f"items.{name}", items).astype(np.int64) for name in ("start", "length", "fit"))
+        keys = corpus.span_keys(starts, starts + lengths)
+        found = weigh(inquiry, corpus, Readings(owners, starts, lengths, fits), keys).distinct()
         documents = corpus.get("passages.document", corpus.get("groups.passage", groups))
         sites = corpus.get("documents.site", documents)
         _, site, neighbours = np.unique(np.where(sites > 0, sites, mix(documents)), False, True, True)

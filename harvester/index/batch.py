@@ -9,46 +9,48 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import zstandard
+from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Ints, Keys, best_by, max_by, mix, offsets_of
-from harvester.index.schema import Arrays, typed
+from harvester.index.schema import MARK_BITS, Arrays, typed
 from harvester.index.siblings import find_groups
 from harvester.model.document import Document, Role
 from harvester.text import traits as t
-from harvester.text.language import Language
 from harvester.text.readings import EXACT, LONGEST_NAME, leading_names
 from harvester.text.spelling import hash_text
-from harvester.text.tokens import Tokens, span_keys, tokenise
+from harvester.text.tokens import span_keys, sum_words
+from harvester.text.vocabulary import Tokens, Vocabulary
 
 _SHORTEST_LEAD = 8  # tokens
 
 
-def build_tables(documents: Sequence[Document], origins: Sequence[int], language: Language) -> Arrays:
+def build_tables(documents: Sequence[Document], origins: Sequence[int], vocabulary: Vocabulary) -> Arrays:
     """Every document must have a passage."""
     texts, roles, pages, weights = zip(*chain.from_iterable(document.passages for document in documents), strict=True)
-    tokens = tokenise(texts, language)
+    tokens = vocabulary.tokenise(texts)
     counts = np.array([len(document.passages) for document in documents])
     firsts = offsets_of(counts)
     owner = np.repeat(np.arange(len(documents)), counts)
     role, rows = np.array(roles, np.uint8), np.arange(len(texts))
     lengths = np.diff(tokens.starts) - 1
 
-    content = mix(span_keys(tokens.words + np.uint64(1), tokens.starts[:-1], lengths + 1))
+    content = mix(sum_words(tokens.words + np.uint64(1), lengths + 1))
     document_content = np.add.reduceat(content, firsts[:-1])
     place = mix(document_content[owner] + (rows - firsts[owner]).astype(np.uint64))
     is_lead = (
         (role == Role.PROSE) & (lengths >= _SHORTEST_LEAD) & (tokens.traits[tokens.starts[1:] - 2] & t.FULL_STOP > 0)
     )
+    sources = [_encode(document.source) for document in documents]
+    spellings = _encode("\n".join(tokens.spellings)).split(b"\n")
     tables = {
-        "tokens.spelling": tokens.forms,
-        "tokens.marks": tokens.traits & t.POSITIONAL,
+        "tokens.code": tokens.forms << MARK_BITS | tokens.traits & t.POSITIONAL,
         "passages.start": tokens.starts[:-1],
         "passages.length": lengths,
         "passages.document": owner,
         "passages.heading": np.maximum.accumulate(np.where(role == Role.HEADING, rows, firsts[owner])),
         "passages.role": role,
         "passages.page": np.array(pages),
-        "passages.weight": np.array(weights, np.float32),
+        "passages.weight": np.array(weights),
         "passages.content": (content >> np.uint64(32)).astype(np.uint32),
         # A log means the same in any order of rows, so a query's id is its content alone.
         "passages.salt": np.where(role == Role.QUERY, content, place),
@@ -57,28 +59,28 @@ def build_tables(documents: Sequence[Document], origins: Sequence[int], language
         "documents.lead": best_by(owner, is_lead.astype(np.int8)),
         "documents.tokens": np.diff(tokens.starts[firsts]),
         "documents.content": document_content,
-        "documents.name": _hashes([document.source for document in documents]),
+        "documents.name": _hashes(sources),
         "documents.origin": np.array(origins, np.uint64),
         "documents.site": np.array([_site(document.url) for document in documents], np.uint64),
         "documents.subject": _subjects(tokens, role, firsts[:-1]),
         "spellings.word": tokens.spelling_words,
         "spellings.traits": tokens.spelling_traits,
-        "spellings.hash": _hashes(tokens.spellings),
+        "spellings.hash": _hashes(spellings),
     }
     compress = zstandard.ZstdCompressor(1).compress
-    tables |= _blobs("spellings", "text", [_encode(spelling) for spelling in tokens.spellings])
-    tables |= _blobs("documents", "source", [_encode(document.source) for document in documents])
+    tables |= _blobs("spellings", "text", spellings)
+    tables |= _blobs("documents", "source", sources)
     tables |= _blobs("documents", "about", [compress(_about(document)) for document in documents])
     tables |= _blobs("documents", "markup", [compress(_encode(document.markup)) for document in documents])
-    return typed(tables | find_groups(documents, tokens, tables, firsts) | _hints(documents, language))
+    return typed(tables | find_groups(documents, tokens, tables, firsts) | _hints(documents, vocabulary))
 
 
 def _encode(text: str) -> bytes:
     return text.encode("utf-8", "replace")
 
 
-def _hashes(texts: Sequence[str]) -> Keys:
-    return np.fromiter(map(hash_text, texts), np.uint64, len(texts))
+def _hashes(texts: Sequence[bytes]) -> Keys:
+    return np.fromiter(map(xxh3_64_intdigest, texts), np.uint64, len(texts))
 
 
 def _site(url: str) -> int:
@@ -110,9 +112,9 @@ def _subjects(tokens: Tokens, roles: Ints, firsts: Ints) -> Keys:
     return max_by(named.owners, span_keys(tokens.words, named.starts, named.lengths), len(firsts), 0)
 
 
-def _hints(documents: Sequence[Document], language: Language) -> Arrays:
+def _hints(documents: Sequence[Document], vocabulary: Vocabulary) -> Arrays:
     values = (value.replace("_", " ").replace("-", " ") for document in documents for value in document.attributes)
-    tokens = tokenise(values, language)
+    tokens = vocabulary.tokenise(values)
     owners = np.repeat(np.arange(len(documents)), [len(document.attributes) for document in documents])
     lengths = np.diff(tokens.starts) - 1
     short = (lengths > 0) & (lengths <= LONGEST_NAME // 2)

@@ -12,7 +12,7 @@ import zstandard
 
 from harvester.arrays import Ints, Keys, offsets_of, spread
 from harvester.index import postings
-from harvester.index.schema import COLUMNS, COUNTED_BY, Arrays, row_count, typed
+from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count, typed
 from harvester.text import traits as t
 from harvester.text.tokens import Phrase, join_tokens, sum_words
 
@@ -31,7 +31,7 @@ class Corpus:
     def __init__(self, segments: Sequence[Arrays]) -> None:
         if not segments:
             nothing = typed(dict.fromkeys(COLUMNS, np.empty(0)))
-            segments = [nothing | postings.derive(nothing)]
+            segments = [nothing | postings.derive(nothing, is_log=True)]
         self.segments = segments
         self.bases = {table: offsets_of(np.array([row_count(s, table) for s in segments])) for table in COUNTED_BY}
 
@@ -39,42 +39,58 @@ class Corpus:
         return int(self.bases[table][-1])
 
     def get(self, column: str, rows: Ints) -> Ints:
-        return self._dispatch(column.partition(".")[0], rows, lambda s, local: s[column][local], COLUMNS[column][1])
+        dtype, target = COLUMNS[column]
+        values = self._dispatch(column.partition(".")[0], rows, lambda s, local: s[column].take(local), target)
+        return values if target else values.astype(dtype, copy=False)
 
     def passage_at(self, positions: Ints) -> Ints:
         return self._dispatch("tokens", positions, postings.passage_at, "passages")
+
+    def group_of(self, items: Ints) -> Ints:
+        def read(segment: Arrays, at: Ints) -> Ints:
+            return np.searchsorted(segment["groups.first"], at.astype(np.int32), "right") - 1
+
+        return self._dispatch("items", items, read, "groups")
 
     def _dispatch(self, table: str, rows: Ints, read: Callable[[Arrays, Ints], Ints], target: str | None) -> Ints:
         if len(self.segments) == 1:
             values = read(self.segments[0], rows)
             return values.astype(np.int64, copy=False) if target else values
-        # The first segment is the largest, so read everything from it and then mend the rest.
-        bases = self.bases[table]
-        flat = np.ravel(rows)
-        values = read(self.segments[0], np.minimum(flat, bases[1] - 1) if bases[1] else flat[:0])
-        values = np.resize(values, len(flat)).astype(np.int64 if target else values.dtype)
-        rest = np.flatnonzero(flat >= bases[1])
-        homes = np.searchsorted(bases, flat[rest], "right") - 1
-        for number in np.flatnonzero(np.bincount(homes)).tolist():
-            at = rest[homes == number]
-            found = read(self.segments[number], flat[at] - bases[number])
-            values[at] = found + self.bases[target][number] if target else found
+        bases, flat = self.bases[table], np.ravel(rows)
+        homes = (np.searchsorted(bases[1:-1], flat, "right")).astype(np.uint16)
+        order = np.argsort(homes, kind="stable")
+        local = flat[order]
+        edges = offsets_of(np.bincount(homes, minlength=len(self.segments))).tolist()
+        parts = []
+        for number, segment in enumerate(self.segments):
+            found = read(segment, local[edges[number] : edges[number + 1]] - bases[number])
+            parts.append(found + self.bases[target][number] if target else found)
+        joined = np.concatenate(parts)
+        values = np.empty_like(joined)
+        values[order] = joined
         return values.reshape(np.shape(rows))
 
+    def forms(self, positions: Ints) -> Ints:
+        """Each token's row among the spellings."""
+        return self._dispatch("tokens", positions, lambda s, at: s["tokens.code"].take(at) >> MARK_BITS, "spellings")
+
+    def marks(self, positions: Ints) -> Ints:
+        """The traits that depend on where each token stands."""
+        return np.asarray(self.get("tokens.code", positions) & t.POSITIONAL)
+
     def words(self, positions: Ints) -> Keys:
-        return self._dispatch("tokens", positions, lambda s, at: s["spellings.word"][s["tokens.spelling"][at]], None)
+        return self._dispatch("tokens", positions, postings.words_at, None)
 
     def traits(self, positions: Ints) -> Ints:
         def read(segment: Arrays, at: Ints) -> Ints:
-            return np.asarray(segment["spellings.traits"][segment["tokens.spelling"][at]] | segment["tokens.marks"][at])
+            codes = segment["tokens.code"].take(at)
+            return np.asarray(segment["spellings.traits"].take(codes >> MARK_BITS) | codes & t.POSITIONAL)
 
         return self._dispatch("tokens", positions, read, None)
 
     def tokens(self, positions: Ints) -> tuple[Keys, Ints]:
         """Words and traits together."""
-        spellings = self.get("tokens.spelling", positions)
-        bits = self.get("spellings.traits", spellings) | self.get("tokens.marks", positions)
-        return self.get("spellings.word", spellings), bits
+        return self.words(positions), self.traits(positions)
 
     def span_keys(self, starts: Ints, ends: Ints) -> Keys:
         """The key of the name at each span; 0 for an empty one."""
@@ -91,10 +107,7 @@ class Corpus:
 
     def stable_ids(self, positions: Ints) -> Keys:
         """An id for each position that depends only on the text, and orders positions at random."""
-        passages = self.passage_at(positions)
-        return postings.stable_ids(
-            self.get("passages.salt", passages), positions - self.get("passages.start", passages)
-        )
+        return self._dispatch("tokens", positions, postings.stable_ids, None)
 
     def bounds(self, passages: Ints) -> tuple[Ints, Ints]:
         """Where each passage starts, and where its break is."""
@@ -115,7 +128,7 @@ class Corpus:
         return self.excerpts(np.maximum(starts - before, first), np.minimum(ends + after, last))
 
     def spellings(self, positions: Ints) -> list[str]:
-        forms, same = np.unique(self.get("tokens.spelling", positions), return_inverse=True)
+        forms, same = np.unique(self.forms(positions), return_inverse=True)
         sizes = self.get("spellings.text_size", forms)
         blob = self.get("text.byte", spread(self.get("spellings.text", forms), sizes)[0]).tobytes()
         edges = offsets_of(sizes).tolist()
@@ -124,7 +137,7 @@ class Corpus:
 
     def texts(self, starts: Ints, ends: Ints) -> list[str]:
         positions, _ = spread(starts, ends - starts)
-        spellings, marks = self.spellings(positions), self.get("tokens.marks", positions).tolist()
+        spellings, marks = self.spellings(positions), self.marks(positions).tolist()
         edges = offsets_of(ends - starts).tolist()
         return [join_tokens(spellings[a:b], marks[a:b]) for a, b in pairwise(edges)]
 

@@ -6,56 +6,76 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Mask, offsets_of
-from harvester.index.schema import COLUMNS, COUNTED_BY, Arrays, row_count
+from harvester.arrays import Ints, Mask, distinct, offsets_of
+from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count
 
 
 def concatenate(parts: Sequence[Arrays]) -> Arrays:
     """One set of tables, in which each spelling stands once."""
     bases = {table: offsets_of(np.array([row_count(part, table) for part in parts])) for table in COUNTED_BY}
+    _, firsts, same = distinct(np.concatenate([part["spellings.hash"] for part in parts]))
+    is_first = np.zeros(len(same), bool)
+    is_first[firsts] = True
+    numbers = (np.cumsum(is_first) - 1)[firsts][same]
+    edges = bases["spellings"].tolist()
+    spellings = [slice(start, end) for start, end in zip(edges, edges[1:], strict=False)]
+    parts = [_keep_spellings(part, is_first[own]) for part, own in zip(parts, spellings, strict=True)]
+    bases["text"] = offsets_of(np.array([row_count(part, "text") for part in parts]))
+
     joined: Arrays = {}
-    for name, (_, target) in COLUMNS.items():
-        column = joined[name] = np.concatenate([part[name] for part in parts])
-        if target:
-            edges = bases[name.partition(".")[0]]
-            for start, end, base in zip(edges, edges[1:], bases[target].tolist(), strict=False):
-                column[start:end] += base
-    _, firsts, same = np.unique(joined["spellings.hash"], return_index=True, return_inverse=True)
-    joined["tokens.spelling"] = firsts[same].astype(np.int32)[joined["tokens.spelling"]]
-    return _keep_rows(joined, _used_spellings(joined, joined["tokens.spelling"]))
+    for name, (dtype, target) in COLUMNS.items():
+        column = joined[name] = np.concatenate([part[name] for part in parts], dtype=dtype)
+        pieces = np.split(column, np.cumsum([len(part[name]) for part in parts[:-1]], dtype=np.int64))
+        if name == "tokens.code":
+            for piece, own in zip(pieces, spellings, strict=True):
+                _renumber(piece, numbers[own])
+        elif target:
+            for piece, base in zip(pieces, bases[target].tolist(), strict=False):
+                piece += base
+    return joined
 
 
 def keep_documents(tables: Arrays, documents: Mask) -> Arrays:
     """Leave no trace of the other documents, not even a spelling."""
     groups = documents[tables["passages.document"]][tables["groups.passage"]]
-    tokens = np.repeat(documents, tables["documents.tokens"])
     kept = {
         "documents": documents,
         **{blob: np.repeat(documents, tables[f"documents.{blob}_size"]) for blob in ("source", "about", "markup")},
         "passages": documents[tables["passages.document"]],
-        "tokens": tokens,
+        "tokens": np.repeat(documents, tables["documents.tokens"]),
         "groups": groups,
-        "items": groups[tables["items.group"]],
+        "items": np.repeat(groups, tables["groups.items"]),
         "hints": documents[tables["hints.document"]],
     }
-    return _keep_rows(tables, kept | _used_spellings(tables, tables["tokens.spelling"][tokens]))
-
-
-def _used_spellings(tables: Arrays, spellings: Mask) -> dict[str, Mask]:
+    tables = _keep_rows(tables, kept)
     used = np.zeros(row_count(tables, "spellings"), bool)
-    used[spellings] = True
-    return {"spellings": used, "text": np.repeat(used, tables["spellings.text_size"])}
+    used[tables["tokens.code"] >> MARK_BITS] = True
+    _renumber(tables["tokens.code"], np.cumsum(used) - 1)
+    return _keep_spellings(tables, used)
+
+
+def _renumber(codes: Ints, numbers: Ints) -> None:
+    """Give the spellings in these tokens new numbers, in place."""
+    renumbered = (numbers.astype(np.int32) << MARK_BITS).take(codes >> MARK_BITS)
+    codes &= (1 << MARK_BITS) - 1
+    codes |= renumbered
+
+
+def _keep_spellings(tables: Arrays, used: Mask) -> Arrays:
+    return _keep_rows(tables, {"spellings": used, "text": np.repeat(used, tables["spellings.text_size"])})
 
 
 def _keep_rows(tables: Arrays, kept: dict[str, Mask]) -> Arrays:
     result: Arrays = {}
-    for name, (dtype, target) in COLUMNS.items():
+    numbers: Arrays = {}  # of each table's rows, among those that are kept
+    for name, (_, target) in COLUMNS.items():
         table = name.partition(".")[0]
         column = tables[name][kept[table]] if table in kept else tables[name]
-        if f"{name}_size" in COLUMNS:
-            sizes = tables[f"{name}_size"]
-            column = offsets_of(sizes[kept[table]] if table in kept else sizes)[:-1]
+        if target in kept and f"{name}_size" in COLUMNS:
+            column = offsets_of(tables[f"{name}_size"][kept[table]])[:-1]
         elif target in kept:
-            column = (np.cumsum(kept[target], dtype=dtype) - 1)[column]
+            if target not in numbers:
+                numbers[target] = np.cumsum(kept[target], dtype=np.int32) - 1
+            column = numbers[target][column]
         result[name] = column
     return result

@@ -10,47 +10,51 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, directory_of, mix, offsets_of, run_starts, with_sentinel
-from harvester.index.schema import POSITION_BITS, Arrays
+from harvester.arrays import Ints, Keys, directory_of, distinct, mix, offsets_of, run_starts, spread, with_sentinel
+from harvester.index.schema import MARK_BITS, POSITION_BITS, Arrays
 from harvester.model.document import Layout
 from harvester.text import traits as t
 from harvester.text.readings import EXACT, NATURAL
+from harvester.text.tokens import sum_words
 
-_BLOCK = 1 << 18  # rows handled at a time, to stay in the cache
 PRIORITY_BITS = 12
+MOST_POSTINGS = 16_384  # kept for one word: samples are smaller, and phrases are found by their pairs
+_BLOCK = 1 << 16  # rows handled at a time, to stay in the cache
+_TOKENS_TO_A_BUCKET = 16
+_KEY_SHIFT = np.uint64(PRIORITY_BITS + POSITION_BITS)
 
 
-def derive(tables: Arrays) -> Arrays:
-    starts = tables["passages.start"]
-    opens = np.zeros(-(-len(tables["tokens.spelling"]) // 64) * 64, bool)
-    opens[starts] = True
+def derive(tables: Arrays, is_log: bool = False) -> Arrays:
+    opens = np.zeros(-(-len(tables["tokens.code"]) // 64) * 64, bool)
+    opens[tables["passages.start"]] = True
     bitmap = np.packbits(opens, bitorder="little").view(np.uint64)
     derived: Arrays = {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
-    priorities = np.empty(len(tables["tokens.spelling"]), np.uint16)
-    for block in _blocks(len(priorities)):
-        positions = np.arange(block.start, block.stop)
-        passages = passage_at(derived, positions)
-        priorities[block] = priority(stable_ids(tables["passages.salt"][passages], positions - starts[passages]))
+    jobs = [_word_postings, _term_postings, _pair_postings, _document_postings, *([_volumes] if is_log else [])]
     with ThreadPoolExecutor(2) as pool:
-        jobs = [pool.submit(job, tables, priorities) for job in (_word_postings, _term_postings)]
-        jobs += [pool.submit(_pair_postings, tables), pool.submit(_document_postings, tables)]
-        for job in jobs:
-            derived |= job.result()
-    for lookup in ("words", "terms", "subjects", "hinted"):
+        for arrays in list(pool.map(lambda job: job(tables | derived), jobs)):
+            derived |= arrays
+    for lookup in ("words", "terms", "subjects", "hinted", *(["volumes"] if is_log else [])):
         keys = derived[f"{lookup}.keys"] = with_sentinel(derived[f"{lookup}.keys"])
         derived[f"{lookup}.directory"] = directory_of(keys)
     return derived
 
 
+def words_at(segment: Arrays, positions: Ints) -> Keys:
+    return segment["spellings.word"].take(segment["tokens.code"].take(positions) >> MARK_BITS)
+
+
 def passage_at(segment: Arrays, positions: Ints) -> Ints:
     """Count the passages that open at or before each position."""
     block = positions >> 6
-    up_to = segment["opens.bits"][block] << (63 - (positions & 63)).astype(np.uint64)
-    return np.asarray(segment["opens.before"][block].astype(np.int64) + np.bitwise_count(up_to) - 1)
+    up_to = segment["opens.bits"].take(block) << (~positions & 63).astype(np.uint64)
+    return np.asarray(segment["opens.before"].take(block) + np.bitwise_count(up_to) - np.int64(1))
 
 
-def stable_ids(salts: Keys, offsets: Ints) -> Keys:
-    return mix(salts + offsets.astype(np.uint64))
+def stable_ids(segment: Arrays, positions: Ints) -> Keys:
+    """An id for each position that depends only on the text, and orders positions at random."""
+    passages = passage_at(segment, positions)
+    offsets = positions - segment["passages.start"].take(passages)
+    return mix(segment["passages.salt"].take(passages) + offsets.astype(np.uint64))
 
 
 def priority(ids: Keys) -> Ints:
@@ -64,59 +68,81 @@ def variant_of(bits: Ints) -> Ints:
 
 def pair_buckets(first: Keys, second: Keys, buckets: int) -> Ints:
     mixed: Keys = first * np.uint64(0x9E3779B97F4A7C15) + second * np.uint64(0xD6E8FEB86659FD93)
-    return (mixed >> np.uint64(65 - buckets.bit_length())).astype(np.int64)
+    return (mixed >> np.uint64(65 - buckets.bit_length())).view(np.int64)
 
 
 def _blocks(size: int) -> list[slice]:
     return [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
 
 
-def _sort_rows(packed: Keys, keys: int) -> tuple[Ints, Ints]:
-    """From values that hold a key, a priority and a row: where each key starts, and the rows in order."""
+def _pack(keys: Ints, priorities: Ints | int, rows: Ints) -> Keys:
+    """One value that sorts by key, then by priority, and ends in its row."""
+    return np.asarray((keys << PRIORITY_BITS | priorities) << POSITION_BITS | rows).view(np.uint64)
+
+
+def _sort_by_key(packed: Keys, keys: int) -> Ints:
+    """Sort in place, and return where each key starts."""
     packed.sort()
-    edges = np.arange(keys, dtype=np.uint64) << np.uint64(PRIORITY_BITS + POSITION_BITS)
-    offsets = np.append(np.searchsorted(packed, edges), len(packed)).astype(np.int32)
-    packed &= np.uint64((1 << POSITION_BITS) - 1)
-    return offsets, packed.astype(np.int32)
+    return np.append(np.searchsorted(packed, np.arange(keys, dtype=np.uint64) << _KEY_SHIFT), len(packed))
 
 
-def _pack(keys: Ints, priorities: Ints | int, block: slice) -> Keys:
-    ranked = keys.astype(np.int64) << PRIORITY_BITS | priorities
-    return np.asarray(ranked << POSITION_BITS | np.arange(block.start, block.stop)).view(np.uint64)
+def _rows_of(*packed: Keys) -> Ints:
+    rows = np.concatenate(packed, dtype=np.int32, casting="unsafe")
+    rows &= (1 << POSITION_BITS) - 1
+    return rows
 
 
-def _word_postings(tables: Arrays, priorities: Ints) -> Arrays:
+def _word_postings(tables: Arrays) -> Arrays:
     variants = tables["spellings.word"] + variant_of(tables["spellings.traits"]).astype(np.uint64)
-    keys, key_of = np.unique(variants, return_inverse=True)
-    packed = np.empty(len(priorities), np.uint64)
+    keys, _, key_of = distinct(variants)
+    # Each token starts as its passage's salt, less the passage's place, which is what `stable_ids` would look up.
+    salts = tables["passages.salt"] - tables["passages.start"].astype(np.uint64)
+    packed = np.repeat(salts, tables["passages.length"].astype(np.int64) + 1)
     for block in _blocks(len(packed)):
-        packed[block] = _pack(key_of[tables["tokens.spelling"][block]], priorities[block], block)
-    offsets, rows = _sort_rows(packed, len(keys))
-    return {"words.keys": keys, "words.offsets": offsets, "words.rows": rows}
+        positions = np.arange(block.start, block.stop)
+        priorities = priority(mix(packed[block] + positions.view(np.uint64)))
+        packed[block] = _pack(key_of.take(tables["tokens.code"][block] >> MARK_BITS), priorities, positions)
+    totals = _sort_by_key(packed, len(keys))
+    counts = np.diff(totals)
+    common = np.flatnonzero(counts > MOST_POSTINGS)
+    kept = zip([0, *totals[common + 1]], [*totals[common] + MOST_POSTINGS, len(packed)], strict=True)
+    return {
+        "words.keys": keys,
+        "words.totals": totals.astype(np.int32),
+        "words.offsets": offsets_of(np.minimum(counts, MOST_POSTINGS)).astype(np.int32),
+        "words.rows": _rows_of(*(packed[start:end] for start, end in kept)),
+    }
 
 
 def _pair_postings(tables: Arrays) -> Arrays:
-    spellings = tables["tokens.spelling"]
-    buckets = 1 << max((len(spellings) // 8).bit_length(), 1)
-    packed = np.empty(max(len(spellings) - 1, 0), np.uint64)
-    for block in _blocks(len(packed)):
-        words = tables["spellings.word"][spellings[block.start : block.stop + 1]]
-        packed[block] = _pack(pair_buckets(words[:-1], words[1:], buckets), 0, block)
-    offsets, rows = _sort_rows(packed, buckets)
-    return {"pairs.offsets": offsets, "pairs.rows": rows}
+    codes = tables["tokens.code"]
+    buckets = 1 << max((len(codes) // _TOKENS_TO_A_BUCKET).bit_length(), 1)
+    packed, filled = np.empty(len(codes), np.uint64), 0
+    for block in _blocks(len(codes) - 1):
+        words = tables["spellings.word"].take(codes[block.start : block.stop + 1] >> MARK_BITS)
+        unbroken = words != 0
+        at = np.flatnonzero(unbroken[:-1] & unbroken[1:])
+        packed[filled : filled + len(at)] = _pack(pair_buckets(words[:-1], words[1:], buckets)[at], 0, at + block.start)
+        filled += len(at)
+    offsets = _sort_by_key(packed[:filled], buckets)
+    return {"pairs.offsets": offsets.astype(np.int32), "pairs.rows": _rows_of(packed[:filled])}
 
 
-def _term_postings(tables: Arrays, priorities: Ints) -> Arrays:
-    keys, key_of = np.unique(tables["items.key"], return_inverse=True)
-    packed = _pack(key_of, priorities[tables["items.start"]], slice(0, len(key_of)))
-    offsets, rows = _sort_rows(packed, len(keys))
-    fits, layouts = tables["items.fit"], tables["groups.layout"][tables["items.group"]]
+def _term_postings(tables: Arrays) -> Arrays:
+    count = len(tables["items.start"])
+    names, priorities = np.empty(count, np.uint64), np.empty(count, np.int16)
+    for block in _blocks(count):
+        starts, lengths = (tables[f"items.{column}"][block].astype(np.int64) for column in ("start", "length"))
+        names[block] = sum_words(words_at(tables, spread(starts, lengths)[0]), lengths)
+        priorities[block] = priority(stable_ids(tables, starts))
+    keys, _, key_of = distinct(names)
+    packed = _pack(key_of, priorities, np.arange(count))
+    offsets = _sort_by_key(packed, len(keys)).astype(np.int32)
+    fits, layouts = tables["items.fit"], np.repeat(tables["groups.layout"], tables["groups.items"])
     whole = ((fits == EXACT) | (fits == NATURAL)) & (layouts != Layout.LONE)
     counted = {"exact": fits == EXACT, "listed": whole, "coordinated": whole & (layouts == Layout.COORDINATION)}
     counts = {f"terms.{name}": np.bincount(key_of[where], minlength=len(keys)) for name, where in counted.items()}
-    return {"terms.keys": keys, "terms.offsets": offsets, "terms.rows": rows} | {
-        name: count.astype(np.int32) for name, count in counts.items()
-    }
+    return {"terms.keys": keys, "terms.offsets": offsets, "terms.rows": _rows_of(packed)} | counts
 
 
 def _document_postings(tables: Arrays) -> Arrays:
@@ -127,3 +153,15 @@ def _document_postings(tables: Arrays) -> Arrays:
         offsets = np.append(firsts, len(rows)).astype(np.int32)
         derived |= {f"{name}.keys": keys[rows[firsts]], f"{name}.offsets": offsets, f"{name}.rows": rows}
     return derived
+
+
+def _volumes(tables: Arrays) -> Arrays:
+    """For each word of a log, the summed weight of the queries that hold it."""
+    keys, _, key_of = distinct(tables["spellings.word"])
+    totals, starts = np.zeros(len(keys), np.int64), tables["passages.start"]
+    for block in _blocks(len(starts)):
+        positions, queries = spread(starts[block].astype(np.int64), tables["passages.length"][block])
+        pairs = np.sort(key_of.take(tables["tokens.code"].take(positions) >> MARK_BITS) << 32 | queries)
+        pairs = pairs[run_starts(pairs)]
+        np.add.at(totals, pairs >> 32, tables["passages.weight"][block].astype(np.int64)[pairs & (1 << 32) - 1])
+    return {"volumes.keys": keys, "volumes.totals": offsets_of(totals)}

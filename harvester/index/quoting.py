@@ -42,7 +42,7 @@ def quote_spans(corpus: Corpus, starts: Ints, ends: Ints, extractor: str, patter
 def _spell_out(corpus: Corpus, first: Ints, starts: Ints, ends: Ints, last: Ints) -> list[tuple[str, int, int]]:
     """Each stretch's text, and where its span lies in it. All are joined at once and then cut apart, for speed."""
     positions, _ = spread(first, last - first)
-    spellings, marks = corpus.spellings(positions), corpus.get("tokens.marks", positions)
+    spellings, marks = corpus.spellings(positions), corpus.marks(positions)
     whole = join_tokens(spellings, marks.tolist())
     sizes = np.fromiter(map(len, spellings), np.int64, len(spellings))
     spaced = ~has(marks, t.GLUED)

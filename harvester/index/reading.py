@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from harvester.index.batch import build_tables
-from harvester.index.schema import row_count
-from harvester.index.storage import OriginEntry, SegmentEntry, save_segment
+from harvester.index.manifest import Origin, Origins, SegmentEntry
+from harvester.index.sealing import save_batch
 from harvester.model.document import Document, Passage, Query, Role, Skipped
 from harvester.readers import ReadOptions, read_documents, read_queries
 from harvester.text.language import load_language
 from harvester.text.spelling import hash_text
+from harvester.text.vocabulary import borrowed_vocabulary
 
 BATCH_CHARACTERS = 6_000_000
 # A document cannot be split between segments, and at worst each of its characters is a token.
@@ -23,62 +27,77 @@ _QUERIES_AT_ONCE = 20_000
 _MARKUP_PER_CHARACTER = 8  # markup costs less memory than text, which becomes several arrays
 
 
-@dataclass
+class Task(NamedTuple):
+    files: Origins  # all logs, or all documents
+
+
 class Batches:
-    """Documents that have been tokenised, and wait to join a segment."""
+    """Turns documents into batches on disk, where they wait to join a segment."""
 
-    folder: Path
-    language: str
-    is_log: bool
-    saved: list[SegmentEntry] = field(default_factory=list)
-    origins: dict[str, OriginEntry] = field(default_factory=dict)
-    _documents: list[Document] = field(default_factory=list)
-    _owners: list[str] = field(default_factory=list)
-    _characters: int = 0
+    def __init__(self, folder: Path, language: str, is_log: bool) -> None:
+        self._folder, self._language, self._is_log = folder, load_language(language), is_log
+        self.saved: list[SegmentEntry] = []
+        self.origins: Origins = {}
+        self._documents: list[Document] = []
+        self._owners: list[str] = []
+        self._characters = 0
 
-    def add(self, origin: str, entry: OriginEntry, documents: Iterable[Document | Skipped]) -> None:
-        self.origins[origin] = entry
+    def add(self, name: str, origin: Origin, documents: Iterable[Document | Skipped]) -> None:
+        origin = self.origins[name] = replace(origin, documents=0, tokens=0, skipped=[])
         for document in documents:
             if isinstance(document, Skipped):
-                entry.skipped.append(document)
+                origin.skipped.append(document)
                 continue
-            size = sum(len(passage.text) + 1 for passage in document.passages)
+            size = sum([len(passage.text) + 1 for passage in document.passages])
             if size > LONGEST_DOCUMENT:
-                entry.skipped.append((document.source, f"it has over {LONGEST_DOCUMENT:,} characters; split it"))
+                origin.skipped.append((document.source, f"it has over {LONGEST_DOCUMENT:,} characters; split it"))
             elif not size and not document.attributes:
-                entry.skipped.append((document.source, "it holds no text"))
+                origin.skipped.append((document.source, "it holds no text"))
             else:
                 if not size:
                     document.add("")
                 if self._characters + size > BATCH_CHARACTERS:
                     self.flush()
                 self._documents.append(document)
-                self._owners.append(origin)
+                self._owners.append(name)
                 self._characters += size + len(document.markup) // _MARKUP_PER_CHARACTER
 
     def flush(self) -> None:
         if not self._documents:
             return
-        tables = build_tables(self._documents, list(map(hash_text, self._owners)), load_language(self.language))
-        name = save_segment(self.folder, tables, durable=False)
-        self.saved.append(SegmentEntry(name, self.is_log, row_count(tables, "tokens")))
+        with borrowed_vocabulary(self._language) as vocabulary:
+            tables = build_tables(self._documents, list(map(hash_text, self._owners)), vocabulary)
+        self.saved.append(save_batch(self._folder, tables, self._is_log))
         passages = tables["documents.passages"]
-        counts = passages if self.is_log else np.ones_like(passages)
+        counts = passages if self._is_log else np.ones_like(passages)
         tokens = tables["documents.tokens"] - passages
-        for origin, count, size in zip(self._owners, counts.tolist(), tokens.tolist(), strict=True):
-            entry = self.origins[origin]
-            self.origins[origin] = entry._replace(documents=entry.documents + count, tokens=entry.tokens + size)
+        for name, count, size in zip(self._owners, counts.tolist(), tokens.tolist(), strict=True):
+            self.origins[name].documents += count
+            self.origins[name].tokens += size
         self._documents, self._owners, self._characters = [], [], 0
+        gc.collect(0)
 
 
-def read_files(folder: Path, files: Sequence[tuple[str, OriginEntry]], options: ReadOptions, language: str) -> Batches:
-    """The files are all logs, or all documents."""
-    batches = Batches(folder, language, files[0][1].is_log)
-    for name, entry in files:
-        path = Path(name)
-        batches.add(name, entry, _log_pages(path, options) if entry.is_log else read_documents(path, options))
-    batches.flush()
-    return batches
+def read_files(folder: Path, language: str, task: Task) -> tuple[Origins, list[SegmentEntry]]:
+    batches = Batches(folder, language, next(iter(task.files.values())).is_log)
+    with collecting_by_batch():
+        for name, origin in task.files.items():
+            read = _log_pages if origin.is_log else read_documents
+            batches.add(name, origin, read(Path(name), ReadOptions(**origin.options)))
+        batches.flush()
+    return batches.origins, batches.saved
+
+
+@contextmanager
+def collecting_by_batch() -> Iterator[None]:
+    """A batch is millions of small objects, which the garbage collector would walk again and again as it grows."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _log_pages(path: Path, options: ReadOptions) -> Iterator[Document | Skipped]:
@@ -87,7 +106,7 @@ def _log_pages(path: Path, options: ReadOptions) -> Iterator[Document | Skipped]
         if not isinstance(row, Query):
             yield row
             continue
-        page.passages.append(Passage(row.text, Role.QUERY, weight=row.weight))
+        page.passages.append(Passage(row.text, Role.QUERY, 0, row.weight))
         if len(page.passages) == _QUERIES_AT_ONCE:
             yield page
             page = Document(str(path))

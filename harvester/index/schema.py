@@ -1,4 +1,4 @@
-"""The tables of a segment. A column is named `table.column`, and is one array in one file."""
+"""The tables of a segment. A column is named `table.column`, and is one array."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from harvester.arrays import Ints
+from harvester.text.traits import POSITIONAL
 
 Arrays: TypeAlias = dict[str, Ints]
 
@@ -18,15 +19,14 @@ COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
     "spellings.text": (np.int64, "text"),
     "spellings.text_size": (np.int32, None),
     "text.byte": (np.uint8, None),
-    "tokens.spelling": (np.int32, "spellings"),
-    "tokens.marks": (np.uint8, None),
+    "tokens.code": (np.int32, None),  # its spelling's row, then MARK_BITS of traits
     "passages.start": (np.int32, "tokens"),
     "passages.length": (np.int32, None),  # without the break that follows
     "passages.document": (np.int32, "documents"),
     "passages.heading": (np.int32, "passages"),  # the nearest above, or else the document's first passage
     "passages.role": (np.uint8, None),
     "passages.page": (np.int32, None),
-    "passages.weight": (np.float32, None),
+    "passages.weight": (np.int32, None),
     "passages.content": (np.uint32, None),  # equal for copies
     "passages.salt": (np.uint64, None),  # its stable id, from which samples are drawn
     "documents.first": (np.int32, "passages"),
@@ -54,11 +54,9 @@ COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
     "groups.passage": (np.int32, "passages"),
     "groups.label": (np.int32, "passages"),
     "groups.content": (np.uint64, None),  # equal for copies
-    "items.group": (np.int32, "groups"),
     "items.start": (np.int32, "tokens"),
     "items.length": (np.uint8, None),
     "items.fit": (np.uint8, None),
-    "items.key": (np.uint64, None),
     "hints.key": (np.uint64, None),  # of an attribute's value
     "hints.document": (np.int32, "documents"),
 }
@@ -68,6 +66,13 @@ COUNTED_BY = {name.partition(".")[0]: name for name in reversed(COLUMNS)}
 
 # Positions share 64 bits with a key and a priority while they are sorted.
 POSITION_BITS = 26
+MARK_BITS = POSITIONAL.bit_length()
+
+# Counts that are nearly always small. Each segment stores them in the narrowest type that holds its own.
+_SMALL = (
+    *("spellings.text_size", "passages.length", "passages.page", "passages.weight", "groups.items", "groups.size"),
+    *("terms.exact", "terms.listed", "terms.coordinated"),
+)
 
 
 def row_count(arrays: Arrays, table: str) -> int:
@@ -76,3 +81,8 @@ def row_count(arrays: Arrays, table: str) -> int:
 
 def typed(arrays: Arrays) -> Arrays:
     return {name: np.asarray(arrays[name]).astype(dtype, copy=False) for name, (dtype, _) in COLUMNS.items()}
+
+
+def narrowed(arrays: Arrays) -> Arrays:
+    small = [name for name in _SMALL if name in arrays]
+    return arrays | {name: arrays[name].astype(np.min_scalar_type(-1 - int(arrays[name].max(initial=0)))) for name in small}

@@ -23,7 +23,7 @@ from harvester.arrays import (
     sum_by,
 )
 from harvester.index.corpus import Corpus
-from harvester.index.postings import PRIORITY_BITS, pair_buckets, priority, variant_of
+from harvester.index.postings import MOST_POSTINGS, PRIORITY_BITS, pair_buckets, priority, variant_of, words_at
 from harvester.index.schema import Arrays
 from harvester.text import traits as t
 from harvester.text.spelling import VARIANTS
@@ -61,10 +61,12 @@ class Matches:
 
         self.counts = np.bincount(self._owners * VARIANTS + self._variants, minlength=len(phrases) * VARIANTS)
         self.counts = self.counts.reshape(-1, VARIANTS)
-        self.counts[self._single] = count_keys(corpus, "words", self._variant_keys)
+        self.counts[self._single] = _totals(corpus, "words", self._variant_keys, 1)
 
     def sample(self, limit: int, variants: Ints | int = ANY_VARIANT) -> Found:
         """At most `limit` positions for each phrase, drawn at random from the wanted variants."""
+        if len(self._single):
+            limit = min(limit, MOST_POSTINGS - 1)
         wanted = np.broadcast_to(variants, self.lengths.shape)
         rows, columns = np.nonzero(wanted[self._single, None] >> np.arange(VARIANTS) & 1)
         single = _postings(self._corpus, "words", "tokens", self._variant_keys[rows, columns], limit + 1)
@@ -74,13 +76,12 @@ class Matches:
         return _draw(self._corpus, Found(owners, positions), limit, lambda rows: rows)
 
     def weights(self) -> Floats:
-        """For each phrase, the summed weight of the passages that hold it: in a log, its search volume."""
-        corpus = self._corpus
-        single = _postings(corpus, "words", "tokens", self._variant_keys.ravel(), None)
-        owners = np.concatenate([self._single[single.owners // VARIANTS], self._owners])
-        pairs = np.sort(owners << 40 | corpus.passage_at(np.concatenate([single.rows, self._positions])))
+        """In a log, each phrase's search volume: the summed weight of the queries that hold it."""
+        pairs = np.sort(self._owners << 40 | self._corpus.passage_at(self._positions))
         pairs = pairs[run_starts(pairs)]
-        return sum_by(pairs >> 40, corpus.get("passages.weight", pairs & (1 << 40) - 1), len(self.lengths))
+        weights = sum_by(pairs >> 40, self._corpus.get("passages.weight", pairs & (1 << 40) - 1), len(self.lengths))
+        weights[self._single] = _totals(self._corpus, "volumes", self._variant_keys[:, 0], 1)
+        return weights
 
 
 def spellings_like(corpus: Corpus, word: str) -> list[str]:
@@ -89,7 +90,7 @@ def spellings_like(corpus: Corpus, word: str) -> list[str]:
     found: set[str] = set()
     for segment in corpus.segments:
         starts, sizes, text = segment["spellings.text"], segment["spellings.text_size"], segment["text.byte"]
-        near = np.flatnonzero(np.abs(sizes - len(wanted)) <= 2)
+        near = np.flatnonzero(np.abs(sizes - np.int64(len(wanted))) <= 2)
         near = near[(text[starts[near]] | 32 == wanted[0] | 32) | (text[starts[near] + sizes[near] - 1] == wanted[-1])]
         blob = text.tobytes()
         found.update(
@@ -101,10 +102,15 @@ def spellings_like(corpus: Corpus, word: str) -> list[str]:
 
 def word_counts(corpus: Corpus, words: Keys) -> Ints:
     """How often each word occurs, in any variant."""
-    total = np.zeros(len(words), np.int64)
+    return _totals(corpus, "words", words, VARIANTS)
+
+
+def _totals(corpus: Corpus, lookup: str, keys: Keys, width: int) -> Ints:
+    """The sum over each key and the next `width - 1`, from a look-up's running totals."""
+    total = np.zeros(keys.shape, np.int64)
     for segment in corpus.segments:
-        offsets = segment["words.offsets"]
-        total += offsets[_seek(segment, "words", words + np.uint64(VARIANTS))] - offsets[_seek(segment, "words", words)]
+        totals = segment[f"{lookup}.totals"]
+        total += totals.take(_seek(segment, lookup, keys + np.uint64(width))) - totals.take(_seek(segment, lookup, keys))
     return total
 
 
@@ -113,7 +119,7 @@ def words_ending(corpus: Corpus, ending: str) -> Keys:
     found = []
     for segment in corpus.segments:
         ends = segment["spellings.text"] + segment["spellings.text_size"]
-        rows = np.flatnonzero(segment["spellings.text_size"] > len(ending.encode()))
+        rows = np.flatnonzero(segment["spellings.text_size"] > np.int64(len(ending.encode())))
         for back, byte in enumerate(reversed(ending.encode()), 1):
             rows = rows[segment["text.byte"][ends[rows] - back] == byte]
         found.append(segment["spellings.word"][rows])
@@ -134,13 +140,6 @@ def groups_within(corpus: Corpus, firsts: Ints, lasts: Ints) -> Found:
         owners.append(owner)
         rows.append(at + groups)
     return Found(np.concatenate(owners), np.concatenate(rows))
-
-
-def count_keys(corpus: Corpus, lookup: str, keys: Keys) -> Ints:
-    total = np.zeros(keys.shape, np.int64)
-    for segment in corpus.segments:
-        total += _ranges(segment, lookup, keys)[1]
-    return total
 
 
 class TermCounts(NamedTuple):
@@ -231,19 +230,19 @@ def _draw(corpus: Corpus, found: Found, limit: int, position_of: Callable[[Ints]
 
 def _match(segment: Arrays, words: Keys, starts: Ints, lengths: Ints) -> Found:
     """Every occurrence of phrases of two words or more: take each one's rarest pair, and check the rest."""
-    offsets, spellings = segment["pairs.offsets"], segment["tokens.spelling"]
+    offsets = segment["pairs.offsets"]
     at, owners = spread(starts, lengths - 1)
     buckets = pair_buckets(words[at], words[at + 1], len(offsets) - 1)
     sizes = offsets[buckets + 1] - offsets[buckets]
     rarest = best_by(owners, -sizes)
     rows, owners = spread(offsets[buckets[rarest]], sizes[rarest])
     positions = segment["pairs.rows"][rows] - (at[rarest] - starts)[owners]
-    alive = (positions >= 0) & (positions + lengths[owners] <= len(spellings))
+    alive = (positions >= 0) & (positions + lengths[owners] <= len(segment["tokens.code"]))
     owners, positions = owners[alive], positions[alive]
     matched = np.ones(len(owners), bool)
     pending = np.arange(len(owners))
     for step in range(int(lengths.max(initial=0))):
-        same = segment["spellings.word"][spellings[positions[pending] + step]] == words[starts[owners[pending]] + step]
+        same = words_at(segment, positions[pending] + step) == words[starts[owners[pending]] + step]
         matched[pending[~same]] = False
         pending = pending[same & (lengths[owners[pending]] > step + 1)]
     return Found(owners[matched], positions[matched])

@@ -14,7 +14,8 @@ from harvester.text import traits as t
 from harvester.text.coordination import find_coordinations
 from harvester.text.phrases import has
 from harvester.text.readings import EXACT, Readings, combine, leading_names, line_ends, spans
-from harvester.text.tokens import Tokens, span_keys
+from harvester.text.tokens import span_keys
+from harvester.text.vocabulary import Tokens
 
 
 def find_groups(documents: Sequence[Document], tokens: Tokens, passages: Arrays, firsts: Ints) -> Arrays:
@@ -33,7 +34,7 @@ def find_groups(documents: Sequence[Document], tokens: Tokens, passages: Arrays,
     used, firsts_found, counts = np.unique(readings.owners, return_index=True, return_counts=True)
     order = np.argsort(readings.starts[firsts_found], kind="stable")
     used, counts = used[order], counts[order]
-    items, groups = spread(firsts_found[order], counts)
+    items, _ = spread(firsts_found[order], counts)
     readings, first_items = readings.where(items), offsets_of(counts)[:-1]
     keys = span_keys(tokens.words, readings.starts, readings.lengths)
     passage = _passage_at(tokens, readings.starts[first_items])
@@ -45,11 +46,9 @@ def find_groups(documents: Sequence[Document], tokens: Tokens, passages: Arrays,
         "groups.passage": passage,
         "groups.label": np.where(labels[used] == NO_PASSAGE, passages["passages.heading"][passage], labels[used]),
         "groups.content": np.add.reduceat(mix(keys), first_items) if len(keys) else keys,
-        "items.group": groups,
         "items.start": readings.starts,
         "items.length": readings.lengths,
         "items.fit": readings.fits,
-        "items.key": keys,
     }
 
 

@@ -13,11 +13,12 @@ from harvester.index.corpus import Corpus
 from harvester.index.postings import variant_of
 from harvester.index.quoting import quote_spans
 from harvester.index.search import ANY_VARIANT, CAPITALISED, Matches
-from harvester.index.storage import Manifest, damaged, load_segment, read_manifest
+from harvester.index.columns import load_arrays
+from harvester.index.manifest import DamagedIndexError, Manifest, read_manifest
 from harvester.model.harvest import Evidence
 from harvester.model.report import SourceSummary
 from harvester.text import traits as t
-from harvester.text.language import load_language
+from harvester.text.language import DEFAULT_LANGUAGE, load_language
 from harvester.text.phrases import has
 from harvester.text.spelling import describe
 from harvester.text.tokens import name_phrase, split_name
@@ -32,15 +33,15 @@ class Index:
             try:
                 self.documents, self.queries = (_open(folder, manifest, is_log) for is_log in (False, True))
                 break
-            except (OSError, ValueError, KeyError, EOFError) as error:
+            except DamagedIndexError:
                 # A writer may have compacted the segments away since the manifest was read.
                 seen, manifest = manifest.version, read_manifest(folder)
                 if manifest.version == seen:
-                    raise damaged(folder, error) from error
+                    raise
         self._manifest = manifest
         self.main = self.documents if self.documents.size("tokens") else self.queries
         self.version = manifest.version
-        self.language = load_language(manifest.language)
+        self.language = load_language(manifest.language or DEFAULT_LANGUAGE)
 
     @property
     def is_empty(self) -> bool:
@@ -111,4 +112,4 @@ class Index:
 
 def _open(folder: Path, manifest: Manifest, is_log: bool) -> Corpus:
     entries = sorted((entry for entry in manifest.segments if entry.is_log == is_log), key=lambda entry: -entry.tokens)
-    return Corpus([load_segment(folder / entry.name) for entry in entries])
+    return Corpus([{name: array for file in entry.files for name, array in load_arrays(folder, file).items()} for entry in entries])

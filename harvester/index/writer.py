@@ -1,9 +1,9 @@
-"""The one writer of an index: seals batches into segments, drops documents, compacts and publishes."""
+"""The one writer of an index: drops documents, compacts segments and publishes the result."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,121 +11,124 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from harvester.arrays import Mask
-from harvester.index.merge import concatenate, keep_documents
-from harvester.index.postings import derive
-from harvester.index.reading import Batches
-from harvester.index.schema import Arrays, row_count
-from harvester.index.storage import (
-    OriginEntry,
+from harvester.index.columns import load_arrays
+from harvester.index.manifest import (
+    Manifest,
+    Origin,
+    Origins,
     SegmentEntry,
-    load_segment,
     publish,
     read_manifest,
     read_origins,
+    remove_files,
     remove_unused,
-    save_segment,
 )
+from harvester.index.merge import keep_documents
+from harvester.index.schema import Arrays
+from harvester.index.sealing import count_tokens, pack, save_batch, seal
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.report import SourceSummary
-from harvester.text.language import language_codes
+from harvester.text.language import DEFAULT_LANGUAGE, language_codes
+from harvester.text.spelling import hash_text
+from harvester.workers import Pool
 
 SEGMENT_TOKENS = 36_000_000  # bounds the memory that building one takes
-_GROWTH = 4  # a segment is rewritten only for newcomers at least this fraction of its size
+_GROWTH = 8  # a segment is rewritten only for newcomers at least this fraction of its size...
+_SMALL = 64  # ...or if it is below this fraction of a full one, and so costs less to rewrite than to search apart
 _LOCK_SECONDS = 30
+_HERE = Pool()
 
 Doomed = Callable[[Arrays], Mask]  # picks the documents of a segment that are to go
 
 
 class Writer:
-    def __init__(self, folder: Path, language: str | None, segment_tokens: int) -> None:
-        self.folder = folder
-        self.segment_tokens = segment_tokens
-        self.manifest = read_manifest(folder)
-        self.origins = read_origins(folder, self.manifest)
-        if language and language not in language_codes():
-            raise UsageError(
-                f"There are no rules for the language {language!r}. Choose from: {', '.join(language_codes())}."
-            )
-        if language and language != self.manifest.language:
-            if self.manifest.segments:
-                raise UsageError(
-                    f"This workspace is indexed as {self.manifest.language!r}. Use another workspace for {language!r}."
-                )
-            self.manifest.language = language
+    def __init__(self, folder: Path, manifest: Manifest, origins: Origins, segment_tokens: int = SEGMENT_TOKENS) -> None:
+        self.folder, self.manifest, self.origins, self.segment_tokens = folder, manifest, origins, segment_tokens
 
-    def segments(self) -> Iterator[Arrays]:
-        return (load_segment(self.folder / entry.name) for entry in self.manifest.segments)
+    def tables(self) -> Iterator[Arrays]:
+        return (load_arrays(self.folder, entry.tables) for entry in self.manifest.segments)
 
-    def commit(self, batches: Sequence[Batches], doomed: Doomed) -> None:
-        """Drop and add documents in one step, along with whatever the caller changed in `origins`."""
-        fresh = [entry for batch in batches for entry in batch.saved]
-        intact: list[SegmentEntry] = []
-        for entry, tables in zip(self.manifest.segments, self.segments(), strict=True):
-            dropped = doomed(tables)
-            if not dropped.any():
-                intact.append(entry)
-            elif not dropped.all():
-                rest = keep_documents(tables, ~dropped)
-                name = save_segment(self.folder, rest, durable=False)
-                fresh.append(SegmentEntry(name, entry.is_log, row_count(rest, "tokens")))
-        self.manifest.segments = [
-            sealed
-            for is_log in (False, True)
-            for sealed in self._compact(*([e for e in entries if e.is_log == is_log] for entries in (intact, fresh)))
-        ]
-        self.manifest.sources = _summarise(self.origins)
+    def replace_origins(
+        self, read: Origins, fresh: Sequence[SegmentEntry], gone: Collection[str] = (), pool: Pool = _HERE
+    ) -> None:
+        """Drop the documents of what is gone or was read again, and add the fresh ones."""
+        outdated = np.array([hash_text(name) for name in (*gone, *read) if self.origins.pop(name, None)], np.uint64)
+        self.origins |= read
+        self.commit(fresh, (lambda tables: np.isin(tables["documents.origin"], outdated)) if len(outdated) else None, pool)
+
+    def commit(self, fresh: Sequence[SegmentEntry] = (), doomed: Doomed | None = None, pool: Pool = _HERE) -> None:
+        """Drop documents and add batches or segments in one step, with whatever the caller changed in `origins`."""
+        before = self.manifest
+        left = [rest for entry in before.segments if (rest := self._without(entry, doomed) if doomed else entry)]
+        parts = [*left, *fresh]
+        segments = sorted((entry for entry in parts if entry.postings), key=lambda entry: -entry.tokens)
+        for batches in pack([entry for entry in parts if not entry.postings], self.segment_tokens):
+            self._take_in_smaller(batches, segments)
+            segments.append(pool.submit(seal, self.folder, batches).result())
+        self.manifest = Manifest(before.language, "", segments, _summarise(self.origins))
         publish(self.folder, self.manifest, self.origins)
+        replaced = [file.name for entry in {*before.segments, *parts} - {*segments} for file in entry.files]
+        remove_files(self.folder, [*replaced, before.origins_file, before.spare_file])
 
-    def _compact(self, intact: list[SegmentEntry], fresh: list[SegmentEntry]) -> list[SegmentEntry]:
-        """Seal the fresh batches, taking in old segments of a like size so that their number stays logarithmic."""
-        bins: list[list[SegmentEntry]] = []
-        for entry in fresh:
-            if not bins or _tokens(bins[-1]) + entry.tokens > self.segment_tokens:
-                bins.append([])
-            bins[-1].append(entry)
-        intact = sorted(intact, key=lambda entry: -entry.tokens)
-        while bins and intact:
-            size = _tokens(bins[-1])
-            if intact[-1].tokens > _GROWTH * size or size + intact[-1].tokens > self.segment_tokens:
-                break
-            bins[-1].append(intact.pop())
-        return intact + [self._seal(entries) for entries in bins]
+    def _without(self, entry: SegmentEntry, doomed: Doomed) -> SegmentEntry | None:
+        dropped = doomed(load_arrays(self.folder, entry.tables))
+        if not dropped.any():
+            return entry
+        tables = load_arrays(self.folder, entry.tables, verify=True)
+        return None if dropped.all() else save_batch(self.folder, keep_documents(tables, ~dropped), entry.is_log)
 
-    def _seal(self, entries: list[SegmentEntry]) -> SegmentEntry:
-        tables = concatenate([load_segment(self.folder / entry.name) for entry in entries])
-        name = save_segment(self.folder, tables | derive(tables), durable=True)
-        return SegmentEntry(name, entries[0].is_log, _tokens(entries))
+    def _take_in_smaller(self, batches: list[SegmentEntry], segments: list[SegmentEntry]) -> None:
+        """Move old segments of a like size in with the batches, so that the number of segments stays logarithmic."""
+        for entry in sorted(segments, key=lambda entry: entry.tokens):
+            size = count_tokens(batches)
+            is_alike = entry.tokens <= max(_GROWTH * size, self.segment_tokens // _SMALL)
+            if entry.is_log == batches[0].is_log and is_alike and size + entry.tokens <= self.segment_tokens:
+                segments.remove(entry)
+                batches.append(entry)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait a while for other writers."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock", timeout=_LOCK_SECONDS):
+            yield
+    except Timeout as error:
+        raise WorkspaceError(f"Another process is indexing into {folder}. Try again when it has finished.") from error
+    except OSError as error:
+        raise WorkspaceError(
+            f"Cannot write the index in {folder}: {error.strerror or error}. What was stored before is unharmed."
+        ) from error
 
 
 @contextmanager
 def writing(folder: Path, language: str | None = None, segment_tokens: int = SEGMENT_TOKENS) -> Iterator[Writer]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "lock", timeout=_LOCK_SECONDS):
-            writer = Writer(folder, language, segment_tokens)
-            try:
-                yield writer
-            finally:
-                remove_unused(folder, read_manifest(folder))
-    except Timeout as error:
-        raise WorkspaceError(f"Another process is indexing into {folder}. Try again when it has finished.") from error
-    except OSError as error:
-        raise WorkspaceError(f"Cannot write the index in {folder}: {error.strerror or error}.") from error
+    if language and language not in language_codes():
+        raise UsageError(f"There are no rules for the language {language!r}. Choose from: {', '.join(language_codes())}.")
+    read_manifest(folder)  # a newer index is refused before anything is written
+    folder = folder.resolve()  # a cluster's workers have other working folders
+    with locked(folder):
+        manifest = read_manifest(folder)
+        writer = Writer(folder, manifest, read_origins(folder, manifest), segment_tokens)
+        chosen = language or manifest.language or DEFAULT_LANGUAGE
+        if chosen != manifest.language:
+            if manifest.segments:
+                raise UsageError(f"This workspace is indexed as {manifest.language!r}. Use another workspace for {chosen!r}.")
+            manifest.language = chosen
+            writer.commit()
+        remove_unused(folder, writer.manifest)  # what a killed run left may be what fills the disk
+        try:
+            yield writer
+        finally:
+            remove_unused(folder, read_manifest(folder))
 
 
-def any_of(column: str, hashes: Sequence[int]) -> Doomed:
-    return lambda tables: np.isin(tables[column], np.array(hashes, np.uint64))
-
-
-def _tokens(entries: Sequence[SegmentEntry]) -> int:
-    return sum(entry.tokens for entry in entries)
-
-
-def _summarise(origins: dict[str, OriginEntry]) -> list[SourceSummary]:
-    by_source: dict[tuple[str, bool], list[OriginEntry]] = defaultdict(list)
-    for entry in origins.values():
-        by_source[entry.source, entry.is_log].append(entry)
+def _summarise(origins: Origins) -> list[SourceSummary]:
+    by_source: dict[tuple[str, bool], list[Origin]] = defaultdict(list)
+    for origin in origins.values():
+        by_source[origin.source, origin.is_log].append(origin)
     return [
-        SourceSummary(path, is_log, len(entries), sum(e.documents for e in entries), sum(e.tokens for e in entries))
-        for (path, is_log), entries in sorted(by_source.items())
+        SourceSummary(path, is_log, len(files), sum(f.documents for f in files), sum(f.tokens for f in files))
+        for (path, is_log), files in sorted(by_source.items())
     ]

@@ -54,7 +54,7 @@ class Mentions:
     def names(self) -> list[str]:
         """Each name as it is usually written, or "" where it has no mention."""
         lengths = self.ends - self.starts
-        tokens = self.corpus.get("tokens.spelling", spread(self.starts, lengths)[0])
+        tokens = self.corpus.forms(spread(self.starts, lengths)[0])
         spellings = sum_words(self.corpus.get("spellings.hash", tokens), lengths)
         order = order_by(self.owners, spellings)
         runs = run_starts(self.owners[order], spellings[order])

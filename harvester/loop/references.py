@@ -28,7 +28,8 @@ from harvester.text import traits as t
 from harvester.text.language import Language
 from harvester.text.phrases import has
 from harvester.text.spelling import describe
-from harvester.text.tokens import Phrase, name_phrase, split_name, to_phrase, tokenise
+from harvester.text.tokens import Phrase, name_phrase, split_name, to_phrase
+from harvester.text.vocabulary import tokenise
 
 COREFERENCE = "coreference"
 _PLACES = 400  # occurrences of a label that are read

@@ -32,7 +32,7 @@ class Stretches:
     @classmethod
     def of(cls, corpus: Corpus, starts: Ints, ends: Ints) -> Stretches:
         positions, owners = spread(starts, ends - starts)
-        _, examples, forms = np.unique(corpus.get("tokens.spelling", positions), return_index=True, return_inverse=True)
+        _, examples, forms = np.unique(corpus.forms(positions), return_index=True, return_inverse=True)
         words, bits = corpus.tokens(positions)
         gaps, documents = np.where(has(bits, t.GLUED), Gap.NONE, Gap.SPACE), corpus.document_at(starts)[owners]
         text = Text(corpus.spellings(positions[examples]), forms, gaps, documents, offsets_of(ends - starts))

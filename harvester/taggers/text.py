@@ -16,7 +16,7 @@ from harvester.text import traits as t
 from harvester.text.language import Language
 from harvester.text.phrases import has
 from harvester.text.spelling import BREAK_FORM
-from harvester.text.tokens import tokenise
+from harvester.text.vocabulary import tokenise
 
 
 class Gap(IntEnum):

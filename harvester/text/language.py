@@ -82,6 +82,11 @@ def language_codes() -> list[str]:
     return sorted(path.parent.name for path in RULES_FOLDER.glob("*/language.toml"))
 
 
-@cache
 def load_language(code: str = DEFAULT_LANGUAGE) -> Language:
+    """One object for each language, since caches are keyed by it."""
+    return _load(code)
+
+
+@cache
+def _load(code: str) -> Language:
     return Language(RULES_FOLDER / code)

@@ -41,6 +41,12 @@ _PUNCTUATION_TRAITS = {mark: bits for marks, bits in _PUNCTUATION.items() for ma
 
 def split_piece(piece: str, language: Language) -> list[str]:
     """The tokens of a string without spaces. Joined, they give it back."""
+    if piece.isascii():  # four pieces in five are a plain word, or one with a mark after it
+        if piece.isalnum():
+            return [piece]
+        word, mark = piece[:-1], piece[-1]
+        if word.isalnum() and (mark in ',;:)"?!' or (mark == "." and word.lower() not in language.abbreviations)):
+            return [word, mark]
     tokens: list[str] = []
     for token in _TOKEN.findall(piece):
         if token == "." and tokens and tokens[-1].istitle() and tokens[-1].lower() in language.abbreviations:
@@ -56,8 +62,7 @@ def hash_text(text: str) -> int:
     return xxh3_64_intdigest(text.encode("utf-8", "replace"))
 
 
-@lru_cache(maxsize=400_000)
-def describe(form: str, language: Language) -> tuple[int, int]:
+def describe_anew(form: str, language: Language) -> tuple[int, int]:
     """A spelling's word, as a hash that ignores case, accents and number, and its traits."""
     folded = fold_word(form)
     if folded.isalpha():
@@ -84,6 +89,9 @@ def describe(form: str, language: Language) -> tuple[int, int]:
     if not bits & traits.CAPITAL and folded in language.verbs:
         bits |= traits.VERB
     return hash_text(folded) // VARIANTS * VARIANTS, bits
+
+
+describe = lru_cache(maxsize=50_000)(describe_anew)
 
 
 def _is_mark(character: str) -> bool:

@@ -1,12 +1,12 @@
 """What is known about a token, as bits. The values are stored in segments."""
 
-# Where the token stands. These fit in the one byte that is stored for each token.
+# Where the token stands. These are stored for each token.
 GLUED = 1 << 0  # no space before it
 INITIAL = 1 << 1  # opens a sentence, so its capital means nothing
 INSIDE = 1 << 2  # part of a noun phrase
 BRACKETED = 1 << 3
 LINKING = 1 << 4  # inside a noun phrase only to join its parts
-POSITIONAL = 0x3F
+POSITIONAL = 0x1F
 
 # How it is spelled. These are stored once for each spelling.
 VERB = 1 << 6  # more often a verb than part of a name

@@ -11,7 +11,8 @@ from harvester.model.document import Document, Layout, Link, Passage, Role, Sibl
 from harvester.readers.plain import parse_plain
 from harvester.text.folding import fold_name
 from harvester.text.language import load_language
-from harvester.text.tokens import join_tokens, name_phrase, tokenise
+from harvester.text.tokens import join_tokens, name_phrase
+from harvester.text.vocabulary import Vocabulary, tokenise
 
 ENGLISH = load_language("en")
 AWKWARD = st.lists(
@@ -36,7 +37,7 @@ def test_tokens_give_the_text_back(passages):
 def test_no_name_crosses_a_passage(texts, layout, role):
     document = Document("any", [Passage(text, role) for text in texts], [Siblings(layout, list(range(len(texts))))])
     document.links = [Link(number, text[1:5]) for number, text in enumerate(texts)]
-    tables = build_tables([document], [1], ENGLISH)
+    tables = build_tables([document], [1], Vocabulary(ENGLISH))
     breaks = set((tables["passages.start"] + tables["passages.length"]).tolist())
     for start, length in zip(tables["items.start"].tolist(), tables["items.length"].tolist(), strict=True):
         assert length > 0

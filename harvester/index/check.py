@@ -1,0 +1,150 @@
+"""Finds damage in an index, and rebuilds what can be derived: postings from tables, and tables from source files."""
+
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from harvester.index.columns import load_arrays
+from harvester.index.ingest import ingest
+from harvester.index.manifest import (
+    MANIFEST,
+    DamagedIndexError,
+    FileEntry,
+    Manifest,
+    Origins,
+    SegmentEntry,
+    read_manifest,
+    read_origins,
+    read_spare,
+    remove_unused,
+)
+from harvester.index.sealing import save_postings
+from harvester.index.writer import Writer, locked
+from harvester.model.report import Damage
+from harvester.text.spelling import hash_text
+from harvester.workers import Workers
+
+_NAMED = 5  # lost sources
+_TO_REPAIR = "Run `harvester check --repair`"
+
+
+def check_index(folder: Path, *, repair: bool) -> list[Damage]:
+    """Read every file through. Only a repair writes, and it deletes nothing that it cannot make again."""
+    found = _Survey(folder)
+    while found.faults and found.is_outdated():  # a writer has replaced the files meanwhile
+        found = _Survey(folder)
+    if not repair or not found.faults or not found.manifest:
+        return found.report()
+    with locked(folder):
+        return (_Survey(folder) if found.is_outdated() else found).repair()
+
+
+class _Survey:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        self._seen = self._manifest_bytes()
+        self.faults: dict[str, str] = {}  # a file's name, and what is wrong with it
+        self.manifest: Manifest | None = None
+        self._origins: Origins = {}
+        self._read_catalogue()
+        for entry in self.manifest.segments if self.manifest else ():
+            for file in entry.files:
+                self._verify(file)
+
+    def is_outdated(self) -> bool:
+        return self._manifest_bytes() != self._seen
+
+    def report(self) -> list[Damage]:
+        if not self.manifest:
+            remedy = f"Its spare copy is lost too. Restore {self._folder} from a backup, or move it away and index again."
+            return [self._damage(name, remedy, False) for name in self.faults]
+        return [self._damage(name, f"{_TO_REPAIR}, which {_cure(name)}.", False) for name in self.faults]
+
+    def repair(self) -> list[Damage]:
+        if not self.manifest:
+            return self.report()
+        ruined = [entry for entry in self.manifest.segments if entry.tables.name in self.faults]
+        sound = [self._with_postings(entry) for entry in self.manifest.segments if entry not in ruined]
+        writer = Writer(self._folder, replace(self.manifest, segments=sound), self._origins)
+        short = _recount(writer) if ruined else {}
+        readable = {name: origin for name, origin in short.items() if origin.place and Path(name).is_file()}
+        lost = sorted({origin.source for name, origin in short.items() if name not in readable})
+        for entry in ruined if lost else ():
+            with suppress(FileNotFoundError):  # kept, as it holds the only copy of some text
+                (self._folder / entry.tables.name).rename(self._folder / f"damaged-{entry.tables.name}")
+        for name, origin in readable.items():
+            status = Path(name).stat()
+            readable[name] = replace(origin, size=status.st_size, modified=status.st_mtime_ns)
+        ingest(writer, readable, (), Workers())
+        remove_unused(self._folder, writer.manifest)
+        return [self._outcome(name, lost) for name in self.faults]
+
+    def _outcome(self, name: str, lost: list[str]) -> Damage:
+        if not lost or not name.startswith("tables-"):
+            return self._damage(name, f"Repaired by a step that {_cure(name)}.", True)
+        names = ", ".join(lost[:_NAMED]) + (f" and {len(lost) - _NAMED} more" if len(lost) > _NAMED else "")
+        remedy = f"The index works again, but lacks documents that could not be read anew. Index these again: {names}."
+        return self._damage(name, remedy, False)
+
+    def _damage(self, name: str, remedy: str, repaired: bool) -> Damage:
+        return Damage(f"{self._folder.name}/{name}", f"It {self.faults[name]}.", remedy, repaired)
+
+    def _manifest_bytes(self) -> bytes:
+        path = self._folder / MANIFEST
+        return path.read_bytes() if path.is_file() else b""
+
+    def _read_catalogue(self) -> None:
+        spares = sorted(self._folder.glob("spare-*.json"), key=lambda path: path.name)
+        try:
+            manifest = read_manifest(self._folder)
+            spares = [self._folder / manifest.spare_file] if manifest.version else []
+            self._origins, self.manifest = read_origins(self._folder, manifest), manifest
+        except DamagedIndexError as error:
+            self.faults[error.path.name] = error.problem
+        for path in spares:
+            try:
+                spare = read_spare(path)
+            except DamagedIndexError as error:
+                self.faults[error.path.name] = error.problem
+                continue
+            # A crash can leave two spares. The one to take is one whose segments are still there.
+            if not self.manifest or self._missing(spare[0]) < self._missing(self.manifest):
+                self.manifest, self._origins = spare
+
+    def _missing(self, manifest: Manifest) -> int:
+        return sum(not (self._folder / file.name).exists() for entry in manifest.segments for file in entry.files)
+
+    def _verify(self, file: FileEntry) -> None:
+        try:
+            load_arrays(self._folder, file, verify=True)
+        except DamagedIndexError as error:
+            self.faults[file.name] = error.problem
+
+    def _with_postings(self, entry: SegmentEntry) -> SegmentEntry:
+        if entry.postings and entry.postings.name not in self.faults:
+            return entry
+        return entry._replace(postings=save_postings(self._folder, load_arrays(self._folder, entry.tables), entry.is_log))
+
+
+def _cure(name: str) -> str:
+    cures = {"postings": "rebuilds it from the segment's tables", "tables": "reads its source files again"}
+    return cures.get(name.partition("-")[0], "restores it from its other copy")
+
+
+def _recount(writer: Writer) -> Origins:
+    """Set each origin's counts to what the segments hold, and return those that fell short."""
+    documents: Counter[int] = Counter()
+    tokens: Counter[int] = Counter()
+    for entry, tables in zip(writer.manifest.segments, writer.tables(), strict=True):
+        columns = (tables[f"documents.{column}"].tolist() for column in ("origin", "passages", "tokens"))
+        for origin, passages, size in zip(*columns, strict=True):
+            documents[origin] += passages if entry.is_log else 1
+            tokens[origin] += size - passages
+    short = {name: origin for name, origin in writer.origins.items() if documents[hash_text(name)] < origin.documents}
+    for name, origin in short.items():
+        origin.documents, origin.tokens = documents[hash_text(name)], tokens[hash_text(name)]
+        origin.modified = -1  # so that the next run reads it, if this one cannot
+    return short

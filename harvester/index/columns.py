@@ -1,0 +1,78 @@
+"""Named arrays in one file, which is mapped into memory: a line of JSON that lists them, then their bytes."""
+
+from __future__ import annotations
+
+import json
+import mmap
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_64
+
+from harvester.index.manifest import DamagedIndexError, FileEntry, new_name, unreadable
+from harvester.index.schema import Arrays
+
+_ALIGNMENT = 64
+_ALWAYS_VERIFIED = 16 << 20  # bytes; a few milliseconds' work
+
+
+def save_arrays(folder: Path, kind: str, arrays: Arrays, *, durable: bool = True) -> FileEntry:
+    """Write under a new name. Batches on their way into a segment need not be durable."""
+    path, checksum = folder / f"{kind}-{new_name()}", xxh3_64()
+    layout = json.dumps({name: [array.dtype.str, len(array)] for name, array in arrays.items()})
+    with path.open("xb") as file:
+        for part in (np.frombuffer(f"{layout}\n".encode(), np.uint8), *arrays.values()):
+            for data in (np.ascontiguousarray(part).data, bytes(-part.nbytes % _ALIGNMENT)):
+                file.write(data)
+                checksum.update(data)
+        file.flush()
+        if durable:
+            os.fsync(file.fileno())
+        # In the past, so that any later write shows; and even, as some file systems and archives keep no odd seconds.
+        entry = FileEntry(path.name, file.tell(), checksum.hexdigest(), int(time.time()) // 2 * 2 - 2)
+    _stamp(path, entry)
+    return entry
+
+
+def load_arrays(folder: Path, entry: FileEntry, *, verify: bool = False) -> Arrays:
+    """Reading a large file through takes longer than a harvest, so unless asked that waits until it was touched."""
+    path = folder / entry.name
+    try:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size != entry.size:
+                raise DamagedIndexError(path, f"has {status.st_size:,} bytes instead of {entry.size:,}")
+            touched = status.st_mtime != entry.modified
+            if verify or touched or entry.size <= _ALWAYS_VERIFIED:
+                checksum = xxh3_64()
+                while chunk := file.read(1 << 18):
+                    checksum.update(chunk)
+                if checksum.hexdigest() != entry.checksum:
+                    raise DamagedIndexError(path, "does not match its checksum")
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if touched and entry.size > _ALWAYS_VERIFIED:
+        _stamp(path, entry)  # it was only copied, and need not be read through again
+    try:
+        return _lay_out(mapped)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise DamagedIndexError(path, "does not match its checksum") from error
+
+
+def _lay_out(mapped: mmap.mmap) -> Arrays:
+    arrays: Arrays = {}
+    layout, end = json.loads(mapped.readline()), mapped.tell()
+    for name, (dtype, length) in layout.items():
+        start = end + -end % _ALIGNMENT
+        arrays[name] = np.frombuffer(mapped, dtype, length, start)
+        end = start + arrays[name].nbytes
+    return arrays
+
+
+def _stamp(path: Path, entry: FileEntry) -> None:
+    with suppress(OSError):
+        os.utime(path, (entry.modified, entry.modified))

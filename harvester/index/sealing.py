@@ -1,0 +1,42 @@
+"""The tasks that make segments. Each writes new files and changes no old ones, so any worker can run it, or run it again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from harvester.index.columns import load_arrays, save_arrays
+from harvester.index.manifest import FileEntry, SegmentEntry
+from harvester.index.merge import concatenate
+from harvester.index.postings import derive
+from harvester.index.schema import Arrays, narrowed, row_count
+
+
+def save_batch(folder: Path, tables: Arrays, is_log: bool) -> SegmentEntry:
+    return SegmentEntry(is_log, row_count(tables, "tokens"), save_arrays(folder, "batch", tables, durable=False))
+
+
+def seal(folder: Path, parts: Sequence[SegmentEntry]) -> SegmentEntry:
+    """Join batches and segments into one segment. They are verified, or damage would get a new checksum."""
+    is_log = parts[0].is_log
+    tables = concatenate([load_arrays(folder, part.tables, verify=True) for part in parts])
+    saved = save_arrays(folder, "tables", narrowed(tables))
+    return SegmentEntry(is_log, row_count(tables, "tokens"), saved, save_postings(folder, tables, is_log))
+
+
+def save_postings(folder: Path, tables: Arrays, is_log: bool) -> FileEntry:
+    return save_arrays(folder, "postings", narrowed(derive(tables, is_log)))
+
+
+def count_tokens(entries: Sequence[SegmentEntry]) -> int:
+    return sum(entry.tokens for entry in entries)
+
+
+def pack(entries: Sequence[SegmentEntry], most_tokens: int) -> list[list[SegmentEntry]]:
+    """Divide batches among segments, in order. Logs and documents never share one."""
+    bins: list[list[SegmentEntry]] = []
+    for entry in sorted(entries, key=lambda entry: entry.is_log):
+        if not bins or bins[-1][0].is_log != entry.is_log or count_tokens([*bins[-1], entry]) > most_tokens:
+            bins.append([])
+        bins[-1].append(entry)
+    return bins
