@@ -182,7 +182,7 @@ def open_clusters() -> Clusters:
 
     def learn() -> Clusters:
         with TemporaryDirectory() as scratch:
-            update_index(Path(scratch), [Path(unpack()) / "general" / "wikipedia"], [], workers=1)
+            update_index(Path(scratch), [Path(unpack()) / "general" / "wikipedia"], [])
             return learn_clusters([Index(Path(scratch))], 60_000)
 
     return _cached("open-clusters", learn)

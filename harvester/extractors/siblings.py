@@ -136,7 +136,9 @@ class SiblingGroups:
     def _read(self, kind: str, groups: Ints, copies: Ints) -> Findings:
         inquiry, corpus = self._inquiry, self._corpus
         items, owners = spread(corpus.get("groups.first", groups), corpus.get("groups.items", groups))
-        starts, lengths, fits = (corpus.get(f"items.{name}", items).astype(np.int64) for name in ("start", "length", "fit"))
+        starts, lengths, fits = (
+            corpus.get(f"items.{name}", items).astype(np.int64) for name in ("start", "length", "fit")
+        )
         keys = corpus.span_keys(starts, starts + lengths)
         found = weigh(inquiry, corpus, Readings(owners, starts, lengths, fits), keys).distinct()
         documents = corpus.get("passages.document", corpus.get("groups.passage", groups))

@@ -23,12 +23,12 @@ from harvester.index.manifest import (
 )
 from harvester.index.sealing import save_postings
 from harvester.index.writer import Writer, locked
-from harvester.model.report import Damage
+from harvester.model.report import REPAIR_ADVICE, Damage
 from harvester.text.spelling import hash_text
 from harvester.workers import Workers
 
 _NAMED = 5  # lost sources
-_TO_REPAIR = "Run `harvester check --repair`"
+_CURES = {"postings": "It was rebuilt from the segment's tables.", "tables": "Its source files were read again."}
 
 
 def check_index(folder: Path, *, repair: bool) -> list[Damage]:
@@ -50,7 +50,7 @@ class _Survey:
         self.manifest: Manifest | None = None
         self._origins: Origins = {}
         self._read_catalogue()
-        for entry in self.manifest.segments if self.manifest else ():
+        for entry in self.manifest.segments if self.manifest else []:
             for file in entry.files:
                 self._verify(file)
 
@@ -59,9 +59,11 @@ class _Survey:
 
     def report(self) -> list[Damage]:
         if not self.manifest:
-            remedy = f"Its spare copy is lost too. Restore {self._folder} from a backup, or move it away and index again."
+            remedy = (
+                f"Its spare copy is lost too. Restore {self._folder} from a backup, or move it away and index again."
+            )
             return [self._damage(name, remedy, False) for name in self.faults]
-        return [self._damage(name, f"{_TO_REPAIR}, which {_cure(name)}.", False) for name in self.faults]
+        return [self._damage(name, REPAIR_ADVICE, False) for name in self.faults]
 
     def repair(self) -> list[Damage]:
         if not self.manifest:
@@ -84,7 +86,7 @@ class _Survey:
 
     def _outcome(self, name: str, lost: list[str]) -> Damage:
         if not lost or not name.startswith("tables-"):
-            return self._damage(name, f"Repaired by a step that {_cure(name)}.", True)
+            return self._damage(name, _CURES.get(name.partition("-")[0], "It was restored from its other copy."), True)
         names = ", ".join(lost[:_NAMED]) + (f" and {len(lost) - _NAMED} more" if len(lost) > _NAMED else "")
         remedy = f"The index works again, but lacks documents that could not be read anew. Index these again: {names}."
         return self._damage(name, remedy, False)
@@ -126,12 +128,9 @@ class _Survey:
     def _with_postings(self, entry: SegmentEntry) -> SegmentEntry:
         if entry.postings and entry.postings.name not in self.faults:
             return entry
-        return entry._replace(postings=save_postings(self._folder, load_arrays(self._folder, entry.tables), entry.is_log))
-
-
-def _cure(name: str) -> str:
-    cures = {"postings": "rebuilds it from the segment's tables", "tables": "reads its source files again"}
-    return cures.get(name.partition("-")[0], "restores it from its other copy")
+        return entry._replace(
+            postings=save_postings(self._folder, load_arrays(self._folder, entry.tables), entry.is_log)
+        )
 
 
 def _recount(writer: Writer) -> Origins:

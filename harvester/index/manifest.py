@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harvester.files import replacing
-from harvester.model.errors import NewerFormatError, WorkspaceError
+from harvester.model.errors import DamageError, NewerFormatError, WorkspaceError
 from harvester.model.report import SourceSummary
 
 FORMAT = 1
@@ -81,13 +81,10 @@ class Manifest:
         return f"spare-{self.version}.json"
 
 
-class DamagedIndexError(WorkspaceError):
-    def __init__(self, path: Path, problem: str) -> None:
-        super().__init__(path, problem)
+class DamagedIndexError(DamageError):
+    def __init__(self, path: Path, problem: str, advice: str = "") -> None:
+        super().__init__(path, problem, advice)
         self.path, self.problem = path, problem
-
-    def __str__(self) -> str:
-        return f"The index is damaged: {self.path} {self.problem}. Run `harvester check --repair`."
 
 
 def read_manifest(folder: Path) -> Manifest:

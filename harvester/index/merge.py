@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,8 +18,7 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
     is_first = np.zeros(len(same), bool)
     is_first[firsts] = True
     numbers = (np.cumsum(is_first) - 1)[firsts][same]
-    edges = bases["spellings"].tolist()
-    spellings = [slice(start, end) for start, end in zip(edges, edges[1:], strict=False)]
+    spellings = [slice(start, end) for start, end in pairwise(bases["spellings"].tolist())]
     parts = [_keep_spellings(part, is_first[own]) for part, own in zip(parts, spellings, strict=True)]
     bases["text"] = offsets_of(np.array([row_count(part, "text") for part in parts]))
 

@@ -31,8 +31,8 @@ def derive(tables: Arrays, is_log: bool = False) -> Arrays:
     derived: Arrays = {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
     jobs = [_word_postings, _term_postings, _pair_postings, _document_postings, *([_volumes] if is_log else [])]
     with ThreadPoolExecutor(2) as pool:
-        for arrays in list(pool.map(lambda job: job(tables | derived), jobs)):
-            derived |= arrays
+        for future in [pool.submit(job, tables | derived) for job in jobs]:
+            derived |= future.result()
     for lookup in ("words", "terms", "subjects", "hinted", *(["volumes"] if is_log else [])):
         keys = derived[f"{lookup}.keys"] = with_sentinel(derived[f"{lookup}.keys"])
         derived[f"{lookup}.directory"] = directory_of(keys)

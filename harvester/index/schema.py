@@ -85,4 +85,6 @@ def typed(arrays: Arrays) -> Arrays:
 
 def narrowed(arrays: Arrays) -> Arrays:
     small = [name for name in _SMALL if name in arrays]
-    return arrays | {name: arrays[name].astype(np.min_scalar_type(-1 - int(arrays[name].max(initial=0)))) for name in small}
+    return arrays | {
+        name: arrays[name].astype(np.min_scalar_type(-1 - int(arrays[name].max(initial=0)))) for name in small
+    }

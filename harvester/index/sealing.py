@@ -1,4 +1,4 @@
-"""The tasks that make segments. Each writes new files and changes no old ones, so any worker can run it, or run it again."""
+"""The tasks that make segments. Each only writes new files, so any worker can run it, or run it again."""
 
 from __future__ import annotations
 

@@ -110,7 +110,9 @@ def _totals(corpus: Corpus, lookup: str, keys: Keys, width: int) -> Ints:
     total = np.zeros(keys.shape, np.int64)
     for segment in corpus.segments:
         totals = segment[f"{lookup}.totals"]
-        total += totals.take(_seek(segment, lookup, keys + np.uint64(width))) - totals.take(_seek(segment, lookup, keys))
+        total += totals.take(_seek(segment, lookup, keys + np.uint64(width))) - totals.take(
+            _seek(segment, lookup, keys)
+        )
     return total
 
 

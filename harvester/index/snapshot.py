@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from harvester.arrays import spread
+from harvester.index.columns import load_arrays
 from harvester.index.corpus import Corpus
+from harvester.index.manifest import DamagedIndexError, Manifest, read_manifest
 from harvester.index.postings import variant_of
 from harvester.index.quoting import quote_spans
 from harvester.index.search import ANY_VARIANT, CAPITALISED, Matches
-from harvester.index.columns import load_arrays
-from harvester.index.manifest import DamagedIndexError, Manifest, read_manifest
 from harvester.model.harvest import Evidence
 from harvester.model.report import SourceSummary
 from harvester.text import traits as t
@@ -112,4 +112,9 @@ class Index:
 
 def _open(folder: Path, manifest: Manifest, is_log: bool) -> Corpus:
     entries = sorted((entry for entry in manifest.segments if entry.is_log == is_log), key=lambda entry: -entry.tokens)
-    return Corpus([{name: array for file in entry.files for name, array in load_arrays(folder, file).items()} for entry in entries])
+    return Corpus(
+        [
+            {name: array for file in entry.files for name, array in load_arrays(folder, file).items()}
+            for entry in entries
+        ]
+    )

@@ -42,7 +42,9 @@ Doomed = Callable[[Arrays], Mask]  # picks the documents of a segment that are t
 
 
 class Writer:
-    def __init__(self, folder: Path, manifest: Manifest, origins: Origins, segment_tokens: int = SEGMENT_TOKENS) -> None:
+    def __init__(
+        self, folder: Path, manifest: Manifest, origins: Origins, segment_tokens: int = SEGMENT_TOKENS
+    ) -> None:
         self.folder, self.manifest, self.origins, self.segment_tokens = folder, manifest, origins, segment_tokens
 
     def tables(self) -> Iterator[Arrays]:
@@ -54,7 +56,9 @@ class Writer:
         """Drop the documents of what is gone or was read again, and add the fresh ones."""
         outdated = np.array([hash_text(name) for name in (*gone, *read) if self.origins.pop(name, None)], np.uint64)
         self.origins |= read
-        self.commit(fresh, (lambda tables: np.isin(tables["documents.origin"], outdated)) if len(outdated) else None, pool)
+        self.commit(
+            fresh, (lambda tables: np.isin(tables["documents.origin"], outdated)) if len(outdated) else None, pool
+        )
 
     def commit(self, fresh: Sequence[SegmentEntry] = (), doomed: Doomed | None = None, pool: Pool = _HERE) -> None:
         """Drop documents and add batches or segments in one step, with whatever the caller changed in `origins`."""
@@ -105,7 +109,9 @@ def locked(folder: Path) -> Iterator[None]:
 @contextmanager
 def writing(folder: Path, language: str | None = None, segment_tokens: int = SEGMENT_TOKENS) -> Iterator[Writer]:
     if language and language not in language_codes():
-        raise UsageError(f"There are no rules for the language {language!r}. Choose from: {', '.join(language_codes())}.")
+        raise UsageError(
+            f"There are no rules for the language {language!r}. Choose from: {', '.join(language_codes())}."
+        )
     read_manifest(folder)  # a newer index is refused before anything is written
     folder = folder.resolve()  # a cluster's workers have other working folders
     with locked(folder):
@@ -114,7 +120,9 @@ def writing(folder: Path, language: str | None = None, segment_tokens: int = SEG
         chosen = language or manifest.language or DEFAULT_LANGUAGE
         if chosen != manifest.language:
             if manifest.segments:
-                raise UsageError(f"This workspace is indexed as {manifest.language!r}. Use another workspace for {chosen!r}.")
+                raise UsageError(
+                    f"This workspace is indexed as {manifest.language!r}. Use another workspace for {chosen!r}."
+                )
             manifest.language = chosen
             writer.commit()
         remove_unused(folder, writer.manifest)  # what a killed run left may be what fills the disk

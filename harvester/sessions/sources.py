@@ -51,7 +51,7 @@ class Sources:
     def open(self) -> Index:
         """The index as it is now. It stays open until this or another process changes it."""
         from harvester.index import Index
-        from harvester.index.storage import read_manifest
+        from harvester.index.manifest import read_manifest
 
         index = self._index
         if index is None or index.version != read_manifest(self._folder).version:
@@ -59,7 +59,7 @@ class Sources:
         return index
 
     def summaries(self) -> list[SourceSummary]:
-        from harvester.index.storage import read_manifest
+        from harvester.index.manifest import read_manifest
 
         return read_manifest(self._folder).sources
 
@@ -88,6 +88,7 @@ class Sources:
     ) -> IndexReport:
         from harvester.index.update import update_index
         from harvester.readers import ReadOptions
+        from harvester.workers import Workers
 
         if not sources and not logs:
             raise UsageError("Nothing to index. Give files or folders, or a query log (--queries).")
@@ -102,7 +103,7 @@ class Sources:
             paths[len(sources) :],
             options=options or ReadOptions(),
             language=language,
-            workers=workers,
+            workers=Workers(workers),
             on_progress=on_progress,
         )
         if not report.files_forgotten and (not report.files_unchanged or self.open().is_empty):

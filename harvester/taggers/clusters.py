@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, locate, top
+from harvester.index.schema import MARK_BITS
 from harvester.model.errors import WorkspaceError
 from harvester.sequence.finder import Finder
 from harvester.sequence.observations import number_values
@@ -55,8 +56,8 @@ def learn_clusters(indexes: Sequence[Index], most_words: int = 100_000) -> Clust
     share = min(1.0, _MOST_TOKENS / max(sum(index.main.size("tokens") for index in indexes), 1))
     pieces = []
     for segment in segments:
-        numbers, tokens = locate(spellings, segment["spellings.hash"]).astype(np.int32), segment["tokens.spelling"]
-        pieces.append(numbers[tokens[: int(share * len(tokens))]])
+        numbers, tokens = locate(spellings, segment["spellings.hash"]).astype(np.int32), segment["tokens.code"]
+        pieces.append(numbers[tokens[: int(share * len(tokens))] >> MARK_BITS])
     stream = np.concatenate(pieces)
     counts = np.bincount(stream, minlength=len(spellings))
     ranked = top(counts * (counts >= _LEAST_COUNT), most_words)

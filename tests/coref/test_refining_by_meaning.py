@@ -32,7 +32,7 @@ PAGES = {
 
 def indexed(folder, text):
     (folder / "news.txt").write_text(text)
-    update_index(folder / "index", [folder / "news.txt"], [], workers=1)
+    update_index(folder / "index", [folder / "news.txt"], [])
     return Index(folder / "index")
 
 
@@ -104,7 +104,7 @@ def wiki(tmp_path):
 
 
 def test_mentions_of_another_sense_are_neither_quoted_nor_voted_on(wiki, tmp_path):
-    update_index(tmp_path / "index", [wiki], [], workers=1)
+    update_index(tmp_path / "index", [wiki], [])
     index = Index(tmp_path / "index")
     puma = Candidate("Puma", 0.9, True, load_evidence=lambda: index.quote("Puma", 20))
     harvest = listing(*(Candidate(name, 0.9, True) for name in ("Volvo", "Fiat", "Lancia")), puma)

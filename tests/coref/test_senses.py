@@ -32,7 +32,7 @@ def index(tmp_path_factory):
     for title, text in PAGES.items():
         pages += f"<page><title>{title}</title><ns>0</ns><revision><text>{escape(text)}</text></revision></page>"
     (folder / "wiki.xml").write_text(f"<mediawiki><siteinfo><base>{WIKI}Main</base></siteinfo>{pages}</mediawiki>")
-    update_index(folder / "index", [folder / "wiki.xml"], [], workers=1)
+    update_index(folder / "index", [folder / "wiki.xml"], [])
     return Index(folder / "index")
 
 
@@ -75,7 +75,7 @@ def test_mentions_of_other_senses_are_marked(index, senses):
 
 def test_without_links_nothing_is_marked(tmp_path):
     (tmp_path / "note.txt").write_text("A Puma ran by, and then another Puma ran by.")
-    update_index(tmp_path / "index", [tmp_path / "note.txt"], [], workers=1)
+    update_index(tmp_path / "index", [tmp_path / "note.txt"], [])
     senses = Senses(Index(tmp_path / "index"))
     pages, other = senses.other_senses(["Puma"], np.zeros(2, int), np.array([1, 8]), np.array([False, True]))
     assert (pages, other.tolist()) == ([None], [False, False])

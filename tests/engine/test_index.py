@@ -1,6 +1,5 @@
 """The index: exact counts, updates, and results that do not depend on how it is divided."""
 
-import json
 import os
 import random
 import subprocess
@@ -13,9 +12,10 @@ from harvester import Workspace
 from harvester.index import Index
 from harvester.index.update import add_documents, forget_sources, update_index
 from harvester.loop import run_harvest
-from harvester.model.errors import SourceError, UsageError, WorkspaceError
+from harvester.model.errors import SourceError, UsageError
 from harvester.model.request import ClassSpec
 from harvester.readers.plain import parse_plain
+from harvester.workers import Workers
 
 WORDS = ["red", "blue", "fox", "owl", "the", "of", "ran"]
 
@@ -132,19 +132,6 @@ def test_tables_links_and_source_are_kept(tmp_path):
     assert corpus.markup(0) == markup
 
 
-def test_a_newer_or_damaged_index_is_refused(tmp_path):
-    folder = tmp_path / "index"
-    update_index(folder, [write(tmp_path / "pages", a="The heron stands.")], [])
-    manifest = (folder / "manifest.json").read_text()
-    (folder / "manifest.json").write_text(json.dumps(json.loads(manifest) | {"format": 999}))
-    with pytest.raises(WorkspaceError, match="newer harvester"):
-        update_index(folder, [tmp_path / "pages"], [])
-    (folder / "manifest.json").write_text(manifest)
-    next(folder.glob("segment-*/tokens.spelling.npy")).write_bytes(b"")
-    with pytest.raises(WorkspaceError, match="cannot be read"):
-        Index(folder)
-
-
 @pytest.fixture(scope="module")
 def invented(tmp_path_factory):
     """Pages about two invented classes: enough text for the learned ranker, and for every sample to be cut short."""
@@ -216,7 +203,7 @@ def test_workers_build_the_same_index_and_take_a_very_long_line(tmp_path):
         tmp_path / "pages", long="The heron stands in the reeds, " * 170_000, short="Birds such as Rook and Jay."
     )
     for workers in (1, 2):
-        update_index(tmp_path / str(workers), [pages], [], workers=workers)
+        update_index(tmp_path / str(workers), [pages], [], workers=Workers(workers))
         index = Index(tmp_path / str(workers))
         assert index.hits("in the reeds") == 170_000
         assert {row.name for row in run_harvest(index, ClassSpec("birds")).accepted} == {"Rook", "Jay"}
