@@ -14,7 +14,6 @@ from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError, UsageError, WorkspaceError
 from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
-from harvester.sessions.moving import Places
 from harvester.text.folding import fold_word
 from harvester.web import Web, WebOptions
 
@@ -96,11 +95,10 @@ class Sources:
             raise UsageError(f"{url} is a web address, and indexing reads only files. Use `harvester crawl {url}`.")
         if workers is not None and workers < 1:
             raise UsageError(f"The number of workers must be 1 or more, not {workers}.")
-        paths = [Path(path).expanduser() for path in (*sources, *logs)]
         report = update_index(
             self._folder,
-            paths[: len(sources)],
-            paths[len(sources) :],
+            [Path(source).expanduser() for source in sources],
+            [Path(log).expanduser() for log in logs],
             options=options or ReadOptions(),
             language=language,
             workers=Workers(workers),
@@ -108,11 +106,6 @@ class Sources:
         )
         if not report.files_forgotten and (not report.files_unchanged or self.open().is_empty):
             _require_content(report, ", ".join((*sources, *logs)))
-        # Last, so that a source's old copy goes only once the new one is in, and a rerun finishes the job.
-        places = Places(self._folder.parent)
-        if moved := sorted(places.former(paths).intersection(each.path for each in self.summaries())):
-            add_up(report, self.forget(moved))
-        places.note(paths)
         return report
 
     def add_unnamed(self, name: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:

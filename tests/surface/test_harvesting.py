@@ -27,7 +27,7 @@ def test_the_example_class_is_found_with_evidence(valley, examples):
 
 def test_an_unsaved_harvest_is_the_same_and_ignores_the_knowledge_base(valley):
     unsaved = valley.harvest("cheeses", SEEDS, save=False)
-    assert sorted(path.name for path in valley.folder.iterdir()) == ["index", "places.json"]
+    assert [path.name for path in valley.folder.iterdir()] == ["index"]
     saved = valley.harvest("cheeses", SEEDS)
     assert [(row.name, row.confidence, row.accepted, row.evidence) for row in saved.candidates] == [
         (row.name, row.confidence, row.accepted, row.evidence) for row in unsaved.candidates
