@@ -87,10 +87,17 @@ class Workspace:
         options: ReadOptions | None = None,
         language: str | None = None,
         workers: int | None = None,
+        cluster: str | None = None,
         on_progress: Progress | None = None,
     ) -> IndexReport:
-        """Read the new and changed files among documents and query logs, and forget those that are gone."""
-        return self._sources.add_files(listed(sources), listed(queries), options, language, workers, on_progress)
+        """Read the new and changed files among documents and query logs, and forget those that are gone.
+
+        The work goes to `workers` local processes, or to the Dask scheduler at the address `cluster`.
+        """
+        from harvester.workers import Workers
+
+        pool = Workers(workers, cluster)
+        return self._sources.add_files(listed(sources), listed(queries), options, language, pool, on_progress)
 
     def index_texts(self, texts: Iterable[object], name: str = "texts", *, language: str | None = None) -> IndexReport:
         """Add strings, or a pandas column, as documents of the source `name`."""
@@ -199,7 +206,7 @@ class Workspace:
         """Write a table as CSV, with a row for each value, and return the number of rows."""
         from harvester.exporters.facts import write_facts
 
-        return write_facts(table, _output(output))
+        return write_facts(table, self._output(output))
 
     def relate(self, pairs: SeedPairs, name: str | None = None) -> Relation:
         """Find more pairs like two or more given ones. `name` says what a value is of its subject."""
@@ -239,12 +246,12 @@ class Workspace:
         self, classes: str | Iterable[str] | None, output: Destination, format: str | None = None, *, all: bool = False
     ) -> ExportReport:
         """Write the accepted rows, or `all` rows, of some classes or (for None) of every one."""
-        kind = choose_format(format, _output(output))
+        kind = choose_format(format, self._output(output))
         chosen = self.knowledge.classes() if classes is None else [self[name] for name in tidy_names(classes)]
         if not chosen:
             raise WorkspaceError(f"The workspace {self.folder} has no class to export. Run `harvester harvest` first.")
         distinct = list({stored.name: stored for stored in chosen}.values())
-        return export_classes(distinct, kind, _output(output), all, self._sources.require)
+        return export_classes(distinct, kind, self._output(output), all, self._sources.require)
 
     def annotate(
         self, class_name: str, log: str | os.PathLike[str], output: Destination, *, options: ReadOptions | None = None
@@ -254,12 +261,14 @@ class Workspace:
         from harvester.readers import ReadOptions
 
         members = self[class_name].rows(only=Only.ACCEPTED).rows
-        return annotate_log(members, Path(log).expanduser(), options or ReadOptions(), _output(output))
+        return annotate_log(members, Path(log).expanduser(), options or ReadOptions(), self._output(output))
 
-
-def _output(destination: Destination) -> Output:
-    if isinstance(destination, str | os.PathLike):
-        return Path(destination).expanduser()
-    if not hasattr(destination, "write"):
-        raise UsageError(f"The output must be a path or an open text file, not {destination!r}.")
-    return destination
+    def _output(self, destination: Destination) -> Output:
+        if not isinstance(destination, str | os.PathLike):
+            if not hasattr(destination, "write"):
+                raise UsageError(f"The output must be a path or an open text file, not {destination!r}.")
+            return destination
+        path, database = Path(destination).expanduser(), self.knowledge.database
+        if path.resolve() in (database.path.resolve(), database.ledger_file.path.resolve()):
+            raise UsageError(f"{path} holds your marks, and the output would replace it. Give another file.")
+        return path

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from harvester.cli import fetching
 from harvester.cli import options as o
 from harvester.cli.output import count_of, progress_bar, say_progress, some
 from harvester.cli.views import print_results
@@ -18,6 +20,7 @@ from harvester.web import WebOptions
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 
+@fetching.with_web_options
 def harvest(
     classes: Annotated[
         list[str] | None, Argument(metavar="[NAME | FILE.toml...]", help="A class name, or class files.")
@@ -42,14 +45,7 @@ def harvest(
             metavar="SERVICE", help="Search wikipedia, wikipedia:LANGUAGE, a MediaWiki's URL, searxng:URL or brave."
         ),
     ] = None,
-    pages: o.Pages = None,
-    requests: o.Requests = None,
-    contact: o.Contact = "",
-    delay: o.Delay = None,
-    timeout: o.Timeout = o.DEFAULT_TIMEOUT,
-    private_hosts: o.PrivateHosts = None,
-    refresh: o.Refresh = False,
-    retry_failed: o.RetryFailed = False,
+    web_options: WebOptions = fetching.DEFAULTS,
     wikitext: Annotated[bool, Option("--wikitext", help="Read a wiki's source, many pages a request.")] = False,
     store_brave_results: Annotated[
         bool, Option("--store-brave-results", help="Cache Brave's answers, if your plan allows that.")
@@ -77,16 +73,11 @@ def harvest(
         raise UsageError(f"A class name of several words needs quotes: {shlex.quote(' '.join(given))}.")
     if together and (seeds or negatives or labels):
         raise UsageError("With several classes, seeds, negatives and labels belong in each one's class file.")
-    web_options = WebOptions(
-        contact, requests, pages, delay, timeout,
-        private_hosts=tuple(private_hosts or ()), refresh=refresh, retry_failed=retry_failed,
-        wikitext=wikitext, store_brave_results=store_brave_results,
-    )  # fmt: skip
     with progress_bar("Harvesting") as advance:
         options = HarvestOptions(
             sources=sources or (),
             web=web,
-            web_options=web_options,
+            web_options=replace(web_options, wikitext=wikitext, store_brave_results=store_brave_results),
             language=language,
             rules=rules or (),
             rounds=rounds,

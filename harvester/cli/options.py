@@ -10,7 +10,6 @@ from typer import Argument, Context, Option
 
 from harvester.cli.views import DEFAULT_ROWS
 from harvester.model.errors import HarvesterError
-from harvester.web import WebOptions
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 
@@ -64,26 +63,6 @@ CountColumn = Annotated[
     str | None, Option(metavar="HEADING", help="A log's column of counts: a heading, a number, or none.")
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The encoding of text files; detected unless given.")]
-
-Contact = Annotated[
-    str,
-    Option(
-        envvar="HARVESTER_CONTACT",
-        metavar="ADDRESS",
-        show_default=False,
-        help="Your e-mail address or URL, which sites are told.",
-    ),
-]
-Pages = Annotated[int | None, Option(metavar="N", help="The most web pages to fetch.")]
-Requests = Annotated[int | None, Option(metavar="N", help="The most web requests to make.")]
-Delay = Annotated[float | None, Option(metavar="SECONDS", help="The pause between requests to one host.")]
-Timeout = Annotated[float, Option(metavar="SECONDS", help="The longest wait for one answer.")]
-PrivateHosts = Annotated[
-    list[str] | None, Option("--private-host", metavar="HOST", help="A host that may have a private address.")
-]
-Refresh = Annotated[bool, Option("--refresh", help="Fetch cached pages again.")]
-RetryFailed = Annotated[bool, Option("--retry-failed", help="Fetch again only the pages that failed.")]
-DEFAULT_TIMEOUT = WebOptions().timeout
 
 
 def names_from(typed: Sequence[str] | None, file: Path | None, column: str | None) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from harvester.cli import fetching
 from harvester.cli import options as o
 from harvester.cli.output import count_of, line, print_json, progress_bar
 from harvester.cli.views import describe_indexing, say_skipped
@@ -29,6 +30,7 @@ def index(
     name: Annotated[str, Option("--name", metavar="NAME", help="What to call standard input.")] = "stdin",
     language: o.Language = None,
     workers: o.Workers = None,
+    cluster: o.Cluster = None,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
@@ -50,26 +52,26 @@ def index(
     if files or queries or not has_stdin:
         with progress_bar("Indexing") as advance:
             report = space.index(
-                files, queries or (), options=options, language=language, workers=workers, on_progress=advance
+                files,
+                queries or (),
+                options=options,
+                language=language,
+                workers=workers,
+                cluster=cluster,
+                on_progress=advance,
             )
     if has_stdin:
         add_up(report, space.index_stream(sys.stdin.buffer, name, options=options, language=language))
     _print_report(report, as_json)
 
 
+@fetching.with_web_options
 def crawl(
     urls: Annotated[list[str], Argument(metavar="URL...", help="Pages to start from.")],
     about: Annotated[
         str | None, Option(metavar="CLASS", help="A class name or class file; links that bear on it come first.")
     ] = None,
-    pages: o.Pages = None,
-    requests: o.Requests = None,
-    contact: o.Contact = "",
-    delay: o.Delay = None,
-    timeout: o.Timeout = o.DEFAULT_TIMEOUT,
-    private_hosts: o.PrivateHosts = None,
-    refresh: o.Refresh = False,
-    retry_failed: o.RetryFailed = False,
+    web_options: WebOptions = fetching.DEFAULTS,
     language: o.Language = None,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
@@ -82,12 +84,8 @@ def crawl(
       harvester crawl https://example.org/ --pages 100 --contact you@example.org
       harvester crawl https://example.org/ --about teas
     """
-    options = WebOptions(
-        contact, requests, pages, delay, timeout,
-        private_hosts=tuple(private_hosts or ()), refresh=refresh, retry_failed=retry_failed,
-    )  # fmt: skip
     with progress_bar("Crawling"):
-        report = Workspace(workspace).crawl(urls, about, options=options, language=language)
+        report = Workspace(workspace).crawl(urls, about, options=web_options, language=language)
     _print_report(report, as_json)
 
 

@@ -10,8 +10,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harvester.index.manifest import read_manifest
 from harvester.model.document import Document, Skipped
-from harvester.model.errors import SourceError, UsageError, WorkspaceError
+from harvester.model.errors import NewerFormatError, SourceError, UsageError, WorkspaceError
 from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
 from harvester.text.folding import fold_word
@@ -20,6 +21,7 @@ from harvester.web import Web, WebOptions
 if TYPE_CHECKING:
     from harvester.index import Index
     from harvester.readers import ReadOptions
+    from harvester.workers import Workers
 
 _SKIPS_NAMED = 10
 
@@ -50,7 +52,6 @@ class Sources:
     def open(self) -> Index:
         """The index as it is now. It stays open until this or another process changes it."""
         from harvester.index import Index
-        from harvester.index.manifest import read_manifest
 
         index = self._index
         if index is None or index.version != read_manifest(self._folder).version:
@@ -58,15 +59,21 @@ class Sources:
         return index
 
     def summaries(self) -> list[SourceSummary]:
-        from harvester.index.manifest import read_manifest
-
         return read_manifest(self._folder).sources
 
     def check_version(self) -> None:
         """Refuse an index that a newer release wrote. Any other fault is left to those who need the index."""
+        try:
+            read_manifest(self._folder)
+        except NewerFormatError:
+            raise
+        except (WorkspaceError, OSError):
+            return
 
     def check(self, *, repair: bool) -> list[Damage]:
-        return []
+        from harvester.index.check import check_index
+
+        return check_index(self._folder, repair=repair)
 
     def require(self) -> Index:
         if (index := self.open()).is_empty:
@@ -82,7 +89,7 @@ class Sources:
         logs: Sequence[str] = (),
         options: ReadOptions | None = None,
         language: str | None = None,
-        workers: int | None = None,
+        workers: Workers | None = None,
         on_progress: Progress | None = None,
     ) -> IndexReport:
         from harvester.index.update import update_index
@@ -93,15 +100,13 @@ class Sources:
             raise UsageError("Nothing to index. Give files or folders, or a query log (--queries).")
         if url := next(filter(is_url, (*sources, *logs)), None):
             raise UsageError(f"{url} is a web address, and indexing reads only files. Use `harvester crawl {url}`.")
-        if workers is not None and workers < 1:
-            raise UsageError(f"The number of workers must be 1 or more, not {workers}.")
         report = update_index(
             self._folder,
             [Path(source).expanduser() for source in sources],
             [Path(log).expanduser() for log in logs],
             options=options or ReadOptions(),
             language=language,
-            workers=Workers(workers),
+            workers=workers or Workers(),
             on_progress=on_progress,
         )
         if not report.files_forgotten and (not report.files_unchanged or self.open().is_empty):
