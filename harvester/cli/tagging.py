@@ -89,12 +89,10 @@ def tag(
     least: Annotated[
         float, Option("--min-confidence", min=0, max=1, metavar="P", help="Leave out spans that are less sure.")
     ] = 0.0,
-    text_field: Annotated[
-        str | None, Option(metavar="FIELD", help="The JSON field or table column that holds a document's text.")
-    ] = None,
+    text_field: o.TextField = None,
     encoding: o.Encoding = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Processes to use; one a core unless given.")] = None,
-    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers are used.")] = None,
+    workers: o.Workers = None,
+    cluster: o.Cluster = None,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
     """Label documents with a tagger, or mark the members of a class in them.

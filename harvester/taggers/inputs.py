@@ -67,6 +67,8 @@ def _is_standard_output(name: str) -> bool:
 
 
 def _parcels(part: Part, task: Task, options: ReadOptions) -> Iterable[Parcel]:
+    if not part.head:
+        raise SourceError("it is empty")
     # As in telling any format, dropping the zeros makes UTF-16 plain enough.
     opening = part.head.replace(b"\0", b"").decode("utf-8-sig", "replace")
     if (task != Task.NAMES or format_of(part) in _TEXT_FORMATS) and is_conll(part.suffix, opening):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from struct import Struct
+from unicodedata import normalize
 
 import numpy as np
 
@@ -41,6 +42,7 @@ def _shapes(kinds: str) -> tuple[str, str, str]:
 
 def spell(form: str) -> list[str]:
     """The value of each of ATTRIBUTES. For "F-16s": F-16s, F-16S, f-00s, X-00x, X-0x, capital, f, f-, and so on."""
+    form = form if form.isascii() else normalize("NFC", form)
     word = form.lower() if form.isalpha() else form.lower().translate(_DIGITS)
     start, end = word[:4], word[-4:]
     affixes = [start[:1], start[:2], start[:3], start, end[-1:], end[-2:], end[-3:], end]

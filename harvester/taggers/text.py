@@ -16,7 +16,7 @@ from harvester.text import traits as t
 from harvester.text.language import Language
 from harvester.text.phrases import has
 from harvester.text.spelling import BREAK_FORM
-from harvester.text.vocabulary import tokenise
+from harvester.text.vocabulary import borrowed_vocabulary
 
 
 class Gap(IntEnum):
@@ -84,7 +84,8 @@ def split_blocks(text: Text) -> list[Block]:
 
 def cut_words(strings: Sequence[str], language: Language, *, sentences: bool) -> Located:
     """Each string is a document, and is one sequence unless it is to be cut into `sentences`."""
-    tokens = tokenise(strings, language)
+    with borrowed_vocabulary(language) as vocabulary:
+        tokens = vocabulary.tokenise(strings)
     kept = np.flatnonzero(~has(tokens.traits, t.BREAK))
     forms, bits = tokens.forms[kept], tokens.traits[kept]
     documents = np.repeat(np.arange(len(strings)), np.diff(tokens.starts) - 1)

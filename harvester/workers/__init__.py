@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from harvester.model.errors import UsageError
@@ -38,6 +39,8 @@ class Workers:
         have working folders of their own, so give tasks absolute paths. A task whose worker dies there runs again.
         """
         if self.cluster:
+            if not find_spec("distributed"):
+                raise UsageError("A cluster needs Dask. Install it with: pip install 'instance-harvester[cluster]'")
             from harvester.workers.cluster import cluster_pool
 
             with cluster_pool(self.cluster, shared, output) as pool:

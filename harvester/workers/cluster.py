@@ -1,5 +1,8 @@
 """A pool on a Dask cluster that the user has started."""
 
+# Dask's client has few annotations.
+# mypy: allow-untyped-calls
+
 from __future__ import annotations
 
 import logging
@@ -16,7 +19,11 @@ from threading import Lock
 from typing import Any
 from uuid import uuid4
 
-from harvester.model.errors import HarvesterError, UsageError
+from distributed import Client, KilledWorker
+from distributed.client import ClosedClientError
+from distributed.comm.core import CommClosedError
+
+from harvester.model.errors import HarvesterError
 from harvester.workers.pool import Pool
 
 CONNECT_SECONDS = 10.0
@@ -42,31 +49,31 @@ def cluster_pool(address: str, shared: Sequence[Path], output: Path | None) -> I
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs and warns of what it then mends, or raises."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))}
     try:
+        for logger in levels:
+            logger.setLevel(logging.CRITICAL + 1)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="distributed")
-            _import_dask()
-            logger.setLevel(logging.CRITICAL + 1)
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
-def _import_dask() -> None:
+class _Client(Client):
+    def start(self, **settings: object) -> None:
+        """Left half open, a client would hold up the exit and then print a traceback."""
+        try:
+            super().start(**settings)
+        except BaseException:
+            self.close()
+            raise
+
+
+def _connect(address: str) -> Client:
     try:
-        import distributed  # noqa: F401
-    except ImportError:
-        raise UsageError(f"A cluster needs Dask. Install it with: pip install '{_DISTRIBUTION}[cluster]'") from None
-
-
-def _connect(address: str) -> Any:
-    from distributed import Client
-
-    connect: Any = Client
-    try:
-        return connect(address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False)
+        return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise HarvesterError(
             f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that `dask scheduler` printed."
@@ -74,7 +81,7 @@ def _connect(address: str) -> Any:
 
 
 class _Cluster(Pool):
-    def __init__(self, client: Any, address: str) -> None:
+    def __init__(self, client: Client, address: str) -> None:
         self.client, self.address = client, address
         self.size = self.wait_for_workers(FIRST_WORKER_SECONDS)
 
@@ -90,10 +97,6 @@ class _Cluster(Pool):
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
-        from distributed import KilledWorker
-        from distributed.client import ClosedClientError
-        from distributed.comm.core import CommClosedError
-
         try:
             yield
         except KilledWorker as error:

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
+from harvester.arrays import locate
 from harvester.sequence.chain import Chain, Weights
 from harvester.sequence.crf import Training, find_features, train_crf
+from harvester.sequence.finder import Finder
 from harvester.sequence.hmm import reestimate, train_hmm
 from harvester.sequence.induction import induce_features
 from harvester.sequence.lattice import Lattice, Posterior, restrict
@@ -152,3 +154,11 @@ def test_induction_finds_the_conjunction_that_no_single_feature_can_replace():
     )
     assert (plain.best_path(seen) == path).mean() < 0.95
     assert (better.best_path(seen) == path).all()
+
+
+@pytest.mark.parametrize("size", [0, 1, 5000])
+def test_the_hash_table_finds_what_bisection_does(size):
+    random = np.random.default_rng(size)
+    values = np.concatenate([np.arange(50, dtype=np.uint64), random.integers(2**64, size=10_000, dtype=np.uint64)])
+    keys = np.sort(random.choice(values, size, replace=False))
+    assert np.array_equal(Finder(keys).find(values), locate(keys, values))

@@ -119,9 +119,12 @@ def test_a_bad_model_file_is_named_and_nothing_in_it_runs(tagger, tmp_path):
     np.savez(path, **arrays | {"weights": np.array([print], object)})
     with pytest.raises(SourceError, match="not a tagger model"):
         Tagger.load(path)
+    np.savez(path, **{name: array for name, array in arrays.items() if name != "values"})
+    with pytest.raises(SourceError, match="is damaged"):
+        Tagger.load(path)
     header = json.loads(arrays["header"].tobytes()) | {"version": 99}
     np.savez(path, **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
-    with pytest.raises(SourceError, match="format 99"):
+    with pytest.raises(SourceError, match="format 99, from a newer harvester"):
         Tagger.load(path)
     with pytest.raises(SourceError, match="shipped model: entities"):
         Tagger.load("entitys")
@@ -142,4 +145,6 @@ def test_the_shipped_model_finds_people_places_and_organisations():
         ("University of Oslo", "ORG"),
         ("Lisbon", "LOC"),
     ]
+    composed, decomposed = tagger.tag(["We moved to Z\u00fcrich.", "We moved to Zu\u0308rich."])
+    assert decomposed[0].confidence == pytest.approx(composed[0].confidence)
     assert "WikiGold" in tagger.credit
