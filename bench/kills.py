@@ -196,12 +196,13 @@ class Scene:
         if number == signal.SIGINT and any(sign in err for sign in ("Traceback", "Error", "Exception", "Warning")):
             failures.append(f"it printed:\n{err}")
         try:
-            failures += self._judge(acknowledged=bool(out) or not process.returncode)
+            failures += self.judge(acknowledged=bool(out) or not process.returncode)
         except HarvesterError as error:
             failures.append(f"the workspace does not open: {error}")
         return Kill(process.returncode != 0, seen > 0, failures)
 
-    def _judge(self, acknowledged: bool) -> Iterator[str]:
+    def judge(self, *, acknowledged: bool) -> Iterator[str]:
+        """What is wrong with the folder as a run left it, and after the command has been run again."""
         left = self._state(harvest=False)
         if self._workspace.exists():
             yield from (f"damage: {damage}" for damage in Workspace(self._workspace).check())

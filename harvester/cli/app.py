@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import inspect
 import io
 import os
@@ -111,10 +112,16 @@ def run(arguments: Sequence[str]) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         return 1
     except (HarvesterError, OSError) as error:
-        for number, line in enumerate(str(error).splitlines()):
+        for number, line in enumerate(_describe(error).splitlines()):
             say(line if number else f"Error: {line}", "red")
         return 2 if isinstance(error, UsageError) else 1
     return 0
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return f"{error.strerror}. Free some, or write elsewhere."
+    return str(error)
 
 
 def _flush_output() -> None:

@@ -10,7 +10,7 @@ from harvester.kb.checksums import unsealed
 from harvester.kb.codec import encode_evidence, to_json
 from harvester.kb.database import Database
 from harvester.kb.decisions import replay
-from harvester.kb.harvests import add_class, add_session, class_tables, put_harvest, read_overview
+from harvester.kb.harvests import add_class, add_session, class_table, class_tables, put_harvest, read_overview
 from harvester.kb.identity import assign_ids
 from harvester.kb.ledger import Event, append
 from harvester.kb.names import name_key, suggest, tidy
@@ -74,10 +74,9 @@ class KnowledgeBase:
 
 
 def _find(connection: sqlite3.Connection, spec: ClassSpec) -> RowTable | None:
-    tables = class_tables(connection)
     if spec.name is not None:
-        return tables.get(name_key(tidy(spec.name)))
-    for table in tables.values():
+        return class_table(connection, tidy(spec.name))
+    for table in class_tables(connection).values():
         earlier = read_overview(table).request.spec
         if earlier.name is None and set(map(name_key, earlier.seeds)) == set(map(name_key, spec.seeds)):
             return table

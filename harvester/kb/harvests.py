@@ -17,8 +17,14 @@ from harvester.model.harvest import Harvest
 
 def class_tables(connection: sqlite3.Connection) -> dict[str, RowTable]:
     """Every class by the key of its name, oldest first."""
-    found = map(unsealed, connection.execute("SELECT class, name, checksum FROM classes ORDER BY class"))
+    found = map(unsealed, connection.execute("SELECT * FROM classes ORDER BY class"))
     return {name_key(name): RowTable(connection, number, name) for number, name in found}
+
+
+def class_table(connection: sqlite3.Connection, name: str) -> RowTable | None:
+    """The exact name is tried first, which spares folding all the others."""
+    found = connection.execute("SELECT * FROM classes WHERE name = ?", [name]).fetchone()
+    return RowTable(connection, *unsealed(found)) if found else class_tables(connection).get(name_key(name))
 
 
 def add_class(connection: sqlite3.Connection, name: str, number: int | None = None) -> int:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from harvester.kb.codec import decode_evidence
 from harvester.kb.database import Database
 from harvester.kb.decisions import decide, history, muted_patterns, retract_latest
-from harvester.kb.harvests import class_tables, read_overview
+from harvester.kb.harvests import class_table, read_overview
 from harvester.kb.ledger import Event, append
 from harvester.kb.names import name_key, suggest, tidy, tidy_names
 from harvester.kb.records import Action, Decision, Listing, Only, Order, Overview, Page, Row
@@ -223,7 +223,7 @@ class StoredClass:
     @contextmanager
     def _table(self, *, write: bool = False) -> Iterator[RowTable]:
         with self._database.transaction(write=write) as connection:
-            if not (table := class_tables(connection).get(name_key(self.name))):
+            if not (table := class_table(connection, self.name)):
                 raise WorkspaceError(f"The class {self.name!r} was deleted. Harvest it again.")
             yield table
 
