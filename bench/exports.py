@@ -70,12 +70,13 @@ def main() -> None:
         print(f"{size:,} rows; median of {REPEATS} runs. Commands are timed as fresh processes.")
         report("save", lambda: workspace.knowledge.save(harvest, Request(harvest.spec)), repeats=1)
         moths, name = workspace["moths"], harvest.candidates[size // 2].name
+        unmarked = [candidate.name for candidate in harvest.candidates[-REPEATS:]]
         del harvest.candidates[:]
         report("first page", lambda: moths.rows(limit=100))
         report("last page", lambda: moths.rows(offset=size - 100, limit=100))
         report("search", lambda: moths.rows(search="kalo", limit=100))
         report("one row's evidence", lambda: moths.evidence(name))
-        report("mark", lambda: moths.mark(name, "accept"))
+        report("mark", lambda: moths.mark(unmarked.pop(), "accept"))
         report("undo", moths.undo)
 
         def command(*arguments: str) -> Callable[[], object]:
