@@ -13,7 +13,8 @@ from pathlib import Path
 from harvester.cli.output import print_table, safe, say
 from harvester.model.document import Skipped
 from harvester.readers import ReadOptions
-from harvester.taggers.corpus import Batch, Job
+from harvester.taggers.batch import Batch
+from harvester.taggers.corpus import Job
 from harvester.taggers.inputs import STANDARD_INPUT, read_inputs
 from harvester.taggers.parcels import Conll
 from harvester.taggers.tagger import Tagger

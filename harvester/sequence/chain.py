@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, Mask
+from harvester.arrays import Floats, Ints, Keys
 from harvester.sequence.finder import Finder
-from harvester.sequence.lattice import Lattice, Posterior, restrict
+from harvester.sequence.lattice import Lattice, Posterior
 from harvester.sequence.observations import Observations, atoms_of
 from harvester.sequence.states import Span, States
 
@@ -69,12 +69,6 @@ class Chain:
         confidences = posterior.span_probabilities(starts, ends, states.of_spans(starts, ends, labels), states.joins)
         names = (states.labels[label] for label in labels.tolist())
         return list(map(Span, starts.tolist(), ends.tolist(), names, confidences.tolist()))
-
-    def log_likelihood(self, seen: Observations, allowed: Mask) -> float:
-        """Of the labels, given the text."""
-        lattice, scores = Lattice(seen.starts), self.scores(seen)
-        labelled, free = (Posterior(lattice, each, self.transitions) for each in (restrict(scores, allowed), scores))
-        return labelled.log_total - free.log_total
 
     def strong_features(self, least: float) -> dict[str, Keys]:
         """Those whose weights for some two states differ by more than `least`."""

@@ -11,16 +11,16 @@ from harvester.sequence.states import UNKNOWN, Span
 from harvester.taggers.choices import Format, Kind, Task
 from harvester.taggers.clusters import Clusters
 from harvester.taggers.features import Features
-from harvester.taggers.formats import has_paragraphs, read_labelled, read_text, split_records
+from harvester.taggers.formats import read_labelled, read_text
 from harvester.taggers.lexicons import Lexicon
 from harvester.taggers.scoring import Scores, score_spans
 from harvester.taggers.tagger import Tagger
-from harvester.taggers.text import Block, cut_words, split_blocks
+from harvester.taggers.text import Block, cut_words, has_paragraphs, split_blocks, split_records
 from harvester.text.language import Language, language_codes, load_language
 
 
 def train_on_files(
-    paths: Sequence[Path],
+    paths: Sequence[str | Path],
     kind: Kind = Kind.CRF,
     *,
     task: Task | None = None,
@@ -28,7 +28,7 @@ def train_on_files(
     lexicons: Mapping[str, Iterable[str]] | None = None,
     clusters: Clusters | None = None,
     induce: bool = False,
-    unlabelled: Sequence[Path] = (),
+    unlabelled: Sequence[str | Path] = (),
     language: str = "en",
     encoding: str | None = None,
 ) -> Tagger:
@@ -46,7 +46,7 @@ def train_on_files(
     blocks = _read_all(paths, rules, Format.LINES if task == Task.LINES else format, encoding)
     task = task or (Task.LINES if format == Format.LINES else guess_task(blocks))
     for path in unlabelled:
-        text = read_text(path, encoding)
+        text = read_text(Path(path), encoding)
         if task == Task.LINES:
             more = [Block(text.split("\n"))]
         else:
@@ -58,16 +58,18 @@ def train_on_files(
 
 
 def score_on_files(
-    tagger: Tagger, paths: Sequence[Path], *, format: Format | None = None, encoding: str | None = None
+    tagger: Tagger, paths: Sequence[str | Path], *, format: Format | None = None, encoding: str | None = None
 ) -> Scores:
     features = tagger.features
     blocks = _read_all(paths, features.language, Format.LINES if features.task == Task.LINES else format, encoding)
     return score_spans(blocks, tagger.label(blocks))
 
 
-def _read_all(paths: Sequence[Path], language: Language, format: Format | None, encoding: str | None) -> list[Block]:
+def _read_all(
+    paths: Sequence[str | Path], language: Language, format: Format | None, encoding: str | None
+) -> list[Block]:
     blocks: list[Block] = []
-    for path in paths:
+    for path in map(Path, paths):
         first = blocks[-1].document + 1 if blocks else 0
         blocks += [replace(b, document=first + b.document) for b in read_labelled(path, language, format, encoding)]
     return blocks

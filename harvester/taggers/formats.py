@@ -23,7 +23,6 @@ from harvester.text.language import Language
 DOCUMENT_START = "-DOCSTART-"
 LINE_BREAK = "+L+"
 _SAMPLE_ROWS = 200
-_BLANK_LINE = re.compile(r"\n\s*\n")
 _CONLL_TAG = re.compile(r"O|\?|[BILUES]-\S+")
 _COMMENT = re.compile(r"# (?:newdoc|newpar|[\w.]+ = )")
 _CONLL_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
@@ -56,15 +55,6 @@ def is_conll(suffix: str, text: str) -> bool:
     rows = [line.split() for line in text[:20_000].splitlines() if line.strip() and not _COMMENT.match(line)]
     tagged = sum(len(row) < 12 and any(map(_CONLL_TAG.fullmatch, row[1:])) for row in rows)
     return suffix.lower() in _CONLL_SUFFIXES or text.startswith(DOCUMENT_START) or tagged > 0.6 * len(rows)
-
-
-def has_paragraphs(text: str) -> bool:
-    return _BLANK_LINE.search(text.strip()) is not None
-
-
-def split_records(text: str, by_paragraph: bool) -> list[str]:
-    records = _BLANK_LINE.split(text) if by_paragraph else text.split("\n")
-    return [record.strip() for record in records if record.strip()]
 
 
 def read_labelled(

@@ -20,8 +20,9 @@ from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, too_large
 from harvester.readers.streams import look_ahead, stream_from
 from harvester.readers.walking import walk
 from harvester.taggers.choices import Task
-from harvester.taggers.formats import begins_document, has_paragraphs, is_conll, sentence_lines, split_records
+from harvester.taggers.formats import begins_document, is_conll, sentence_lines
 from harvester.taggers.parcels import Conll, File, Page, Parcel, Record, Texts, texts_of
+from harvester.taggers.text import has_paragraphs, split_records
 
 STANDARD_INPUT = Path("-")
 PARCEL_BYTES = MEGABYTE
@@ -118,7 +119,8 @@ def _records(part: Part, options: ReadOptions) -> Iterator[Texts]:
     for text in map("\n".join, _stretches(part, options)):
         by_paragraph = has_paragraphs(text) if first == 1 else by_paragraph
         records = split_records(text, by_paragraph)
-        yield Texts(part.source, records, first)
+        if records:
+            yield Texts(part.source, records, first)
         first += len(records)
 
 

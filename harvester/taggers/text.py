@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from harvester.text.language import Language
 from harvester.text.phrases import has
 from harvester.text.spelling import BREAK_FORM
 from harvester.text.vocabulary import borrowed_vocabulary
+
+_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 class Gap(IntEnum):
@@ -80,6 +83,15 @@ def join_blocks(blocks: Sequence[Block]) -> tuple[Text, list[Span]]:
 def split_blocks(text: Text) -> list[Block]:
     tokens, gaps = [text.spellings[form] for form in text.forms.tolist()], text.gaps.tolist()
     return [Block(tokens[a:b], (), gaps[a:b], int(text.documents[a])) for a, b in pairwise(text.starts.tolist())]
+
+
+def has_paragraphs(text: str) -> bool:
+    return _BLANK_LINE.search(text.strip()) is not None
+
+
+def split_records(text: str, by_paragraph: bool) -> list[str]:
+    records = _BLANK_LINE.split(text) if by_paragraph else text.split("\n")
+    return [record.strip() for record in records if record.strip()]
 
 
 def cut_words(strings: Sequence[str], language: Language, *, sentences: bool) -> Located:

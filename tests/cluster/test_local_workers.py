@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -53,6 +54,7 @@ def test_workers_end_with_their_parent(how, moment):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as parent:
         parent.stdout.readline()
         children = psutil.Process(parent.pid).children()
+        time.sleep(0.05)  # new workers are now among their imports
         parent.kill() if how == "kill" else os.killpg(parent.pid, signal.SIGINT)
         try:
             _, said = parent.communicate(timeout=30)  # the pipes close only when every child has ended

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from harvester.sequence.lattice import Lattice, Posterior, restrict
 from harvester.sequence.states import Span
 from harvester.taggers.text import Block
 
@@ -63,3 +64,12 @@ Einkorn                 45             41               4
 Next year the mill will open on Sundays, if the river allows it and
 enough people can be found to work the sluice.
 """
+
+
+@pytest.fixture(scope="session")
+def log_likelihood():
+    def of_labels(chain, seen, allowed):
+        labelled = Posterior(Lattice(seen.starts), restrict(chain.scores(seen), allowed), chain.transitions)
+        return labelled.log_total - chain.posterior(seen).log_total
+
+    return of_labels

@@ -101,7 +101,7 @@ def test_baum_welch_learns_a_word_that_is_never_labelled():
     assert after.marginals()[37, 1] > before.marginals()[37, 1]
 
 
-def test_the_crf_reaches_the_optimum_that_crfsuite_does(tmp_path):
+def test_the_crf_reaches_the_optimum_that_crfsuite_does(log_likelihood, tmp_path):
     import pycrfsuite
 
     random = np.random.default_rng(2)
@@ -127,7 +127,7 @@ def test_the_crf_reaches_the_optimum_that_crfsuite_does(tmp_path):
         labels += map(int, theirs.tag(own))
         marginals += [[theirs.marginal(str(state), at) for state in range(3)] for at in range(6)]
         likelihood += np.log(theirs.probability(truth))
-    assert ours.log_likelihood(seen, allowed) == pytest.approx(likelihood, rel=0.005)
+    assert log_likelihood(ours, seen, allowed) == pytest.approx(likelihood, rel=0.005)
     assert ours.posterior(seen).marginals() == pytest.approx(np.array(marginals), abs=0.01)
     assert (ours.best_path(seen) == labels).mean() > 0.99
 

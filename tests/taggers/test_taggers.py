@@ -68,10 +68,10 @@ def test_a_very_long_line_is_tagged_throughout(tagger):
     assert [text[m.start : m.end] for m in mentions] == ["Bo", "Ur"] * 12_000
 
 
-def test_one_word_names_leave_longer_ones_possible(sentences):
+def test_one_word_names_leave_longer_ones_possible(sentences, log_likelihood):
     tagger = train_tagger([block for block in sentences(60) if len(block.tokens) == 7], NAMES)
     text, spans = join_blocks([block for block in sentences(10, seed=1) if len(block.tokens) == 8][:1])
-    assert -30 < tagger.chain.log_likelihood(NAMES.observe(text), tagger.chain.states.allowed(spans, 8)) < 0
+    assert -30 < log_likelihood(tagger.chain, NAMES.observe(text), tagger.chain.states.allowed(spans, 8)) < 0
 
 
 @pytest.mark.parametrize("kind", Kind)

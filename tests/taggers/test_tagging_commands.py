@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -73,3 +74,12 @@ def test_wrong_use_is_explained(cli, tmp_path, arguments, status, message):
     (tmp_path / "data.txt").write_text("Ur B-LOC\n")
     printed = cli(*arguments.split())
     assert (printed.status, message in printed.err) == (status, True)
+
+
+def test_the_manual_runs(cli, examples, tmp_path, capsys):
+    shutil.copytree(examples, tmp_path / "examples")
+    page = (examples.parent / "docs/taggers.md").read_text("utf-8")
+    for line in re.findall(r"^harvester (.*)", page, re.M):
+        assert cli(*line.split()).status == 0, line
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], {})
+    assert "Marta Velling PER 0 13" in capsys.readouterr().out
