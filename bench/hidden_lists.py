@@ -11,7 +11,7 @@ import numpy as np
 from bench.cases import WORK, Gold, open_index
 from harvester.arrays import spread, sum_by
 from harvester.index.search import term_counts
-from harvester.index.writer import any_of, writing
+from harvester.index.writer import writing
 from harvester.model.document import Layout
 from harvester.text import traits
 from harvester.text.readings import EXACT
@@ -26,7 +26,7 @@ def hidden_classes() -> list[Gold]:
         classes, pages = _choose()
         shutil.copytree(WORK / "general" / "index", WORK / CORPUS / "index")
         with writing(WORK / CORPUS / "index") as writer:
-            writer.commit([], any_of("documents.name", pages))
+            writer.commit([], lambda tables: np.isin(tables["documents.name"], np.array(pages, np.uint64)))
         path.write_text(json.dumps([kept for gold in classes if (kept := _still_attested(gold))]), "utf-8")
     return list(json.loads(path.read_text("utf-8")))
 

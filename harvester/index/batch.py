@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from itertools import chain
 from urllib.parse import urlsplit
 
+import msgspec
 import numpy as np
 import zstandard
 from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Ints, Keys, best_by, max_by, mix, offsets_of
 from harvester.index.schema import MARK_BITS, Arrays, typed
-from harvester.index.siblings import find_groups
+from harvester.index.siblings import find_groups, title_names
 from harvester.model.document import Document, Role
 from harvester.text import traits as t
-from harvester.text.readings import EXACT, LONGEST_NAME, leading_names
+from harvester.text.readings import LONGEST_NAME
 from harvester.text.spelling import hash_text
 from harvester.text.tokens import span_keys, sum_words
 from harvester.text.vocabulary import Tokens, Vocabulary
@@ -31,7 +31,7 @@ def build_tables(documents: Sequence[Document], origins: Sequence[int], vocabula
     counts = np.array([len(document.passages) for document in documents])
     firsts = offsets_of(counts)
     owner = np.repeat(np.arange(len(documents)), counts)
-    role, rows = np.array(roles, np.uint8), np.arange(len(texts))
+    role, rows = np.frombuffer(bytes(roles), np.uint8), np.arange(len(texts))
     lengths = np.diff(tokens.starts) - 1
 
     content = mix(sum_words(tokens.words + np.uint64(1), lengths + 1))
@@ -93,7 +93,7 @@ def _site(url: str) -> int:
 
 def _about(document: Document) -> bytes:
     fields = ("url", "categories", "redirect", "links", "tables")
-    return json.dumps({name: value for name in fields if (value := getattr(document, name))}).encode()
+    return msgspec.json.encode({name: value for name in fields if (value := getattr(document, name))})
 
 
 def _blobs(table: str, name: str, blobs: list[bytes]) -> Arrays:
@@ -107,14 +107,13 @@ def _blobs(table: str, name: str, blobs: list[bytes]) -> Arrays:
 
 def _subjects(tokens: Tokens, roles: Ints, firsts: Ints) -> Keys:
     titled = np.flatnonzero(roles[firsts] == Role.TITLE)
-    named = leading_names(tokens.traits, tokens.starts[firsts[titled]], tokens.starts[firsts[titled] + 1] - 1)
-    named = named.where(named.fits == EXACT).owned_by(titled)
+    named = title_names(tokens, firsts[titled]).owned_by(titled)
     return max_by(named.owners, span_keys(tokens.words, named.starts, named.lengths), len(firsts), 0)
 
 
 def _hints(documents: Sequence[Document], vocabulary: Vocabulary) -> Arrays:
-    values = (value.replace("_", " ").replace("-", " ") for document in documents for value in document.attributes)
-    tokens = vocabulary.tokenise(values)
+    values = list(chain.from_iterable(document.attributes for document in documents))
+    tokens = vocabulary.tokenise([value.replace("_", " ").replace("-", " ") for value in values])
     owners = np.repeat(np.arange(len(documents)), [len(document.attributes) for document in documents])
     lengths = np.diff(tokens.starts) - 1
     short = (lengths > 0) & (lengths <= LONGEST_NAME // 2)

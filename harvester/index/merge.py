@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -22,9 +23,9 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
     parts = [_keep_spellings(part, is_first[own]) for part, own in zip(parts, spellings, strict=True)]
     bases["text"] = offsets_of(np.array([row_count(part, "text") for part in parts]))
 
-    joined: Arrays = {}
-    for name, (dtype, target) in COLUMNS.items():
-        column = joined[name] = np.concatenate([part[name] for part in parts], dtype=dtype)
+    def join(name: str) -> Ints:
+        dtype, target = COLUMNS[name]
+        column = np.concatenate([part[name] for part in parts], dtype=dtype)
         pieces = np.split(column, np.cumsum([len(part[name]) for part in parts[:-1]], dtype=np.int64))
         if name == "tokens.code":
             for piece, own in zip(pieces, spellings, strict=True):
@@ -32,7 +33,10 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
         elif target:
             for piece, base in zip(pieces, bases[target].tolist(), strict=False):
                 piece += base
-    return joined
+        return column
+
+    with ThreadPoolExecutor(2) as pool:
+        return dict(zip(COLUMNS, pool.map(join, COLUMNS), strict=True))
 
 
 def keep_documents(tables: Arrays, documents: Mask) -> Arrays:

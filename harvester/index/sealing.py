@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harvester.index.columns import load_arrays, save_arrays
@@ -13,15 +14,19 @@ from harvester.index.schema import Arrays, narrowed, row_count
 
 
 def save_batch(folder: Path, tables: Arrays, is_log: bool) -> SegmentEntry:
-    return SegmentEntry(is_log, row_count(tables, "tokens"), save_arrays(folder, "batch", tables, durable=False))
+    return SegmentEntry(
+        is_log, row_count(tables, "tokens"), save_arrays(folder, "batch", narrowed(tables), durable=False)
+    )
 
 
 def seal(folder: Path, parts: Sequence[SegmentEntry]) -> SegmentEntry:
     """Join batches and segments into one segment. They are verified, or damage would get a new checksum."""
     is_log = parts[0].is_log
     tables = concatenate([load_arrays(folder, part.tables, verify=True) for part in parts])
-    saved = save_arrays(folder, "tables", narrowed(tables))
-    return SegmentEntry(is_log, row_count(tables, "tokens"), saved, save_postings(folder, tables, is_log))
+    with ThreadPoolExecutor(1) as beside:
+        saving = beside.submit(save_arrays, folder, "tables", narrowed(tables))
+        postings = save_postings(folder, tables, is_log)
+    return SegmentEntry(is_log, row_count(tables, "tokens"), saving.result(), postings)
 
 
 def save_postings(folder: Path, tables: Arrays, is_log: bool) -> FileEntry:

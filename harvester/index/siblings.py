@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, pairwise, zip_longest
+from operator import is_
 
 import numpy as np
 
-from harvester.arrays import Ints, mix, offsets_of, spread
+from harvester.arrays import Ints, distinct, mix, offsets_of, run_starts, spread
 from harvester.index.schema import Arrays
 from harvester.model.document import NO_PASSAGE, Document, Layout, Role, Siblings, Table
 from harvester.text import traits as t
 from harvester.text.coordination import find_coordinations
 from harvester.text.phrases import has
-from harvester.text.readings import EXACT, Readings, combine, leading_names, line_ends, spans
+from harvester.text.readings import EXACT, Readings, combine, in_passages, leading_names, line_ends, spans
 from harvester.text.tokens import span_keys
 from harvester.text.vocabulary import Tokens
 
@@ -31,7 +33,8 @@ def find_groups(documents: Sequence[Document], tokens: Tokens, passages: Arrays,
     sizes, layouts, labels = (np.concatenate([kind[column] for kind in kinds]) for column in (1, 2, 3))
 
     # Groups are stored in the order of the text, so that those of a page or passage can be found by bisection.
-    used, firsts_found, counts = np.unique(readings.owners, return_index=True, return_counts=True)
+    firsts_found = np.flatnonzero(run_starts(readings.owners))
+    used, counts = readings.owners[firsts_found], np.diff(firsts_found, append=len(readings.owners))
     order = np.argsort(readings.starts[firsts_found], kind="stable")
     used, counts = used[order], counts[order]
     items, _ = spread(firsts_found[order], counts)
@@ -83,8 +86,8 @@ def _blocks(
     members += np.repeat(np.array([first for _, first in found], np.int64), counts)
     groups = np.repeat(np.arange(len(found)), counts)
     # A value that a column repeats is one sibling.
-    _, distinct = np.unique(groups << 32 | passages["passages.content"][members], return_index=True)
-    members, groups = members[distinct], groups[distinct]
+    once = distinct(groups << 32 | passages["passages.content"][members]).firsts
+    members, groups = members[once], groups[once]
     starts, ends = tokens.starts[members], tokens.starts[members + 1] - 1
 
     first_anchor = np.full(len(tokens.starts), -1)
@@ -92,12 +95,13 @@ def _blocks(
     linked = np.flatnonzero((first_anchor[members] >= 0) & (passages["passages.role"][members] != Role.PROSE))
     lines = np.flatnonzero(layouts[groups] == Layout.LINES)
     blocks = np.flatnonzero(layouts[groups] != Layout.LINES)
+    of_lines = tokens.traits, starts[lines], ends[lines]
     readings = combine(
         [
-            leading_names(tokens.traits, starts[blocks], ends[blocks]).owned_by(groups[blocks]),
+            in_passages(tokens.traits, starts[blocks], ends[blocks], leading_names).owned_by(groups[blocks]),
             anchors.where(first_anchor[members[linked]])._replace(owners=groups[linked]),
-            line_ends(tokens.traits, starts[lines], ends[lines], leading=True).owned_by(groups[lines]),
-            line_ends(tokens.traits, starts[lines], ends[lines], leading=False).owned_by(groups[lines] + len(found)),
+            in_passages(*of_lines, partial(line_ends, leading=True)).owned_by(groups[lines]),
+            in_passages(*of_lines, partial(line_ends, leading=False)).owned_by(groups[lines] + len(found)),
         ]
     )
     sizes = np.bincount(groups, minlength=len(found))
@@ -123,35 +127,44 @@ def _columns(table: Table) -> Iterator[Siblings]:
 
 def _without_wide_cells(row: list[list[int]]) -> list[list[int]]:
     """A cell that spans columns is a subheading or a remark, and belongs to none of them."""
+    if not any(map(is_, row, row[1:])):
+        return row
     wide = {id(cell) for cell, following in pairwise(row) if cell is following}
-    return [[] if id(cell) in wide else cell for cell in row] if wide else row
+    return [[] if id(cell) in wide else cell for cell in row]
+
+
+def title_names(tokens: Tokens, titles: Ints) -> Readings:
+    """What these passages are titles of, owned by their place in `titles`."""
+    named = in_passages(tokens.traits, tokens.starts[titles], tokens.starts[titles + 1] - 1, leading_names)
+    return named.where(named.fits == EXACT)
 
 
 def _lone_names(tokens: Tokens, passages: Arrays, firsts: Ints, anchors: Readings) -> _Groups:
     """Each document's title, and the anchors of its prose."""
     roles, document = passages["passages.role"], passages["passages.document"]
     titles = np.flatnonzero(roles == Role.TITLE)
-    named = leading_names(tokens.traits, tokens.starts[titles], tokens.starts[titles + 1] - 1)
+    named = title_names(tokens, titles)
     in_prose = anchors.where(roles[anchors.owners] == Role.PROSE)
-    readings = combine([named.where(named.fits == EXACT).owned_by(document[titles]), in_prose.owned_by(document)])
+    readings = combine([named.owned_by(document[titles]), in_prose.owned_by(document)])
     count = len(firsts) - 1
     return readings, np.bincount(readings.owners, minlength=count), np.full(count, Layout.LONE), firsts[:-1]
 
 
 def _anchors(documents: Sequence[Document], tokens: Tokens, firsts: Ints) -> Readings:
     """The tokens of each link, owned by its passage. Offsets count characters other than white space."""
-    found: list[tuple[int, int, int]] = []
+    found: list[int] = []
     for document, first in zip(documents, firsts.tolist(), strict=False):
         current, text, cursor = NO_PASSAGE, "", 0
         for passage, anchor, _ in document.links:
-            if passage != current:
-                current, text, cursor = passage, "".join(document.passages[passage].text.split()), 0
             bare = "".join(anchor.split())
+            if passage != current:
+                current, text, cursor = passage, document.passages[passage].text, 0
+                text = bare if text == anchor else "".join(text.split())
             if bare and (at := text.find(bare, cursor)) >= 0:
-                found.append((first + passage, at, len(bare)))
+                found += first + passage, at, len(bare)
                 cursor = at
     passages, offsets, widths = np.array(found, np.int64).reshape(-1, 3).T
-    characters = offsets_of(np.fromiter(map(len, tokens.spellings), np.int64)[tokens.forms])
+    characters = offsets_of(np.fromiter(map(len, tokens.spellings), np.int64).take(tokens.forms))
     begins = characters[tokens.starts[passages]] + offsets
     starts = np.searchsorted(characters, begins, "right") - 1
     ends = np.minimum(np.searchsorted(characters, begins + widths), tokens.starts[passages + 1] - 1)

@@ -47,9 +47,12 @@ def read_lines(text: io.TextIOWrapper) -> Iterator[str | None]:
 
 
 def is_damaged(text: str) -> bool:
-    return not text.isascii() and _SURROGATE.search(text) is not None
+    """Whether it holds what cannot be stored as UTF-8. Trying is several times quicker than searching."""
+    try:
+        return not text.isascii() and not text.encode()
+    except UnicodeEncodeError:
+        return True
 
 
 def mend(text: str) -> str:
-    """Replace what could not be stored as UTF-8."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    return _SURROGATE.sub("\ufffd", text) if is_damaged(text) else text

@@ -31,15 +31,19 @@ class GridBuilder:
         if not self.rows:
             self.add_row()
         row, number = self.rows[-1], len(self.rows) - 1
-        while (above := self._carried.get(len(row))) and above[1] >= number:
+        while self._carried and (above := self._carried.get(len(row))) and above[1] >= number:
             row.append(above[0])
         cell: list[int] = []
+        if not is_header:
+            self._all_headers[-1] = False
+        if rowspan is None and colspan is None:
+            row.append(cell)
+            return cell
         height = _span(rowspan, _TALLEST_SPAN)
         for _ in range(_span(colspan, _WIDEST_SPAN)):
             if height > 1 and len(row) < _WIDEST_CARRY:
                 self._carried[len(row)] = (cell, number + height - 1)
             row.append(cell)
-        self._all_headers[-1] &= is_header
         return cell
 
     def finish(self) -> Table:

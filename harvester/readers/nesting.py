@@ -9,39 +9,9 @@ from harvester.model.errors import SourceError
 from harvester.readers.limits import DEEPEST_MARKUP, MOST_ATTRIBUTES, MOST_TAGS, too_many
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s<>/]*+)([^<>]*+)")
-_NEVER_NESTED = frozenset(
-    [
-        "area",
-        "base",
-        "br",
-        "col",
-        "embed",
-        "hr",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "param",
-        "source",
-        "track",
-        "wbr",
-        "html",
-        "head",
-        "body",
-        "p",
-        "li",
-        "dt",
-        "dd",
-        "option",
-        "optgroup",
-        "rt",
-        "rp",
-        "thead",
-        "tbody",
-        "tfoot",
-        "colgroup",
-    ]
-)
+_VOID = "area base br col embed hr img input link meta param source track wbr"
+_SELF_ENDING = "html head body p li dt dd option optgroup rt rp thead tbody tfoot colgroup"
+_NEVER_NESTED = frozenset(f"{_VOID} {_SELF_ENDING}".split())
 _CELLS = frozenset({"td", "th", "tr"})
 _FORMATTING = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"])
 _STYLE_TAG = re.compile(rf"<(?:{'|'.join(sorted(_FORMATTING))})\s[^<>]*", re.I)

@@ -96,27 +96,28 @@ def _unwrap(lines: list[str]) -> Iterator[tuple[int | None, str]]:
     """Join each line to the one before if that one was full. Yields a bullet's depth, or None, and the text."""
     width = max(map(len, lines))
     wrapped = width > _WIDEST_NAME and _is_wrapped(lines, width)
+    ends_sentence = lines[-1].endswith(_SENTENCE_ENDS)
     depth: int | None = None
     parts: list[str] = []
     previous = ""
     for line in lines:
         text = line.strip()
-        bullet = _BULLET.match(line)
+        bullet = None if text[:2].isalpha() else _BULLET.match(line)
         if bullet and wrapped and depth is None and parts and _was_full(previous, text, width) and text[0] != "*":
             bullet = bullet if previous.endswith((":", *_SENTENCE_ENDS)) else None  # a dash or number in a sentence
-        if bullet:
+        if bullet or not parts:
             continues = False
         elif depth is not None:
             continues = _indent(line) > depth
+        elif previous.endswith(_SENTENCE_ENDS) and _indent(line) > _indent(previous):
+            continues = False  # a new paragraph
         else:
-            starts_paragraph = _indent(line) > _indent(previous) and previous.endswith(_SENTENCE_ENDS)
-            mid_sentence = text[:1].islower() and previous.count(" ") > 2 and lines[-1].endswith(_SENTENCE_ENDS)
-            continues = not starts_paragraph and (mid_sentence or (wrapped and _was_full(previous, text, width)))
-        if parts and not continues:
-            yield depth, " ".join(parts)
-            parts = []
-        if not parts:
-            depth = bullet.end() - 2 if bullet else None
+            mid_sentence = ends_sentence and text[:1].islower() and previous.count(" ") > 2
+            continues = mid_sentence or (wrapped and _was_full(previous, text, width))
+        if not continues:
+            if parts:
+                yield depth, " ".join(parts)
+            depth, parts = bullet.end() - 2 if bullet else None, []
         parts.append(line[bullet.end() :] if bullet else text)
         previous = line.rstrip()
     yield depth, " ".join(parts)
@@ -124,18 +125,20 @@ def _unwrap(lines: list[str]) -> Iterator[tuple[int | None, str]]:
 
 def _is_wrapped(lines: list[str], width: int) -> bool:
     """Whether these lines are prose that was folded, rather than rows."""
-    if any(line.rstrip().endswith((*_SENTENCE_ENDS, ":")) for line in lines[-2:]) and len(lines) < 4:
+    if len(lines) < 4 and any(line.rstrip().endswith((*_SENTENCE_ENDS, ":")) for line in lines[-2:]):
         return True
-    full = sum(len(line) > 0.75 * width or line.endswith(_SENTENCE_ENDS) for line in lines[:-1])
+    short = 0.75 * width
+    full = len([line for line in lines[:-1] if len(line) > short or line.endswith(_SENTENCE_ENDS)])
     if width < _NARROWEST_WRAP:
         return lines[-1].rstrip().endswith(_SENTENCE_ENDS) and full >= 0.6 * (len(lines) - 1)
-    ragged = len(set(map(_indent, lines))) > 3
-    return not ragged and full >= 0.6 * (len(lines) - 1)
+    return full >= 0.6 * (len(lines) - 1) and (len(lines) < 4 or len(set(map(_indent, lines))) <= 3)
 
 
 def _was_full(previous: str, text: str, width: int) -> bool:
     """Whether the first word of `text` would hardly have fitted on the line before."""
-    return len(previous) + 1 + len(text.partition(" ")[0]) > 0.7 * width and not _COLUMN_GAP.search(previous.lstrip())
+    is_full = len(previous) + 1 + len(text.partition(" ")[0]) > 0.7 * width
+    inner = previous.lstrip()
+    return is_full and "   " not in inner and "\t" not in inner and " | " not in inner  # else it is a row
 
 
 def _indent(line: str) -> int:

@@ -16,13 +16,13 @@ _PIECE = 2 * MEGABYTE
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document]:
     """Yield one document, or for a long file one for each piece, as `path#2` and so on."""
-    stream = open_text(part.stream, options.encoding)
-    number, rest = 1, ""
-    while text := rest + stream.read(_PIECE):
-        end = len(text) if len(text) < _PIECE else _last_break(text)
-        piece, rest = mend(text[:end]).removeprefix("\ufeff"), text[end:]
-        yield parse_plain(piece, part.source if number == 1 else f"{part.source}#{number}")
-        number += 1
+    with open_text(part.stream, options.encoding) as stream:
+        number, rest = 1, ""
+        while text := rest + stream.read(_PIECE):
+            end = len(text) if len(text) < _PIECE else _last_break(text)
+            piece, rest = mend(text[:end]).removeprefix("\ufeff"), text[end:]
+            yield parse_plain(piece, part.source if number == 1 else f"{part.source}#{number}")
+            number += 1
 
 
 def _last_break(text: str) -> int:

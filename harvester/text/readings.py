@@ -6,12 +6,12 @@ plausible span is kept as a reading, and a harvest chooses among those that over
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Mask, offsets_of
+from harvester.arrays import Ints, Mask, offsets_of, spread
 from harvester.text import traits as t
 from harvester.text.phrases import has, noun_phrases
 
@@ -92,6 +92,14 @@ def first_at_or_after(where: Mask, positions: Ints) -> Ints:
     """The text ends in a break, which callers include in `where`."""
     marked = np.flatnonzero(where)
     return np.asarray(marked[np.searchsorted(marked, positions)])
+
+
+def in_passages(bits: Ints, starts: Ints, ends: Ints, read: Callable[[Ints, Ints, Ints], Readings]) -> Readings:
+    """Apply `read` to a few whole passages of a long text, without its going over all the rest."""
+    edges = offsets_of(ends - starts + 1)
+    positions = spread(starts, ends - starts + 1)[0]
+    found = read(bits.take(positions), edges[:-1], edges[1:] - 1)
+    return found._replace(starts=positions.take(found.starts))
 
 
 def leading_names(bits: Ints, starts: Ints, ends: Ints) -> Readings:

@@ -14,7 +14,8 @@ from harvester.model.document import Document, Role, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import limits
 from harvester.readers.containers import Part
-from harvester.readers.html import PAGE_TAG, parse_fragment
+from harvester.readers.html import parse_fragment
+from harvester.readers.html_walk import PAGE_TAG
 from harvester.readers.options import ReadOptions
 from harvester.readers.pdf.drawings import read_drawings
 from harvester.readers.pdf.inline import InlineWriter

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Sequence
 from html import escape
 from itertools import groupby, pairwise
 
-from harvester.readers.html import PAGE_TAG
+from harvester.readers.html_walk import PAGE_TAG
 from harvester.readers.pdf.words import Word
 
 SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
