@@ -71,7 +71,7 @@ def index_of_changed_and_deleted_files(space: Workspace, home: Path, out: Path) 
 
 
 def index_with_compaction(space: Workspace, home: Path, out: Path) -> list[object]:
-    """A large segment and a small one, and then enough pages for the writer to join them all."""
+    """Two small runs, and then enough pages for the writer to join whatever segments they left."""
     space.index(pages := write_pages(home / "pages", range(60)))
     space.index(write_pages(pages, range(60, 65)))
     _harvest_and_mark(space)

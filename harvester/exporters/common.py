@@ -51,12 +51,12 @@ class ExportReport:
 
 
 @contextmanager
-def writing(output: Output, encoding: str = "utf-8") -> Iterator[TextIO]:
+def writing(output: Output) -> Iterator[TextIO]:
     """A stream as it is, or a file that is replaced only once it is whole and on disk."""
     if not isinstance(output, Path):
         yield output
         return
     with replacing(output) as stream:
-        text = TextIOWrapper(stream, encoding, newline="")
+        text = TextIOWrapper(stream, "utf-8", newline="")
         yield text
         text.detach()  # which flushes it, and leaves the file open

@@ -18,7 +18,7 @@ class RuleError(HarvesterError):
 
 
 class WorkspaceError(HarvesterError):
-    """The workspace cannot do this: it is empty, busy, damaged or from a newer version."""
+    """The workspace cannot do this: it is empty, busy, read-only or out of room, for example."""
 
 
 class DamageError(WorkspaceError):
