@@ -1,4 +1,4 @@
-"""The tables of the knowledge base. A `checksum` covers what cannot be derived; see `checksums.py`."""
+"""The tables of the knowledge base. A `checksum` is its table's last column, and covers what cannot be derived."""
 
 # Migration n takes format n - 1 to format n. Append only: a released one is never edited.
 MIGRATIONS: list[tuple[str, ...]] = [

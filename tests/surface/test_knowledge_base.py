@@ -267,14 +267,14 @@ with harvester.Workspace().knowledge.database.transaction(write=True) as connect
 
 def test_migrations_run_in_order_and_all_or_not_at_all(store, workspace, monkeypatch):
     teas = store(TEAS, 1)
-    added = [("ALTER TABLE classes ADD COLUMN extra",), ("UPDATE classes SET extra = 1",)]
+    added = [("CREATE TABLE extra (value)",), ("INSERT INTO extra VALUES (1)",)]
     released = database.MIGRATIONS
     monkeypatch.setattr(database, "MIGRATIONS", [*released, *added, ("not SQL",)])
     with pytest.raises(WorkspaceError):
         teas.rows()
     monkeypatch.setattr(database, "MIGRATIONS", [*released, *added])
     with workspace.knowledge.database.transaction() as connection:
-        assert connection.execute("SELECT extra FROM classes").fetchall() == [(1,)]
+        assert connection.execute("SELECT value FROM extra").fetchall() == [(1,)]
     assert members(teas) == ["Assam"]
 
 
