@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,7 +20,7 @@ _FEW = 256  # rows, for which numpy's own stable sort is the quickest
 def offsets_of(counts: Ints) -> Ints:
     """Where each run starts, and where the last one ends."""
     offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
+    counts.cumsum(out=offsets[1:])
     return offsets
 
 
@@ -39,6 +40,14 @@ def run_starts(*columns: Ints) -> Mask:
     for column in columns[1:]:
         first[1:] |= column[1:] != column[:-1]
     return first
+
+
+def run_lengths(opens: Ints, size: int) -> Ints:
+    """From the row at which each run starts, and the number of rows."""
+    lengths = np.empty_like(opens)
+    lengths[:-1], lengths[-1:] = opens[1:], size
+    lengths -= opens
+    return lengths
 
 
 def rank_in_run(owners: Ints) -> Ints:
@@ -76,14 +85,48 @@ class Distinct(NamedTuple):
     firsts: Ints  # the first row that has each
     numbers: Ints  # for each row, which of them it has
 
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.numbers)
+
 
 def distinct(keys: Keys) -> Distinct:
     """As `np.unique` with its index and inverse, for whole numbers."""
     ordered, order = sort_stably(keys)
     opens = np.flatnonzero(run_starts(ordered))
     numbers = np.empty(len(keys), np.int64)
-    numbers[order] = np.repeat(np.arange(len(opens)), np.diff(opens, append=len(keys)))
-    return Distinct(ordered[opens], order[opens], numbers)
+    numbers[order] = np.arange(len(opens)).repeat(run_lengths(opens, len(keys)))
+    return Distinct(ordered.take(opens), order.take(opens), numbers)
+
+
+def first_rows(keys: Keys) -> Ints:
+    """The rows whose key no earlier row has, in order."""
+    ordered, order = sort_stably(keys)
+    return np.sort(order[run_starts(ordered)])
+
+
+def tally(keys: Keys) -> tuple[Keys, Ints]:
+    """Each distinct key in order, and its count."""
+    ordered = np.sort(keys)
+    opens = np.flatnonzero(run_starts(ordered))
+    return ordered.take(opens), run_lengths(opens, len(keys))
+
+
+def sorted_set(*keys: Keys) -> Keys:
+    ordered = np.sort(np.concatenate(keys))
+    return np.asarray(ordered[run_starts(ordered)])
+
+
+def mask_of(rows: Ints | list[int], size: int) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[rows] = True
+    return mask
+
+
+def take_rows(columns: Iterable[Ints], rows: Ints) -> list[Ints]:
+    """The same rows of several columns, given by number or by a mask."""
+    numbers = rows.nonzero()[0] if rows.dtype == bool else rows
+    return [column.take(numbers) for column in columns]
 
 
 def locate(sorted_keys: Keys, wanted: Keys) -> Ints:
@@ -94,21 +137,36 @@ def locate(sorted_keys: Keys, wanted: Keys) -> Ints:
     return np.where(sorted_keys[at] == wanted, at, -1)
 
 
-def directory_of(sorted_hashes: Keys) -> Ints:
+def directory_of(sorted_hashes: Keys, spare_bits: int = 0) -> Ints:
     """Where each value of the leading bits starts. With it, a look-up costs a step or two instead of a bisection."""
-    bits = max(len(sorted_hashes).bit_length(), 1)
-    leading = (sorted_hashes >> np.uint64(64 - bits)).astype(np.int64)
-    return offsets_of(np.bincount(leading, minlength=1 << bits))[:-1].astype(np.int32)
+    bits = max(len(sorted_hashes).bit_length(), 1) + spare_bits
+    leading = (sorted_hashes >> np.uint64(64 - bits)).view(np.int64)
+    steps = np.diff(leading, prepend=-1, append=(1 << bits) - 1)
+    return np.arange(len(steps), dtype=np.int32).repeat(steps)
 
 
 def seek(sorted_hashes: Keys, directory: Ints, wanted: Keys) -> Ints:
     """Like `searchsorted`, for hashes that end in the largest possible value."""
-    at = directory[wanted >> np.uint64(65 - len(directory).bit_length())].astype(np.int64)
-    behind = np.flatnonzero(sorted_hashes[at] < wanted)
+    at = directory.take((wanted >> np.uint64(65 - len(directory).bit_length())).view(np.int64)).astype(np.int64)
+    behind = (sorted_hashes.take(at) < wanted).nonzero()[0]
     while len(behind):
-        at[behind] += 1
-        behind = behind[sorted_hashes[at[behind]] < wanted[behind]]
+        at[behind] = further = at.take(behind) + 1
+        behind = behind[sorted_hashes.take(further) < wanted.take(behind)]
     return np.asarray(at)
+
+
+class HashTable:
+    """Finds many hashes among a few thousand distinct ones."""
+
+    def __init__(self, hashes: Keys) -> None:
+        order = np.argsort(hashes)
+        self._rows, self._sorted = np.append(order, -1), with_sentinel(hashes[order])
+        self._directory = directory_of(self._sorted, spare_bits=3)
+
+    def rows_of(self, wanted: Keys) -> Ints:
+        """Each one's row, or -1."""
+        at = seek(self._sorted, self._directory, wanted)
+        return np.where(self._sorted.take(at) == wanted, self._rows.take(at), -1)
 
 
 def with_sentinel(sorted_hashes: Keys) -> Keys:
@@ -117,7 +175,7 @@ def with_sentinel(sorted_hashes: Keys) -> Keys:
 
 def pick(values: Floats, rows: Ints) -> Floats:
     """`values[rows]`, with zero where the row is -1."""
-    return np.asarray(np.concatenate([values, np.zeros(1, values.dtype)])[rows])
+    return np.concatenate([values, np.zeros(1, values.dtype)]).take(rows)
 
 
 def sum_by(owners: Ints, values: Floats | None, size: int) -> Floats:
@@ -132,8 +190,10 @@ def max_by(owners: Ints, values: Floats, size: int, floor: float = 0.0) -> Float
 
 def best_by(owners: Ints, values: Floats) -> Ints:
     """The row of each owner's largest value, in order of owner. The first of equals wins."""
-    order = np.lexsort((-values, owners))
-    return np.asarray(order[run_starts(owners[order])])
+    ordered, order = sort_stably(owners)
+    opens, values = np.flatnonzero(run_starts(ordered)), values.take(order)
+    best = np.flatnonzero(values == np.maximum.reduceat(values, opens).repeat(run_lengths(opens, len(values))))
+    return order.take(best[run_starts(ordered.take(best))])
 
 
 def top(values: Floats, count: int) -> Ints:

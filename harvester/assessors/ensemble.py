@@ -26,7 +26,9 @@ def logit(probabilities: Floats) -> Floats:
 
 
 def standardise(signals: Floats, centres: Floats, scales: Floats) -> Floats:
-    return np.asarray(np.clip((signals - centres) / scales, -6, 6))
+    standard: Floats = signals - centres
+    standard /= scales
+    return standard.clip(-6, 6, out=standard)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,9 @@ class Ranker:
 
     def forward(self, inputs: Floats) -> Floats:
         for weights, biases in self.layers[:-1]:
-            inputs = np.maximum(inputs @ weights + biases, 0)
+            inputs = inputs @ weights
+            inputs += biases
+            np.maximum(inputs, 0, out=inputs)
         weights, biases = self.layers[-1]
         return np.asarray((inputs @ weights + biases).mean(axis=0)[:, 0], np.float64)
 

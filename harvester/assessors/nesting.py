@@ -3,37 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, max_by
-from harvester.inquiry.pool import Pool
+from harvester.arrays import Floats, Ints, max_by, offsets_of, spread, take_rows
+from harvester.inquiry.columns import IntakeColumns
+from harvester.inquiry.pool import Intake
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
+from harvester.text.tokens import span_keys
 
 
-def nested_pairs(pool: Pool) -> tuple[Ints, Ints, Ints]:
-    """Each name that begins or ends a longer one: its row, the longer one's, and whether it is the ending."""
-    rows = {phrase: row for row, phrase in enumerate(pool.phrases)}
-    pairs = [
-        (rows[part], row, is_ending)
-        for row, phrase in enumerate(pool.phrases)
-        for cut in range(1, len(phrase))
-        for is_ending, part in enumerate((phrase[:cut], phrase[cut:]))
-        if part in rows
-    ]
-    short, long, is_ending = np.array(pairs, np.int64).reshape(-1, 3).T
-    return short, long, is_ending
+def _parts(intake: Intake) -> dict[str, Ints]:
+    """Every beginning and ending of each name: its key, the name's row, and whether it is an ending."""
+    lengths = np.fromiter(map(len, intake.phrases), np.int64, len(intake.phrases))
+    words, starts = np.fromiter(chain.from_iterable(intake.phrases), np.uint64), offsets_of(lengths)[:-1]
+    cuts, names = spread(np.ones_like(lengths), lengths - 1)
+    keys = span_keys(words, starts[names], cuts), span_keys(words, starts[names] + cuts, lengths[names] - cuts)
+    return {
+        "key": np.concatenate(keys),
+        "row": np.tile(names + intake.first, 2),
+        "is_ending": np.repeat([0, 1], len(cuts)),
+    }
 
 
 class Nesting:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
+        self._parts = IntakeColumns(inquiry.pool, _parts)
 
     def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
         inquiry, pool = self._inquiry, self._inquiry.pool
         hits = pool.hits if inquiry.index.main is inquiry.index.documents else pool.log_hits
-        short, long, is_ending = nested_pairs(pool)
+        parts = self._parts.columns()
+        short = pool.rows_of(parts["key"])
+        short, long, is_ending = take_rows((short, parts["row"], parts["is_ending"]), short >= 0)
         share = np.sqrt(np.minimum(hits[long] / (hits[short] + 1), 1))
         belief = np.maximum(inquiry.confidence, inquiry.anchors)
         support = sum((each.total(each.strength) for each in supports), np.full(len(pool), 0.1))

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Keys, Mask, locate, pick, top
+from harvester.arrays import Floats, Ints, Keys, Mask, distinct, sum_by, take_rows, top
 from harvester.index.corpus import Corpus
 from harvester.index.search import Matches
 from harvester.inquiry.labels import Label
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
-from harvester.inquiry.topic import tally
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import to_phrase
@@ -39,17 +38,20 @@ class Pmi:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
         self._labels: list[Label] = []
-        self._tallies: list[tuple[Keys, Floats]] = []
+        self._seen: tuple[Ints, Keys, Floats] = np.empty(0), np.empty(0), np.empty(0)
 
     def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
         inquiry, pool = self._inquiry, self._inquiry.pool
         if inquiry.labels != self._labels:
             self._labels = list(inquiry.labels)
-            self._tallies = self._count(inquiry.index.main)
-        if not self._tallies:
+            self._seen = self._count(inquiry.index.main)
+        if not len(self._seen[0]):
             return {"pmi": np.zeros(len(pool))}
         hits = pool.hits if inquiry.index.main is inquiry.index.documents else pool.log_hits
-        joint = np.array([pick(counts, locate(keys, pool.keys)) for keys, counts in self._tallies])
+        sides, keys, counts = self._seen
+        rows = pool.rows_of(keys)
+        sides, rows, counts = take_rows((sides, rows, counts), rows >= 0)
+        joint = sum_by(sides * len(pool) + rows, counts, (self._seen[0].max() + 1) * len(pool)).reshape(-1, len(pool))
         scores = pmi(joint, hits)
 
         # Choose the discriminators that best tell the seeds from the rest, each with a threshold below theirs.
@@ -67,8 +69,8 @@ class Pmi:
             "pmi.discriminators": np.log1p((joint > 0).sum(axis=0)),
         }
 
-    def _count(self, corpus: Corpus) -> list[tuple[Keys, Floats]]:
-        """For each discriminator that occurs, how often each short phrase stands beside it."""
+    def _count(self, corpus: Corpus) -> tuple[Ints, Keys, Floats]:
+        """Each short phrase beside a discriminator: which of those that occur, its key, and how many it stands for."""
         language = self._inquiry.index.language
         bare = [head for label in self._labels if (head := label.bare(language))]
         phrases: dict[tuple[tuple[int, ...], bool], None] = {}
@@ -91,7 +93,4 @@ class Pmi:
             keys.append(corpus.span_keys(begins[inside], begins[inside] + length))
         side, key = np.concatenate(sides), np.concatenate(keys)
         scales = matches.counts.sum(axis=1) / np.maximum(np.bincount(owners, minlength=len(phrases)), 1)
-        tallies = [tally(key[side == number]) for number in np.unique(side)]
-        return [
-            (keys, counts * scales[number]) for (keys, counts), number in zip(tallies, np.unique(side), strict=True)
-        ]
+        return distinct(side).numbers, key, scales[side]

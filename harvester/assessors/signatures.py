@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from zlib import crc32
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, mix
+from harvester.arrays import Floats, Ints, Keys, mix, offsets_of, take_rows
 from harvester.assessors.vectors import Vectors
 from harvester.extractors.templates import template_keys
 from harvester.index.search import titled_documents
-from harvester.inquiry.mentions import Mentions
+from harvester.inquiry.mentions import REACH, Mentions
 from harvester.inquiry.pool import Intake
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
 from harvester.text import traits as t
-from harvester.text.phrases import has
+from harvester.text.phrases import has, shifted
+from harvester.text.tokens import span_keys
 
 _Sightings = tuple[str, Ints, Keys]  # a kind of signature, and pairs of a name and a feature
 _LEAD_WORDS = 60
+_ANY_NUMBER = np.uint64(4)  # stands for the word of every number
 _SHOWN = {"context": "text signature", "query template": "query signature"}
 
 
@@ -47,17 +48,18 @@ class Signatures:
         rivals = inquiry.assessed * np.sqrt(inquiry.confidence) * (inquiry.members == 0)
         for kind, vectors in self._vectors.items():
             name = f"signatures.{kind}"
-            cosine = columns[f"{name}.cosine"] = vectors.cosine(inquiry.members)
-            columns[f"{name}.anchors"] = cosine if inquiry.round == 1 else vectors.cosine(inquiry.anchors)
-            mean, columns[f"{name}.best"] = vectors.precision(inquiry.members)
+            overlap = vectors.overlap(inquiry.members)
+            cosine = columns[f"{name}.cosine"] = overlap.cosine()
+            columns[f"{name}.anchors"] = cosine if inquiry.round == 1 else vectors.overlap(inquiry.anchors).cosine()
+            mean, columns[f"{name}.best"] = overlap.precision()
             columns[f"{name}.mean"] = mean / (np.average(mean, weights=inquiry.members) + mean + 1e-4)
             if rivals.any():
-                columns[f"{name}.margin"] = cosine - vectors.cosine(rivals)
+                columns[f"{name}.margin"] = cosine - vectors.overlap(rivals).cosine()
             if kind.endswith("words"):
                 last_words = np.array([phrase[-1] for phrase in inquiry.pool.phrases], np.uint64)
                 columns[f"{name}.company"] = np.sqrt(vectors.weighed_share(last_words, inquiry.members))
             if kind in _SHOWN:
-                columns[_SHOWN[kind]] = 1 - vectors.divergence(inquiry.members)
+                columns[_SHOWN[kind]] = 1 - overlap.divergence()
         return columns
 
     def likeness(self, rows: Ints) -> Floats:
@@ -75,8 +77,7 @@ class Signatures:
             yield "words", *_nearby_words(text)
             yield "pages", text.owners, mix(corpus.get("documents.content", text.documents))
             owners, pages = titled_documents(corpus, intake.keys)
-            starts, ends = corpus.bounds(corpus.get("documents.lead", pages))
-            lead = corpus.excerpts(starts, np.minimum(ends, starts + _LEAD_WORDS))
+            lead = corpus.leads(pages, _LEAD_WORDS)
             words = ~has(lead.traits, t.NOT_A_WORD)
             yield "definition", owners[lead.owners[words]], lead.words[words]
         if index.queries.size("tokens"):
@@ -89,7 +90,7 @@ class Signatures:
 def _contexts(mentions: Mentions) -> tuple[Ints, Keys]:
     """Prefixes and postfixes of one and two tokens, and the pair that brackets the name."""
     left, right = (
-        np.where(has(bits[:, :2], t.NUMBER), np.uint64(4), words[:, :2])
+        np.where(has(bits[:, :2], t.NUMBER), _ANY_NUMBER, words[:, :2])
         for words, bits in ((mentions.left_words, mentions.left_traits), (mentions.right_words, mentions.right_traits))
     )
     before, after = mix(left[:, 0] + np.uint64(1)), mix(right[:, 0] + np.uint64(2))
@@ -98,19 +99,25 @@ def _contexts(mentions: Mentions) -> tuple[Ints, Keys]:
 
 
 def _nearby_words(mentions: Mentions) -> tuple[Ints, Keys]:
-    rows, columns = np.nonzero(~has(np.hstack([mentions.left_traits, mentions.right_traits]), t.NOT_A_WORD))
-    return mentions.owners[rows], np.hstack([mentions.left_words, mentions.right_words])[rows, columns]
+    rows, features = [], []
+    for words, bits in ((mentions.left_words, mentions.left_traits), (mentions.right_words, mentions.right_traits)):
+        at = np.flatnonzero(~has(bits, t.NOT_A_WORD))
+        rows.append(mentions.owners.take(at // REACH))
+        features.append(words.take(at))
+    return np.concatenate(rows), np.concatenate(features)
 
 
 def _spelling(intake: Intake) -> tuple[Ints, Keys]:
-    rows, features = [], []
-    for row, name in enumerate(intake.names):
-        words = name.lower().split() or [""]
-        parts = [f"{words[-1][-length:]}$" for length in (2, 3, 4)] + [
-            f"^{words[0][:3]}",
-            f"^{words[0]} ",
-            f" {words[-1]}$",
-        ]
-        rows += [row] * (len(parts) + len(words))
-        features += [crc32(part.encode("utf-8", "replace")) for part in (*parts, *words)]
-    return np.array(rows, np.int64), mix(np.array(features, np.uint64))
+    """Each word of a name, its first and last words, and the letters that it begins and ends with."""
+    text = "".join([" ".join(name.lower().split() or ["?"]) + "\n" for name in intake.names])
+    letters = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    ends = np.flatnonzero((letters == ord(" ")) | (letters == ord("\n")))
+    starts, is_last = np.append(0, ends[:-1] + 1), letters[ends] == ord("\n")
+    rows, is_first = offsets_of(is_last)[:-1], shifted(is_last, -1)
+    spans = [(rows, starts, ends), take_rows((rows, starts, ends), is_first), take_rows((rows, starts, ends), is_last)]
+    spans.append(take_rows((rows, starts, np.minimum(ends, starts + 3)), is_first))
+    kinds = [0, 1, 2, 3, 4, 4, 4]
+    spans += [take_rows((rows, np.maximum(starts, ends - length), ends), is_last) for length in (2, 3, 4)]
+    rows, starts, ends = map(np.concatenate, zip(*spans, strict=True))
+    marks = np.repeat(np.array(kinds, np.uint64), [len(span[0]) for span in spans])
+    return rows, mix(span_keys(mix(letters), starts, ends - starts) + marks)

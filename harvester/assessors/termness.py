@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Keys, max_by, offsets_of, order_by, run_starts, spread, sum_by
-from harvester.index.search import CAPITALISED, term_counts, titled_documents, word_counts
+from harvester.arrays import Floats, Keys, max_by, offsets_of, spread, take_rows, tally
+from harvester.index.search import CAPITALISED, PLURAL, count_variants, term_counts, titled_documents, word_counts
 from harvester.inquiry.columns import IntakeColumns
 from harvester.inquiry.mentions import Mentions
-from harvester.inquiry.outlines import outline_shares, outlines
+from harvester.inquiry.outlines import outline_shares
 from harvester.inquiry.pool import Intake
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
@@ -18,6 +19,7 @@ from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has
 
+_DIGIT = re.compile(r"\d")
 # Signals whose distance from the members' is given on its own, and not only in the mean.
 _COMPARED = frozenset(
     f"termness.{name}"
@@ -51,21 +53,18 @@ class Termness:
         # Members resemble each other in these, whatever the class's usual values are.
         members = self._inquiry.members
         if members.any():
-            distances = []
-            for name, values in list(columns.items()):
-                centre = np.average(values, weights=members)
-                width = np.sqrt(np.average((values - centre) ** 2, weights=members) + 0.3 * values.var() + 1e-4)
-                distances.append(np.minimum(np.abs(values - centre) / width, 4))
-                if name in _COMPARED:
-                    columns[f"{name}_unlike"] = distances[-1] / 2
-            columns["termness.unlike"] = np.mean(distances, axis=0)
-            owners, first = self._inquiry.pool.mention_column("first_traits")
-            last = self._inquiry.pool.mention_column("last_traits")[1]
-            lengths = np.array(list(map(len, self._inquiry.pool.phrases)))[owners]
-            fits = outline_shares(self._inquiry)[outlines(first, last, lengths)]
-            columns["termness.outline"] = np.sqrt(
-                sum_by(owners, fits, len(members)) / (sum_by(owners, None, len(members)) + 1e-9)
-            )
+            names, values = list(columns), np.array(list(columns.values()))
+            rows = members.nonzero()[0]
+            weights = members[rows] / members.sum()
+            offsets = np.abs(values - (values[:, rows] * weights).sum(axis=1, keepdims=True))
+            widths = np.sqrt((offsets[:, rows] ** 2 * weights).sum(axis=1) + 0.3 * values.var(axis=1) + 1e-4)
+            distances = np.minimum(offsets / widths[:, None], 4)
+            columns |= {
+                f"{name}_unlike": row / 2 for name, row in zip(names, distances, strict=True) if name in _COMPARED
+            }
+            columns["termness.unlike"] = distances.mean(axis=0)
+            outlines = np.concatenate([intake.text.outlines for intake in self._inquiry.pool.intakes])
+            columns["termness.outline"] = np.sqrt(np.einsum("no,o->n", outlines, outline_shares(self._inquiry)))
         return columns
 
     def _measure(self, intake: Intake) -> dict[str, Floats]:
@@ -78,7 +77,7 @@ class Termness:
         columns = {
             "length": np.log(lengths),
             "letters": np.log1p([len(name) for name in intake.names]),
-            "digits": np.array([any(map(str.isdigit, name)) for name in intake.names], float),
+            "digits": np.array([_DIGIT.search(name) is not None for name in intake.names], float),
             "cohesion": np.sqrt(hits / (rarest + 1)),
         }
         if in_text:
@@ -112,8 +111,8 @@ class Termness:
             "listed_share": np.sqrt(counts.listed / (counts.items + 1)),
             "titled": titled,
             "proper": (intake.variants & CAPITALISED > 0).astype(float),
-            "capital_share": (intake.counts[:, 1] + intake.counts[:, 3]) / np.maximum(total, 1),
-            "plural_share": (intake.counts[:, 2] + intake.counts[:, 3]) / np.maximum(total, 1),
+            "capital_share": count_variants(intake.counts, CAPITALISED) / np.maximum(total, 1),
+            "plural_share": count_variants(intake.counts, PLURAL) / np.maximum(total, 1),
             "variant_share": intake.hits / np.maximum(total, 1),
             "upper": text.mean(has(text.first_traits, t.UPPER)),
             "last_capital": text.mean(has(text.last_traits, t.CAPITAL)),
@@ -150,8 +149,6 @@ def _edges(mentions: Mentions) -> dict[str, Floats]:
 
 def _commonest_share(mentions: Mentions, keys: Keys) -> Floats:
     """The share of each name's mentions that have its commonest key. Zero is no key."""
-    order = order_by(mentions.owners, keys)
-    order = order[keys[order] > 0]
-    firsts = run_starts(mentions.owners[order], keys[order])
-    counts = sum_by(np.cumsum(firsts) - 1, None, 0)
-    return np.asarray(max_by(mentions.owners[order][firsts], counts, mentions.count) / (mentions.sizes + 0.5))
+    owners, keys = take_rows((mentions.owners, keys), keys > 0)
+    pairs, counts = tally(owners << 40 | (keys >> np.uint64(24)).view(np.int64))
+    return np.asarray(max_by(pairs >> 40, counts, mentions.count) / (mentions.sizes + 0.5))

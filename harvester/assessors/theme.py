@@ -20,7 +20,7 @@ class ThemeFit:
         if not inquiry.theme or not inquiry.members.any():
             return {}
         owners, documents = inquiry.pool.mention_column("documents")
-        scores = inquiry.theme.of_documents(documents)
+        scores = inquiry.theme.relevance_of(documents)
         mean = sum_by(owners, scores, names) / np.maximum(sum_by(owners, None, names), 1)
         best = max_by(owners, scores, names)
         return {

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Keys, locate, max_by, offsets_of, pick
+from harvester.arrays import Floats, Keys, first_rows, locate, max_by, offsets_of, pick, tally
 from harvester.index.corpus import Corpus
 from harvester.index.search import titled_documents
 from harvester.inquiry.columns import IntakeColumns
 from harvester.inquiry.pool import Intake
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
-from harvester.inquiry.topic import Places, Topic, tally
+from harvester.inquiry.topic import Places, Topic
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import span_keys
@@ -54,7 +54,9 @@ class Topicality:
         for name, (keys, counts, scale) in self._nearby.items():
             near = pick(counts, locate(keys, intake.keys))
             share = np.minimum(near * scale / (hits + 3), 1)
-            usual = len(getattr(topic, name, topic.whole).starts) * 2 * _REACH / topic.corpus.size("tokens")
+            usual = (
+                len((topic.head if name == "head" else topic.whole).starts) * 2 * _REACH / topic.corpus.size("tokens")
+            )
             columns[f"topicality.{name}_count"] = np.log1p(near)
             columns[f"topicality.{name}_share"] = np.sqrt(share)
             columns[f"topicality.{name}_lift"] = np.log1p(near / (hits * usual + 0.3))
@@ -62,17 +64,16 @@ class Topicality:
         if is_log:
             return columns
 
-        pages = locate(topic.documents, mentions.documents)
+        pages = topic.places_of(mentions.documents)
         owners, own_pages = titled_documents(topic.corpus, intake.keys)
         for name in ("whole_density", "head_density", "modifier_density", "title_match", "relevance"):
             values = pick(getattr(topic, name), pages)
             columns[f"topicality.{name}_mean"] = np.sqrt(mentions.mean(values))
             columns[f"topicality.{name}_best"] = max_by(mentions.owners, values, mentions.count)
             columns[f"topicality.{name}_own"] = max_by(
-                owners, topic.of_documents(getattr(topic, name), own_pages), mentions.count
+                owners, pick(getattr(topic, name), topic.places_of(own_pages)), mentions.count
             )
-        starts, ends = topic.corpus.bounds(topic.corpus.get("documents.lead", own_pages))
-        heads, shares = topic.match(topic.corpus.excerpts(starts, np.minimum(ends, starts + _DEFINING_WORDS)))
+        heads, shares = topic.match(topic.corpus.leads(own_pages, _DEFINING_WORDS))
         columns["topicality.defined_head"] = max_by(owners, heads, mentions.count)
         columns["topicality.defined"] = max_by(owners, shares**2, mentions.count)
         label = topic.labels[0]
@@ -86,8 +87,7 @@ class Topicality:
 
 def _count_near(corpus: Corpus, places: Places) -> tuple[Keys, Floats, float]:
     """Every short phrase within reach of a sample of places, its count, and what the sample stands for."""
-    _, once = np.unique(corpus.get("passages.content", places.passages[: 2 * _WINDOWS]), return_index=True)
-    once = np.sort(once)[:_WINDOWS]
+    once = first_rows(corpus.get("passages.content", places.passages[: 2 * _WINDOWS]))[:_WINDOWS]
     text = corpus.around(places.starts[once], places.ends[once], _REACH, _REACH)
     negators = offsets_of(has(text.traits, t.NEGATOR))
     at = np.flatnonzero(has(text.traits, t.INSIDE))

@@ -2,105 +2,148 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, best_by, run_starts, spread, sum_by
+from harvester.arrays import Floats, Ints, Keys, best_by, run_lengths, run_starts, spread, sum_by, tally
 
-_ROW_BITS = 24
+# An entry is one number that sorts by feature: the feature's leading bits, then the name's row, then the count.
+_ROW_BITS, _COUNT_BITS = 20, 10
+_FEATURE_SHIFT = np.uint64(_ROW_BITS + _COUNT_BITS)
+
+
+def _unpack(entries: Keys) -> tuple[Ints, Floats]:
+    """Rows and counts."""
+    signed = entries.view(np.int64)
+    return signed >> _COUNT_BITS & (1 << _ROW_BITS) - 1, (signed & (1 << _COUNT_BITS) - 1).astype(np.float64)
+
+
+@dataclass(frozen=True, slots=True)
+class _Shared:
+    """The entries of the features that several names have, in order of feature."""
+
+    holders: Ints  # for each feature
+    firsts: Ints
+    features: Ints  # for each entry
+    rows: Ints
+    counts: Floats
+    values: Floats  # tf-idf, in a vector of length 1
+    totals: Floats  # for each name: the sum of its counts
+    private: Floats  # and the squared length of the part that is its alone
 
 
 class Vectors:
-    """Counts of hashed features. Features that only one name has are kept in the norms alone."""
+    """Counts of hashed features."""
 
     def __init__(self) -> None:
-        self._packed: Keys = np.empty(0, np.uint64)
-        self._counts: Floats = np.empty(0, np.float32)
-        self._size = -1
+        self._entries: Keys = np.empty(0, np.uint64)
+        self._totals: Floats = np.empty(0)
+        self._shared: _Shared | None = None
 
     def add(self, rows: Ints, features: Keys) -> None:
         """Each pair is one sighting. The rows must be new."""
-        packed = np.sort(features >> np.uint64(_ROW_BITS) << np.uint64(_ROW_BITS) | rows.astype(np.uint64))
-        firsts = np.flatnonzero(run_starts(packed))
-        places = np.searchsorted(self._packed, packed[firsts])
-        self._packed = np.insert(self._packed, places, packed[firsts])
-        self._counts = np.insert(self._counts, places, np.diff(firsts, append=len(packed)))
-        self._size = -1
+        pairs, counts = tally(features >> _FEATURE_SHIFT << _FEATURE_SHIFT | (rows << _COUNT_BITS).astype(np.uint64))
+        entries = pairs | np.minimum(counts, (1 << _COUNT_BITS) - 1).view(np.uint64)
+        totals = sum_by(*_unpack(entries), len(self._totals))
+        totals[: len(self._totals)] += self._totals
+        self._entries, self._totals, self._shared = np.concatenate([self._entries, entries]), totals, None
+        self._entries.sort(kind="stable")  # which only has to merge the two
 
-    def _prepare(self, size: int) -> None:
-        if size == self._size:
-            return
-        self._size = size
-        rows = (self._packed & np.uint64((1 << _ROW_BITS) - 1)).astype(np.int64)
-        opens = run_starts(self._packed >> np.uint64(_ROW_BITS))
-        holders = np.diff(np.flatnonzero(opens), append=len(rows))
-        frequency = np.repeat(holders, holders)
-        values = np.sqrt(self._counts) * np.log((size + 1) / frequency.astype(np.float32))
-        self._totals = sum_by(rows, self._counts, size)
-        norms = np.sqrt(sum_by(rows, values**2, size)) + 1e-9
-        shared = frequency > 1
-        self._rows, self._features = rows[shared], np.cumsum(opens[shared]) - 1
-        self._holders = frequency[shared]
-        self._values = values[shared] / norms[self._rows]
-        self._shares = self._counts[shared] / self._totals[self._rows]
-
-    def _of_others(self, values: Floats, weights: Floats) -> tuple[Ints, Floats, Floats]:
-        """The entries whose feature some weighted name has; for each, the sum over the other names; and all sums."""
-        own = weights[self._rows] * values
-        sums = sum_by(self._features, own, 0)
-        others = sums[self._features] - own
-        live = np.flatnonzero(others > 1e-9)
-        return live, others[live], sums
-
-    def cosine(self, weights: Floats) -> Floats:
-        """Between each name's tf-idf vector and the weighted sum of the others'."""
-        self._prepare(len(weights))
-        live, others, sums = self._of_others(self._values, weights)
-        dots = sum_by(self._rows[live], self._values[live] * others, len(weights))
-        unshared = weights**2 * (self._totals > 0) * (1 - sum_by(self._rows, self._values**2, len(weights)))
-        squared = np.square(sums).sum() + unshared.sum() - 2 * weights * dots - weights**2 * (self._totals > 0)
-        return np.asarray(dots / np.sqrt(np.maximum(squared, 1e-6)))
+    def overlap(self, weights: Floats) -> Overlap:
+        return Overlap(self._prepared(len(weights)), weights)
 
     def cosines(self, rows: Ints, size: int) -> Floats:
         """Between every name and each of some rows."""
         from scipy import sparse
 
-        self._prepare(size)
-        shape = size, int(self._features.max(initial=0)) + 1
-        matrix = sparse.csr_array((self._values, (self._rows, self._features)), shape=shape)
+        shared = self._prepared(size)
+        matrix = sparse.csr_array(
+            (shared.values, (shared.rows, shared.features)), shape=(size, len(shared.holders) + 1)
+        )
         cosines = (matrix @ matrix[rows].T).toarray()
         cosines[rows, np.arange(len(rows))] = 1
         return np.asarray(cosines)
 
-    def divergence(self, weights: Floats) -> Floats:
+    def weighed_share(self, features: Keys, weights: Floats) -> Floats:
+        """Where each name is itself a feature: the weighted share of a name's sightings that are other names."""
+        named = np.flatnonzero(weights)
+        named = named[best_by(features[named], weights[named])]
+        low = features[named] >> _FEATURE_SHIFT << _FEATURE_SHIFT
+        starts, ends = (np.searchsorted(self._entries, edge) for edge in (low, low + (np.uint64(1) << _FEATURE_SHIFT)))
+        entries, owners = spread(starts, ends - starts)
+        rows, counts = _unpack(self._entries[entries])
+        others = features[rows] != features[named[owners]]
+        shares = sum_by(rows, counts * weights[named[owners]] * others, len(weights))
+        return np.asarray(shares / (self._prepared(len(weights)).totals + 3))
+
+    def _prepared(self, size: int) -> _Shared:
+        if self._shared and len(self._shared.totals) == size:
+            return self._shared
+        opens = run_starts(self._entries >> _FEATURE_SHIFT)
+        kept = np.flatnonzero(~(opens & np.append(opens[1:], True)[: len(opens)]))
+        rows, counts = _unpack(self._entries.take(kept))
+        firsts = np.flatnonzero(opens.take(kept))
+        holders = run_lengths(firsts, len(kept))
+        features = np.arange(len(holders)).repeat(holders)
+        squares = np.square(np.log((size + 1) / holders)).take(features) * counts
+        totals = np.append(self._totals, np.zeros(size - len(self._totals)))
+        private = (totals - sum_by(rows, counts, size)) * np.log(size + 1) ** 2
+        scales = 1 / (sum_by(rows, squares, size) + private + 1e-18)
+        squares *= scales.take(rows)
+        self._shared = _Shared(holders, firsts, features, rows, counts, np.sqrt(squares), totals, private * scales)
+        return self._shared
+
+
+class Overlap:
+    """What each name has in common with a weighted set of names, itself left out."""
+
+    def __init__(self, shared: _Shared, weights: Floats) -> None:
+        self._shared, self._weights = shared, weights * (shared.totals > 0)
+        self._weighted = np.flatnonzero((weights > 0).take(shared.rows))
+        self._entry_weights = weights.take(shared.rows.take(self._weighted))
+        self._features = shared.features.take(self._weighted)
+
+    def cosine(self) -> Floats:
+        """Between each name's tf-idf vector and the weighted sum of the others'."""
+        shared, weights = self._shared, self._weights
+        sums = self._sum_by_feature(shared.values.take(self._weighted))
+        dots = sum_by(shared.rows, shared.values * sums.take(shared.features), len(weights))
+        dots = np.maximum(dots - weights * (1 - shared.private), 0)
+        dots *= dots > 1e-12  # what is left of a name's own part is rounding
+        squared = np.square(sums).sum() + (weights**2 * shared.private).sum() - 2 * weights * dots - weights**2
+        return np.asarray(dots / np.sqrt(np.maximum(squared, 1e-6)))
+
+    def divergence(self) -> Floats:
         """Jensen-Shannon divergence in bits, between each name's distribution and the weighted mean of the others'."""
-        self._prepare(len(weights))
-        weights = weights * (self._totals > 0)
-        live, others, _ = self._of_others(self._shares, weights)
-        rows = self._rows[live]
-        p, q = self._shares[live], others / (weights.sum() - weights)[rows]
+        shared, weights, (rows, features, shares) = self._shared, self._weights, self._live
+        own = shared.counts.take(self._weighted) / shared.totals.take(shared.rows.take(self._weighted))
+        others = self._sum_by_feature(own).take(features) - weights.take(rows) * shares
+        live = np.flatnonzero(others > 1e-9)
+        rows, p = rows.take(live), shares.take(live)
+        q = others.take(live) / (weights.sum() - weights).take(rows)
         # Features that only one side has contribute their whole mass, so only shared ones lower it from 1.
         saved = p * np.log2(1 + q / p) + q * np.log2(1 + p / q)
         return np.asarray(1 - sum_by(rows, saved, len(weights)) / 2)
 
-    def weighed_share(self, features: Keys, weights: Floats) -> Floats:
-        """Where each name is itself a feature: the weighted share of a name's sightings that are other names."""
-        self._prepare(len(weights))
-        shift, named = np.uint64(_ROW_BITS), np.flatnonzero(weights)
-        named = named[best_by(np.unique(features[named], return_inverse=True)[1], weights[named])]
-        low = features[named] >> shift << shift
-        starts, ends = np.searchsorted(self._packed, low), np.searchsorted(self._packed, low + (np.uint64(1) << shift))
-        entries, owners = spread(starts, ends - starts)
-        rows = (self._packed[entries] & np.uint64((1 << _ROW_BITS) - 1)).astype(np.int64)
-        others = features[rows] != features[named[owners]]
-        return np.asarray(
-            sum_by(rows, self._counts[entries] * weights[named[owners]] * others, len(weights)) / (self._totals + 3)
-        )
+    def precision(self) -> tuple[Floats, Floats]:
+        """Of the other names that have each feature, what share are weighted? Each name's mean and soft maximum."""
+        weights, (rows, features, shares) = self._weights, self._live
+        purity = np.maximum(self._sum_by_feature(1.0).take(features) - weights.take(rows), 0)
+        purity /= (self._shared.holders + 1.0).take(features)
+        mean = sum_by(rows, shares * purity, len(weights))
+        purity *= purity
+        return mean, sum_by(rows, purity * purity, len(weights)) ** 0.25
 
-    def precision(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Of the other names that have each feature, what share are members? Each name's mean and its soft maximum."""
-        self._prepare(len(weights))
-        live, others, _ = self._of_others(np.ones(1), weights)
-        rows, shares = self._rows[live], others / (self._holders[live] + 1.0)
-        squares = shares * shares
-        mean = sum_by(rows, self._shares[live] * shares, len(weights))
-        return mean, sum_by(rows, squares * squares, len(weights)) ** 0.25
+    @cached_property
+    def _live(self) -> tuple[Ints, Ints, Floats]:
+        """The entries whose feature a weighted name has: their rows, features, and shares of their names' counts."""
+        shared, features = self._shared, self._features[run_starts(self._features)]
+        entries, owners = spread(shared.firsts.take(features), shared.holders.take(features))
+        rows = shared.rows.take(entries)
+        return rows, features.take(owners), shared.counts.take(entries) / shared.totals.take(rows)
+
+    def _sum_by_feature(self, values: Floats | float) -> Floats:
+        """From a value for each entry of a weighted name."""
+        return sum_by(self._features, self._entry_weights * values, len(self._shared.holders))

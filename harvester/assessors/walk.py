@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, sum_by
+from harvester.arrays import Floats, Ints, distinct, sum_by
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
 
@@ -20,7 +20,7 @@ def walk_with_restart(left: Ints, right: Ints, weights: Floats, start: Floats, r
     chances = (1 - restart) * weights / sum_by(origins, weights, len(start))[origins]
     place = start
     for _ in range(steps):
-        place = restart * start + sum_by(targets, place[origins] * chances, len(start))
+        place = restart * start + sum_by(targets, place.take(origins) * chances, len(start))
     return place
 
 
@@ -43,7 +43,7 @@ class RandomWalk:
             nodes += len(findings.sizes)
         if on_pages:
             sources, documents = map(np.concatenate, zip(*on_pages, strict=True))
-            pages, page = np.unique(documents, return_inverse=True)
+            pages, _, page = distinct(documents)
             edges.append((sources, page + nodes, np.full(len(page), 0.5)))
             nodes += len(pages)
         left, right, weights = map(np.concatenate, zip(*edges, strict=True))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, offsets_of, spread
+from harvester.arrays import Ints, Keys, Mask, mask_of, offsets_of, spread, take_rows
 from harvester.index.corpus import Excerpts
 from harvester.model.rules import Template
 from harvester.text import traits as t
@@ -29,7 +30,7 @@ class RuleMatches(NamedTuple):
     instances: Ints  # the phrase next to the rule's words
 
     def where(self, rows: Ints) -> RuleMatches:
-        return RuleMatches(*(column[rows] for column in self))
+        return RuleMatches(*take_rows(self, rows))
 
 
 class RuleMatcher:
@@ -51,18 +52,42 @@ class RuleMatcher:
         self._phrase_at[tokens] = phrases
 
     def matches(self) -> RuleMatches:
-        found = [self._match(number, template) for number, template in enumerate(self._templates)]
-        return RuleMatches(*map(np.concatenate, zip(*found, strict=True)))
+        bits, phrases = self._text.traits, self.phrases
+        numbers, left, right = self._find_wordings()
+        class_first, plural, coordinated = self._flags("class_first", "plural", "coordinated")
+        label, instance = np.where(class_first[numbers], (left, right), (right, left))
+        if self._language.head_first:  # a verb may stand before the head, so each word is tried
+            heads, rows = spread(phrases.starts[label], phrases.ends[label] - phrases.starts[label])
+            numbers, label, instance = numbers[rows], label[rows], instance[rows]
+        else:
+            heads = np.where(class_first[numbers], phrases.ends[label] - 1, self._heads(label, plural[numbers]))
+        class_first, plural, coordinated = class_first[numbers], plural[numbers], coordinated[numbers]
+        label_starts = phrases.starts[label]
+        good = (heads >= 0) & np.where(plural, self._plural[heads], ~has(bits[heads], t.PLURAL))
+        good &= ~has(bits[label_starts - 1], t.NEGATOR)
+        good &= ~(has(bits[label_starts - 2], t.NEGATOR) & has(bits[label_starts - 1], t.STOP))
+        good &= ~coordinated | (phrases.sizes[phrases.lists[instance]] > 1)
+
+        opener = phrases.list_starts[phrases.lists[instance]] - 1
+        opener -= has(bits[opener], t.ARTICLE)
+        subjects = phrases.starts[instance]
+        alone = (phrases.ends[instance] == subjects + 1) & ~has(bits[subjects], t.CAPITAL)
+        # In "the mayor of Rome is a lawyer", Rome is not the subject.
+        no_subject = has(bits[opener], t.PREPOSITION) | (
+            alone & np.isin(self._text.words[subjects], _stand_ins(self._language))
+        )
+        good &= class_first | ~(has(bits[opener], t.NEGATOR) | (~plural & no_subject))
+        edges = phrases.ends[label] - 1 if self._language.head_first else label_starts
+        return RuleMatches(numbers, edges, heads, instance).where(good)
 
     def instances(self, matches: RuleMatches) -> Readings:
         """The readings of each match's instances, owned by the match."""
         parts = []
-        flags = np.array([(rule.class_first, rule.plural, rule.proper) for rule in self._templates])[matches.templates]
+        class_first, plural, proper = self._flags("class_first", "plural", "proper")[:, matches.templates]
         for follows in (True, False):
-            rows = np.flatnonzero(flags[:, 0] == follows)
+            rows = np.flatnonzero(class_first == follows)
             lists = self.phrases.lists[matches.instances[rows]]
-            chosen = np.zeros(len(self.phrases.sizes), bool)
-            chosen[lists] = True
+            chosen = mask_of(lists, len(self.phrases.sizes))
             readings = self.phrases.readings(chosen, bounded_left=follows, bounded_right=not follows)
             firsts, lasts = (np.searchsorted(readings.owners, lists, side) for side in ("left", "right"))
             at, owners = spread(firsts, lasts - firsts)
@@ -71,73 +96,60 @@ class RuleMatcher:
             beyond = readings.starts - self.phrases.starts[nearest]
             if not follows:
                 beyond = self.phrases.ends[nearest] - readings.starts - readings.lengths
-            kept = (beyond == 0) | ((beyond > 0) & flags[readings.owners, 1])
-            kept &= ~flags[readings.owners, 2] | has(self._text.traits[readings.starts], t.CAPITAL)
+            kept = (beyond == 0) | ((beyond > 0) & plural[readings.owners])
+            kept &= ~proper[readings.owners] | has(self._text.traits[readings.starts], t.CAPITAL)
             parts.append(readings.where(kept))
         return combine(parts)
+
+    def _flags(self, *names: str) -> Mask:
+        return np.array([[getattr(template, name) for template in self._templates] for name in names], bool)
 
     def _find(self, words: Phrase) -> Ints:
         if words not in self._places:
             if len(words) == 1:
-                self._places[words] = np.flatnonzero(self._text.words == np.uint64(words[0]))
-            else:
+                self._places[words] = (self._text.words == np.uint64(words[0])).nonzero()[0]
+            elif len(starts := self._find(words[:-1])):
                 # The text ends in a break, which is no word, so the next position always exists.
-                starts = self._find(words[:-1])
                 self._places[words] = starts[self._text.words[starts + len(words) - 1] == np.uint64(words[-1])]
+            else:
+                return starts
         return self._places[words]
 
-    def _stands_at(self, words: Phrase, starts: Ints) -> Mask:
-        return np.isin(starts, self._find(words)) if words else np.ones(len(starts), bool)
-
-    def _match(self, number: int, template: Template) -> RuleMatches:
-        bits, phrases = self._text.traits, self.phrases
-        parts = []
-        for (before, after), betweens in _compile(template, self._language).items():
-            places = [self._find(between) for between in betweens]
-            starts = np.concatenate(places)
-            ends = starts + np.repeat(list(map(len, betweens)), list(map(len, places)))
-            left, right = self._phrase_before(starts), self._phrase_after(ends)
-            both = (left >= 0) & (right >= 0) & (left != right)
-            left, right = left[both], right[both]
-            worded = self._stands_at(before, phrases.starts[left] - len(before)) & self._stands_at(
-                after, phrases.ends[right]
-            )
-            parts.append((left[worded], right[worded]))
-        left, right = map(np.concatenate, zip(*parts, strict=True))
-        label, instance = (left, right) if template.class_first else (right, left)
-        if self._language.head_first:  # a verb may stand before the head, so each word is tried
-            heads, rows = spread(phrases.starts[label], phrases.ends[label] - phrases.starts[label])
-            label, instance = label[rows], instance[rows]
-        else:
-            heads = self._heads(label, template)
-        label_starts = phrases.starts[label]
-        good = (heads >= 0) & (self._plural[heads] if template.plural else ~has(bits[heads], t.PLURAL))
-        good &= ~has(bits[label_starts - 1], t.NEGATOR)
-        good &= ~(has(bits[label_starts - 2], t.NEGATOR) & has(bits[label_starts - 1], t.STOP))
-        if template.coordinated:
-            good &= phrases.sizes[phrases.lists[instance]] > 1
-        if not template.class_first:
-            opener = phrases.list_starts[phrases.lists[instance]] - 1
-            opener -= has(bits[opener], t.ARTICLE)
-            good &= ~has(bits[opener], t.NEGATOR)
-            if not template.plural:  # in "the mayor of Rome is a lawyer", Rome is not the subject
-                good &= ~has(bits[opener], t.PREPOSITION)
-                subjects = phrases.starts[instance]
-                alone = (phrases.ends[instance] == subjects + 1) & ~has(bits[subjects], t.CAPITAL)
-                good &= ~(alone & np.isin(self._text.words[subjects], _stand_ins(self._language)))
-        edges = phrases.ends[label] - 1 if self._language.head_first else label_starts
-        return RuleMatches(np.full(len(label), number), edges, heads, instance).where(good)
+    def _find_wordings(self) -> tuple[Ints, Ints, Ints]:
+        """Wherever a rule's words stand between two phrases: the rule, and the phrases on the left and right."""
+        wordings = [
+            (number, *wording)
+            for number, template in enumerate(self._templates)
+            for wording in _compile(template, self._language)
+            if len(self._find(wording[1]))
+        ]
+        places = [self._find(between) for _, _, between, _ in wordings]
+        which = np.arange(len(wordings)).repeat(list(map(len, places)))
+        starts = np.concatenate([np.empty(0, np.int64), *places])
+        ends = starts + np.array([len(between) for _, _, between, _ in wordings], np.int64)[which]
+        left, right = self._phrase_before(starts), self._phrase_after(ends)
+        which, left, right = take_rows((which, left, right), (left >= 0) & (right >= 0) & (left != right))
+        worded, words = np.ones(len(which), bool), self._text.words
+        edges = which.searchsorted(np.arange(len(wordings) + 1)).tolist()
+        for (_, before, _, after), (first, last) in zip(wordings, pairwise(edges), strict=True):
+            for place, word in enumerate(before, -len(before)) if first < last else ():
+                worded[first:last] &= words.take(
+                    self.phrases.starts[left[first:last]] + place, mode="wrap"
+                ) == np.uint64(word)
+            for place, word in enumerate(after) if first < last else ():
+                worded[first:last] &= words.take(
+                    self.phrases.ends[right[first:last]] + place, mode="wrap"
+                ) == np.uint64(word)
+        numbers = np.array([wording[0] for wording in wordings], np.int64)
+        return numbers[which[worded]], left[worded], right[worded]
 
     def _phrase_before(self, positions: Ints) -> Ints:
         """Passing over quotation marks, and an aside in brackets."""
-        bits = self._text.traits
-        at = positions - 1
-        while len(
-            skip := np.flatnonzero(
-                has(bits[at], t.QUOTE) | (has(bits[at], t.BRACKETED) & ~has(bits[positions], t.BRACKETED))
-            )
-        ):
-            at[skip] -= 1
+        bits, at = self._text.traits, positions - 1
+        passed = np.where(has(bits[positions], t.BRACKETED), t.QUOTE, t.QUOTE | t.BRACKETED)
+        pending = np.arange(len(at))
+        while len(pending := pending[bits[at[pending]] & passed[pending] != 0]):
+            at[pending] -= 1
         return np.asarray(self._phrase_at[at])
 
     def _phrase_after(self, positions: Ints) -> Ints:
@@ -145,23 +157,18 @@ class RuleMatcher:
             positions = positions + has(self._text.traits[positions], t.ARTICLE | t.QUOTE)
         return np.asarray(self._phrase_at[positions])
 
-    def _heads(self, labels: Ints, template: Template) -> Ints:
+    def _heads(self, labels: Ints, plural: Mask) -> Ints:
         """A phrase after the rule's words may run on into a verb, so its head need not be its last word."""
         starts, ends = self.phrases.starts[labels], self.phrases.ends[labels]
-        if template.class_first:
-            return np.asarray(ends - 1)
         tokens, owners = spread(starts, ends - starts)
-        bits = self._text.traits[tokens]
+        bits, firsts = self._text.traits[tokens], offsets_of(ends - starts)[owners]
         heads = np.full(len(labels), -1)
-        if template.plural:
-            plural = self._plural[tokens] & ~(has(bits, t.CAPITAL) & (tokens < ends[owners] - 1))
-            heads[owners[plural][::-1]] = tokens[plural][::-1]
-        else:
-            nouns = offsets_of(~has(bits, t.WEAK | t.CAPITAL))
-            after_noun = nouns[:-1] > nouns[offsets_of(ends - starts)[owners]]
-            verbs = offsets_of(has(bits, t.WEAK) & after_noun)
-            usable = (verbs[1:] == verbs[offsets_of(ends - starts)[owners]]) & ~has(bits, t.WEAK)
-            heads[owners[usable]] = tokens[usable]
+        nouns = offsets_of(~has(bits, t.WEAK | t.CAPITAL))
+        verbs = offsets_of(has(bits, t.WEAK) & (nouns[:-1] > nouns[firsts]))
+        last_noun = ~plural[owners] & (verbs[1:] == verbs[firsts]) & ~has(bits, t.WEAK)
+        heads[owners[last_noun]] = tokens[last_noun]
+        first_plural = plural[owners] & self._plural[tokens] & ~(has(bits, t.CAPITAL) & (tokens < ends[owners] - 1))
+        heads[owners[first_plural][::-1]] = tokens[first_plural][::-1]
         return heads
 
 
@@ -182,10 +189,6 @@ def _noun_like(template: Template, language: Language) -> list[Phrase]:
 
 
 @cache
-def _compile(template: Template, language: Language) -> dict[tuple[Phrase, Phrase], list[Phrase]]:
-    """The words between the two phrases, grouped by the words outside them."""
-    wordings: dict[tuple[Phrase, Phrase], list[Phrase]] = {}
-    for before, between, after in template.wordings:
-        outer = to_phrase(before, language), to_phrase(after, language)
-        wordings.setdefault(outer, []).append(to_phrase(between, language))
-    return wordings
+def _compile(template: Template, language: Language) -> list[tuple[Phrase, ...]]:
+    """Each wording's words before, between and after the two phrases."""
+    return [tuple(to_phrase(text, language) for text in wording) for wording in template.wordings]

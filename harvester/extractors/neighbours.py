@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, mix, rank_in_run, sum_by, top
+from harvester.arrays import Floats, Ints, distinct, first_rows, mix, rank_in_run, sum_by, top
 from harvester.index.search import term_counts, word_counts
 from harvester.inquiry.findings import Findings, Yield, join_yields
 from harvester.inquiry.outlines import outline_fit
@@ -48,7 +48,7 @@ class Neighbours:
             self._read_pages(inquiry.theme.best_documents(150))
 
         seen = join_yields(self._seen)
-        keys, firsts, same = np.unique(seen.keys, return_index=True, return_inverse=True)
+        keys, firsts, same = distinct(seen.keys)
         weights = np.append(inquiry.members, [0.5, 1.0])[seen.sources] * seen.shares
         best = seen.where(firsts)
         scores = self._surprise(best, sum_by(same, weights, len(keys)))
@@ -58,18 +58,14 @@ class Neighbours:
         texts = ["near the class"] * len(kept)
         return [Findings("neighbour", self._corpus, found, np.ones(len(kept)), texts, topics=topics)]
 
-    def _extent(self, documents: Ints) -> tuple[Ints, Ints]:
-        first = self._corpus.get("passages.start", self._corpus.get("documents.first", documents))
-        return first, first + self._corpus.get("documents.tokens", documents) - 1
-
     def _look_around(self, positions: Ints, owners: Ints) -> None:
         """Windows cross passages, since a table saved as text has a passage for each row."""
-        first, last = self._extent(self._corpus.document_at(positions))
+        first, last = self._corpus.extent(self._corpus.document_at(positions))
         self._collect(np.maximum(positions - _REACH, first), np.minimum(positions + _REACH, last), owners)
 
     def _read_pages(self, documents: Ints) -> None:
         documents = documents[~np.isin(documents, list(self._read))]
-        first, last = self._extent(documents)
+        first, last = self._corpus.extent(documents)
         last = np.minimum(last, first + _PAGE_TOKENS // 3)
         few = np.cumsum(last - first) < _PAGE_TOKENS
         self._read.update(documents[few].tolist())
@@ -88,14 +84,14 @@ class Neighbours:
         keys = span_keys(text.words, readings.starts, readings.lengths)
         shares = np.where(readings.fits == NATURAL, 1.0, 0.5)
         # Windows overlap, and a place counts once.
-        once = np.sort(np.unique(mix(places) + keys, return_index=True)[1])
+        once = first_rows(mix(places) + keys)
         self._seen.append(Yield(owners[readings.owners], keys, places, readings.lengths, shares).where(once))
 
     def _surprise(self, names: Yield, counts: Floats) -> Floats:
         corpus = self._corpus
-        rarest = np.minimum(
-            *(word_counts(corpus, corpus.words(at)) for at in (names.starts, names.starts + names.lengths - 1))
-        )
+        rarest, longer = word_counts(corpus, corpus.words(names.starts)), np.flatnonzero(names.lengths > 1)
+        last_words = corpus.words(names.starts[longer] + names.lengths[longer] - 1)
+        rarest[longer] = np.minimum(rarest[longer], word_counts(corpus, last_words))
         terms = term_counts(corpus, names.keys)
         # A phrase of common words that is never an item anywhere is seldom a name.
         usual = np.where(names.lengths == 1, rarest, np.minimum(rarest, 4 * terms.items + rarest**0.6))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, mix, sum_by, top
+from harvester.arrays import Floats, Ints, Keys, distinct, mask_of, mix, sum_by, top
 from harvester.index.corpus import Corpus
-from harvester.index.search import Matches, word_counts
+from harvester.index.search import ANY_VARIANT, Matches, word_counts
 from harvester.inquiry.boundaries import weigh_excerpts
-from harvester.inquiry.findings import Findings, Yield, join_yields
+from harvester.inquiry.findings import Findings, GatheredSources
 from harvester.inquiry.state import Inquiry
 from harvester.text import traits as t
 from harvester.text.phrases import has, noun_phrases
@@ -36,17 +36,14 @@ class _Learner:
         self._inquiry, self._corpus = inquiry, corpus
         self._is_log = corpus is inquiry.index.queries
         self._tried: set[tuple[bool, Phrase]] = set()
-        self._texts: list[str] = []
-        self._found: list[Yield] = []
+        self._sources = GatheredSources("query pattern" if self._is_log else "pattern", corpus, inquiry.muted)
 
     def propose(self) -> Findings:
         members = self._inquiry.leaders(100)
         if len(members):
             for precedes in (True, False):
                 self._learn(members, precedes)
-        found, texts = join_yields(self._found), list(self._texts)
-        sizes = sum_by(found.sources, found.shares, len(texts))
-        return Findings("query pattern" if self._is_log else "pattern", self._corpus, found, sizes, texts)
+        return self._sources.findings()
 
     def _learn(self, members: Ints, precedes: bool) -> None:
         phrases, support = self._shared_contexts(members, precedes)
@@ -54,8 +51,8 @@ class _Learner:
         precision = support / (matches.counts.sum(axis=1) + 10) ** 0.5
         kept = top(precision, _KEPT * (2 if self._is_log else 1))
         self._tried.update((precedes, phrases[row]) for row in kept.tolist())
-        hits = matches.sample(_HITS, np.where(np.isin(np.arange(len(phrases)), kept), 0b1111, 0))
-        _, firsts, sources = np.unique(hits.owners, return_index=True, return_inverse=True)
+        hits = matches.sample(_HITS, ANY_VARIANT * mask_of(kept, len(phrases)))
+        _, firsts, sources = distinct(hits.owners)
         ends = hits.rows + matches.lengths[hits.owners]
         texts = [
             f"{text} _" if precedes else f"_ {text}" for text in self._corpus.texts(hits.rows[firsts], ends[firsts])
@@ -70,11 +67,7 @@ class _Learner:
         span = text.traits, starts[adjacent], stops[adjacent]
         readings = combine([whole_phrases(*span), phrase_ends(*span, leading=precedes)]).owned_by(owners[adjacent])
         found = weigh_excerpts(self._inquiry, self._corpus, text, readings)
-        found = found._replace(sources=sources[found.sources])
-        audible = np.array([text not in self._inquiry.muted for text in texts], bool)
-        found = found.where(audible[found.sources]).distinct()
-        self._found.append(found._replace(sources=found.sources + len(self._texts)))
-        self._texts += texts
+        self._sources.add(found._replace(sources=sources[found.sources]), texts)
 
     def _shared_contexts(self, members: Ints, precedes: bool) -> tuple[list[Phrase], Floats]:
         """Untried runs of words next to two or more members, and the weight of those members."""
@@ -93,11 +86,11 @@ class _Learner:
             keys = np.zeros(len(runs), np.uint64)
             for column in runs.T:
                 keys = mix(keys + column)
-            _, once = np.unique(keys + owner.astype(np.uint64), return_index=True)
-            _, firsts, same, counts = np.unique(keys[once], True, True, True)
-            support = sum_by(same, weights[owner[once]], len(firsts)) * (counts > 1)
+            once = distinct(keys + owner.astype(np.uint64)).firsts
+            seen = distinct(keys[once])
+            support = sum_by(seen.numbers, weights[owner[once]], 0) * (seen.counts > 1)
             shared = np.flatnonzero(support > 0)
-            runs = runs[once[firsts[shared]]]
+            runs = runs[once[seen.firsts[shared]]]
             rarest = word_counts(self._corpus, runs.ravel()).reshape(runs.shape).min(axis=1)
             best = top(support[shared] / np.log(rarest + 10) * (rarest < _COMMONEST), _TRIED)
             contexts.append((runs[best, ::-1] if precedes else runs[best], support[shared][best]))

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harvester.arrays import Ints, Mask, pick, sum_by
+from harvester.arrays import Ints, Mask, distinct, pick, sum_by
 from harvester.extractors.matching import RuleMatcher, RuleMatches
 from harvester.index.corpus import Excerpts
-from harvester.index.search import PLURAL, SINGULAR, Matches
+from harvester.index.search import Matches
 from harvester.inquiry.boundaries import weigh_excerpts
 from harvester.inquiry.findings import Findings, Yield, join_yields
 from harvester.inquiry.labels import Label
@@ -43,7 +43,7 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
                 queries[phrase] = queries.get(phrase, False) or template.class_first
         queries |= dict.fromkeys(label.spellings[1:], True)
     matches = Matches(corpus, list(queries))
-    found = matches.sample(hits, SINGULAR | PLURAL)
+    found = matches.sample(hits)
     after = np.where(np.array(list(queries.values()), bool)[found.owners], _AFTER, 6)
     first, last = corpus.bounds(corpus.passage_at(found.rows))
     text = corpus.excerpts(np.maximum(found.rows - _BEFORE, first), np.minimum(found.rows + after, last))
@@ -61,8 +61,7 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
     places = corpus.get("passages.content", passages).astype(np.int64) + heads - corpus.get("passages.start", passages)
     room = text.starts[text.owners[matched.heads[rows]] + 1] - matched.heads[rows]
     order = np.argsort(-room, kind="stable")
-    _, distinct = np.unique((places << 16 | matched.templates[rows])[order], return_index=True)
-    rows = rows[order[distinct]]
+    rows = rows[order[distinct((places << 16 | matched.templates[rows])[order]).firsts]]
     matched = matched.where(rows)
     names = weigh_excerpts(inquiry, corpus, text, matcher.instances(matched))
     names = names.where(~np.isin(names.keys, phrase_keys([label.core for label in labels])))

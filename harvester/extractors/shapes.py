@@ -6,10 +6,10 @@ from collections import Counter
 
 import numpy as np
 
-from harvester.arrays import Ints, sum_by, top
+from harvester.arrays import Ints, distinct, sum_by, top
 from harvester.index.search import Matches, word_counts, words_ending
 from harvester.inquiry.boundaries import weigh_excerpts
-from harvester.inquiry.findings import Findings, Yield, join_yields
+from harvester.inquiry.findings import Findings, GatheredSources, Yield, join_yields
 from harvester.inquiry.state import Inquiry
 from harvester.text.phrases import noun_phrases
 from harvester.text.readings import any_part
@@ -26,8 +26,7 @@ class Shapes:
         self._inquiry, self._corpus = inquiry, inquiry.index.main
         self._tried: set[int | str] = set()
         self._expanded: set[int] = set()
-        self._texts: list[str] = []
-        self._found: list[Yield] = []
+        self._shapes = GatheredSources("shape", self._corpus, inquiry.muted)
         self._longer: list[Yield] = []
 
     def propose(self) -> list[Findings]:
@@ -35,10 +34,9 @@ class Shapes:
         self._share_words(members)
         self._share_endings(members)
         self._expand(members[:40])
-        found, texts = join_yields(self._found), list(self._texts)
         longer, names = join_yields(self._longer), self._inquiry.pool.names
         return [
-            Findings("shape", self._corpus, found, sum_by(found.sources, found.shares, len(texts)), texts),
+            self._shapes.findings(),
             Findings(
                 "longer form",
                 self._corpus,
@@ -61,13 +59,13 @@ class Shapes:
         chosen = words[top((support > 0.8) * support / np.log(word_counts(self._corpus, words) + 10), _WORDS)].tolist()
         self._tried.update(chosen)
         hits = Matches(self._corpus, [(word,) for word in chosen]).sample(_HITS)
-        _, firsts, sources = np.unique(hits.owners, return_index=True, return_inverse=True)
+        _, firsts, sources = distinct(hits.owners)
         found = self._enclosing(hits.rows, hits.rows + 1)
         texts = [f"_ holds “{word}”" for word in self._corpus.spellings(hits.rows[firsts])]
         # A name recurs, and a chance run of words does not.
-        _, same, counts = np.unique(found.keys, return_inverse=True, return_counts=True)
-        shares = found.shares * (1 - 0.5 ** counts[same])
-        self._keep(found._replace(sources=sources[found.sources], shares=shares), texts)
+        names = distinct(found.keys)
+        shares = found.shares * (1 - 0.5 ** names.counts[names.numbers])
+        self._shapes.add(found._replace(sources=sources[found.sources], shares=shares), texts)
 
     def _share_endings(self, members: Ints) -> None:
         inquiry = self._inquiry
@@ -86,7 +84,7 @@ class Shapes:
                 hits = Matches(self._corpus, [(word,) for word in words.tolist()]).sample(1)
                 ones = np.ones(len(hits.rows), np.int64)
                 keys = span_keys(words, hits.owners, ones)
-                self._keep(Yield(ones - 1, keys, hits.rows, ones, ones.astype(float)), [f"_ ends in “{ending}”"])
+                self._shapes.add(Yield(ones - 1, keys, hits.rows, ones, ones.astype(float)), [f"_ ends in “{ending}”"])
 
     def _expand(self, members: Ints) -> None:
         """A seed may be the short form of the name that lists use."""
@@ -97,15 +95,17 @@ class Shapes:
             owners, starts = pool.mention_column("starts", log=is_log, of=new)
             found = self._enclosing(starts, pool.mention_column("ends", log=is_log, of=new)[1])
             found = found._replace(sources=owners[found.sources])
-            _, same, counts = np.unique(found.keys, False, True, True)
-            often = counts[same] >= np.maximum(2, 0.05 * sum_by(owners, None, len(pool))[found.sources])
+            names = distinct(found.keys)
+            often = names.counts[names.numbers] >= np.maximum(2, 0.05 * sum_by(owners, None, len(pool))[found.sources])
             self._longer.append(found.where(often).distinct())
 
     def _enclosing(self, starts: Ints, ends: Ints) -> Yield:
         """Readings that hold each span and something more, owned by the span."""
         text = self._corpus.around(starts, ends, 5, 5)
         begins, stops = noun_phrases(text.traits)
-        readings = any_part(text.traits, begins, stops).owned_by(text.owners[begins])
+        spans = text.owners[begins]
+        around = (text.positions[begins] <= starts[spans]) & (text.positions[stops] >= ends[spans])
+        readings = any_part(text.traits, begins[around], stops[around]).owned_by(spans[around])
         first, owners = text.positions[readings.starts], readings.owners
         holds = (
             (first <= starts[owners])
@@ -113,9 +113,3 @@ class Shapes:
             & (readings.lengths > (ends - starts)[owners])
         )
         return weigh_excerpts(self._inquiry, self._corpus, text, readings.where(holds))
-
-    def _keep(self, found: Yield, texts: list[str]) -> None:
-        audible = np.array([text not in self._inquiry.muted for text in texts], bool)
-        found = found.where(audible[found.sources]).distinct()
-        self._found.append(found._replace(sources=found.sources + len(self._texts)))
-        self._texts += texts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, best_by, mix, run_starts, spread, sum_by
+from harvester.arrays import Floats, Ints, best_by, distinct, mask_of, mix, pick, sorted_set, spread, sum_by
 from harvester.index.search import groups_within, term_items
 from harvester.inquiry.boundaries import weigh
 from harvester.inquiry.findings import Findings
@@ -52,25 +52,27 @@ class SiblingGroups:
             self._topic = inquiry.topic
             self._labelled = self._find_labelled(inquiry.topic)
         weights = (inquiry.members + inquiry.anchors)[self._members] * self._sureness
-        groups, same = np.unique(np.append(self._groups, self._labelled[0]), return_inverse=True)
+        groups, _, same = distinct(np.append(self._groups, self._labelled[0]))
         mass = sum_by(same[: len(weights)], weights, len(groups))
         named = sum_by(same[len(weights) :], self._labelled[1], len(groups))
         promise = mass**1.5 / np.sqrt(corpus.get("groups.size", groups) + 2) + 2 * named**2
 
         # Copies of a list count once, and are taken in an order that does not depend on where they are stored.
         contents = corpus.get("groups.content", groups) + corpus.get("groups.layout", groups)
-        starts = corpus.get("items.start", corpus.get("groups.first", groups))
-        names = corpus.get("documents.name", corpus.document_at(starts))
-        order = np.lexsort((corpus.stable_ids(starts) ^ names >> np.uint64(32), -promise, contents))
-        firsts = run_starts(contents[order])
-        copies = np.diff(np.append(np.flatnonzero(firsts), len(order)))
-        best = np.argsort(-promise[order[firsts]], kind="stable")
-        groups, copies = groups[order[firsts]][best], copies[best]
+        copied = distinct(contents)
+        alone = copied.counts.take(copied.numbers) == 1
+        several = np.flatnonzero(~alone)
+        starts = corpus.get("items.start", corpus.get("groups.first", groups[several]))
+        ties = corpus.stable_ids(starts) ^ corpus.get("documents.name", corpus.document_at(starts)) >> np.uint64(32)
+        order = np.append(several[np.argsort(ties)], np.flatnonzero(alone))
+        chosen = order[best_by(copied.numbers[order], promise[order])]
+        best = np.argsort(-promise[chosen], kind="stable")
+        groups, copies = groups[chosen[best]], copied.counts[best]
 
         layouts, items = corpus.get("groups.layout", groups), corpus.get("groups.items", groups)
         findings = []
         for kind, (wanted, budget) in _KINDS.items():
-            rows = np.flatnonzero(np.isin(layouts, wanted))
+            rows = np.flatnonzero(mask_of(list(wanted), len(Layout))[layouts])
             rows = rows[np.cumsum(items[rows]) - items[rows] < budget]
             findings.append(self._read(kind, groups[rows], copies[rows]))
         return findings
@@ -106,7 +108,7 @@ class SiblingGroups:
         ]
         pages = topic.best_documents(12)
         firsts = corpus.get("documents.first", pages)
-        groups = np.union1d(
+        groups = sorted_set(
             near_groups, groups_within(corpus, firsts, firsts + corpus.get("documents.passages", pages)).rows
         )
         priors, topics = self._match_labels(topic, groups)
@@ -129,9 +131,9 @@ class SiblingGroups:
         last_passages = corpus.passage_at(corpus.get("items.start", last_items))
         heads[corpus.get("passages.heading", last_passages) != corpus.get("passages.heading", passages)] *= 0.4
         documents = corpus.get("passages.document", passages)
-        title = topic.of_documents(topic.title_match, documents)
+        title = pick(topic.title_match, topic.places_of(documents))
         priors = heads * np.maximum(shares, np.minimum(shares + (section + title) / 3, 1)) ** 2
-        return priors, np.maximum(topic.of_documents(topic.relevance, documents) / 3, section**2 / 2)
+        return priors, np.maximum(topic.relevance_of(documents) / 3, section**2 / 2)
 
     def _read(self, kind: str, groups: Ints, copies: Ints) -> Findings:
         inquiry, corpus = self._inquiry, self._corpus
@@ -143,7 +145,7 @@ class SiblingGroups:
         found = weigh(inquiry, corpus, Readings(owners, starts, lengths, fits), keys).distinct()
         documents = corpus.get("passages.document", corpus.get("groups.passage", groups))
         sites = corpus.get("documents.site", documents)
-        _, site, neighbours = np.unique(np.where(sites > 0, sites, mix(documents)), False, True, True)
+        hosts = distinct(np.where(sites > 0, sites, mix(documents)))
         priors, topics = self._match_labels(inquiry.topic, groups) if inquiry.topic else (0.0, 0.0)
         labels = corpus.get("groups.label", groups)
 
@@ -156,5 +158,5 @@ class SiblingGroups:
             return [f"{_LAYOUT_NAMES[layout]} under “{text}”" for layout, text in zip(layouts, headings, strict=True)]
 
         sizes = np.minimum(corpus.get("groups.size", groups), sum_by(found.sources, found.shares, len(groups)))
-        weights = neighbours[site] ** -0.4
+        weights = hosts.counts[hosts.numbers] ** -0.4
         return Findings(kind, corpus, found, sizes, describe, priors, topics, weights, copies, documents, labels)

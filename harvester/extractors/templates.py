@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, mix, sum_by, top
+from harvester.arrays import Ints, Keys, distinct, mix, sum_by, top
 from harvester.index.corpus import Corpus
 from harvester.index.search import Matches
-from harvester.inquiry.findings import Findings, Yield, join_yields
+from harvester.inquiry.findings import Findings, GatheredSources, Yield
 from harvester.inquiry.state import Inquiry
 from harvester.text import traits as t
 from harvester.text.phrases import has
@@ -27,23 +27,21 @@ class QueryTemplates:
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry, self._corpus = inquiry, inquiry.index.queries
         self._tried: Keys = np.empty(0, np.uint64)
-        self._texts: list[str] = []
-        self._found: list[Yield] = []
+        self._sources = GatheredSources("template", self._corpus, inquiry.muted)
 
     def propose(self) -> list[Findings]:
         if not self._corpus.size("tokens"):
             return []
         if len(members := self._inquiry.leaders(100)):
             self._fill(*self._choose(members))
-        found, texts = join_yields(self._found), list(self._texts)
-        return [Findings("template", self._corpus, found, sum_by(found.sources, None, len(texts)), texts)]
+        return [self._sources.findings()]
 
     def _choose(self, members: Ints) -> tuple[Ints, Ints, Keys]:
         """A mention for each of the untried templates that most members share."""
         inquiry, corpus = self._inquiry, self._corpus
         owners, starts = inquiry.pool.mention_column("starts", log=True, of=members)
         ends = inquiry.pool.mention_column("ends", log=True, of=members)[1]
-        keys, firsts, same = np.unique(template_keys(corpus, starts, ends), True, True)
+        keys, firsts, same = distinct(template_keys(corpus, starts, ends))
         support = sum_by(same, np.maximum(inquiry.members, inquiry.anchors)[owners], len(keys))
         rest = corpus.get("passages.length", corpus.passage_at(starts[firsts])) - (ends - starts)[firsts]
         # A template of few words is likelier to have other fillers.
@@ -73,7 +71,5 @@ class QueryTemplates:
         texts = [
             f"{a} _ {b}".strip() for a, b in zip(corpus.texts(first, starts), corpus.texts(ends, last), strict=True)
         ]
-        worded &= np.array([text not in self._inquiry.muted for text in texts], bool)[sources]
-        found = Yield(sources + len(self._texts), corpus.span_keys(begin, end), begin, end - begin, np.ones(len(begin)))
-        self._found.append(found.where(worded).distinct())
-        self._texts += texts
+        found = Yield(sources, corpus.span_keys(begin, end), begin, end - begin, np.ones(len(begin)))
+        self._sources.add(found.where(worded), texts)

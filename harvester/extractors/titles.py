@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, mix, sum_by
+from harvester.arrays import Floats, Ints, distinct, mix, sorted_set, sum_by
 from harvester.inquiry.boundaries import weigh_excerpts
 from harvester.inquiry.findings import Findings
 from harvester.inquiry.state import Inquiry
@@ -25,7 +25,7 @@ class Titles:
         pages, scores = self._pages_of_members()
         if topic:
             pages, scores = np.append(pages, topic.documents), np.append(scores, topic.relevance)
-        pages, same = np.unique(pages, return_inverse=True)
+        pages, _, same = distinct(pages)
         scores = sum_by(same, scores, len(pages)) * (corpus.get("documents.subject", pages) > 0)
         order = np.lexsort((corpus.get("documents.name", pages), mix(corpus.get("documents.content", pages)), -scores))
         order = order[scores[order] > 0][:_PAGES]
@@ -33,8 +33,7 @@ class Titles:
 
         priors: Floats | float = 0.0
         if topic:
-            starts, ends = corpus.bounds(corpus.get("documents.lead", pages))
-            heads, shares = topic.match(corpus.excerpts(starts, np.minimum(ends, starts + _DEFINING_WORDS)))
+            heads, shares = topic.match(corpus.leads(pages, _DEFINING_WORDS))
             priors = (heads + 1) * shares**2 / 4
         text = corpus.excerpts(*corpus.bounds(corpus.get("documents.first", pages)))
         readings = leading_names(text.traits, text.starts[:-1], text.starts[1:] - 1)
@@ -57,6 +56,6 @@ class Titles:
         if not len(members):
             return np.empty(0, np.int64), np.empty(0)
         owners, documents = self._inquiry.pool.mention_column("documents", of=members)
-        pairs = np.unique(owners << 32 | documents)
+        pairs = sorted_set(owners << 32 | documents)
         weights = self._inquiry.members
         return pairs & (1 << 32) - 1, weights[pairs >> 32] / np.sqrt(weights.sum() + 1) / 2

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from harvester.arrays import Ints, mix, sum_by
+from harvester.arrays import Ints, first_rows, mix, sorted_set, sum_by, tally
 from harvester.index.search import hinted_documents
 from harvester.inquiry.findings import NOWHERE, Findings, Spelled, Yield
 from harvester.inquiry.state import Inquiry
@@ -30,7 +30,8 @@ _LONGEST_PAGE = 2_000_000
 _MOST_NAMES = 400  # from one wrapper
 _LETTERS_BEFORE, _LETTERS_AFTER = re.compile(r"^\w{1,2}(?=[.,]?\s)"), re.compile(r"(?<=\s)\w{1,2}$")
 _CLOSING_TAG = re.compile(r"</\w+>")
-_NAME = r'([^<>"\n=;{}|\[\]]{1,60}?)'
+_LONGEST_NAME = 60  # characters
+_NAME = re.compile(r'[^<>"\n=;{}|\[\]]+')
 
 
 class Wrapper(NamedTuple):
@@ -48,7 +49,17 @@ class Wrapper(NamedTuple):
 
     def apply(self, markup: str) -> list[str]:
         """The distinct strings that it brackets. Brackets may overlap, so the right one is not consumed."""
-        return list(dict.fromkeys(re.findall(f"{re.escape(self.left)}{_NAME}(?={re.escape(self.right)})", markup)))
+        left, right = self
+        names: dict[str, None] = {}
+        start = markup.find(left)
+        while start >= 0:  # quicker than compiling a pattern that is used once
+            begin = start + len(left)
+            end = markup.find(right, begin + 1, begin + _LONGEST_NAME + len(right))
+            is_name = end >= 0 and _NAME.fullmatch(markup, begin, end)
+            if is_name:
+                names[markup[begin:end]] = None
+            start = markup.find(left, end if is_name else start + 1)
+        return list(names)
 
 
 def learn_wrappers(markup: str, seeds: Sequence[str]) -> list[Wrapper]:
@@ -119,15 +130,15 @@ class Wrappers:
         pool, corpus = self._inquiry.pool, self._inquiry.index.documents
         owners, documents = pool.mention_column("documents", of=seeds)
         hinted = hinted_documents(corpus, pool.keys[seeds])
-        pairs = np.unique(np.append(documents, hinted.rows) << 20 | np.append(owners, seeds[hinted.owners]))
-        pages, page_of, counts = np.unique(pairs >> 20, False, True, True)
+        pairs = sorted_set(np.append(documents, hinted.rows) << 20 | np.append(owners, seeds[hinted.owners]))
+        pages, counts = tally(pairs >> 20)
         topic = self._inquiry.topic
-        scores = counts + (topic.of_documents(topic.relevance, pages) / 3 if topic else 0)
+        scores = counts + (topic.relevance_of(pages) / 3 if topic else 0)
         contents = corpus.get("documents.content", pages)
         order = np.lexsort((corpus.get("documents.name", pages), mix(contents), -scores))
-        order = order[np.sort(np.unique(contents[order], return_index=True)[1])]
+        order = order[first_rows(contents[order])]
         chosen = order[counts[order] > 1][:_PAGES]
-        held = [set((pairs[page_of == page] & (1 << 20) - 1).tolist()) for page in chosen.tolist()]
+        held = [set((pairs[pairs >> 20 == pages[page]] & (1 << 20) - 1).tolist()) for page in chosen.tolist()]
         return [
             (int(pages[page]), [pool.names[row] for row in seeds.tolist() if row in rows][:_SEEDS])
             for page, rows in zip(chosen.tolist(), held, strict=True)
@@ -192,7 +203,7 @@ class Wrappers:
             found,
             sum_by(sources, None, len(texts)),
             texts,
-            topics=topic.of_documents(topic.relevance, pages_of) / 3 if topic else 0.0,
+            topics=topic.relevance_of(pages_of) / 3 if topic else 0.0,
             weights=np.array([1 / documents.count(document) for document in documents]),
             documents=pages_of,
             spelled={keys[raw]: Spelled(cleaned[raw], phrases[raw]) for raw in reversed(phrases)},

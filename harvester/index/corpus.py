@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import zstandard
 
-from harvester.arrays import Ints, Keys, offsets_of, spread
+from harvester.arrays import Ints, Keys, distinct, offsets_of, sort_stably, spread
 from harvester.index import postings
 from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count, typed
 from harvester.text import traits as t
@@ -27,6 +27,18 @@ class Excerpts(NamedTuple):
     traits: Ints
 
 
+def traits_at(segment: Arrays, positions: Ints) -> Ints:
+    codes = segment["tokens.code"].take(positions)
+    return np.asarray(segment["spellings.traits"].take(codes >> MARK_BITS) | codes & t.POSITIONAL)
+
+
+def _tokens_at(segment: Arrays, positions: Ints) -> tuple[Keys, Ints]:
+    codes = segment["tokens.code"].take(positions)
+    forms = np.right_shift(codes, MARK_BITS, dtype=np.int64)
+    codes &= t.POSITIONAL
+    return segment["spellings.word"].take(forms), segment["spellings.traits"].take(forms) | codes
+
+
 class Corpus:
     def __init__(self, segments: Sequence[Arrays]) -> None:
         if not segments:
@@ -40,63 +52,77 @@ class Corpus:
 
     def get(self, column: str, rows: Ints) -> Ints:
         dtype, target = COLUMNS[column]
-        values = self._dispatch(column.partition(".")[0], rows, lambda s, local: s[column].take(local), target)
-        return values if target else values.astype(dtype, copy=False)
+        return self._read(column.partition(".")[0], rows, lambda s, at: s[column].take(at), dtype, target or "")
 
     def passage_at(self, positions: Ints) -> Ints:
-        return self._dispatch("tokens", positions, postings.passage_at, "passages")
+        return self._read("tokens", positions, postings.passage_at, np.int64, "passages")
 
     def group_of(self, items: Ints) -> Ints:
         def read(segment: Arrays, at: Ints) -> Ints:
             return np.searchsorted(segment["groups.first"], at.astype(np.int32), "right") - 1
 
-        return self._dispatch("items", items, read, "groups")
-
-    def _dispatch(self, table: str, rows: Ints, read: Callable[[Arrays, Ints], Ints], target: str | None) -> Ints:
-        if len(self.segments) == 1:
-            values = read(self.segments[0], rows)
-            return values.astype(np.int64, copy=False) if target else values
-        bases, flat = self.bases[table], np.ravel(rows)
-        homes = (np.searchsorted(bases[1:-1], flat, "right")).astype(np.uint16)
-        order = np.argsort(homes, kind="stable")
-        local = flat[order]
-        edges = offsets_of(np.bincount(homes, minlength=len(self.segments))).tolist()
-        parts = []
-        for number, segment in enumerate(self.segments):
-            found = read(segment, local[edges[number] : edges[number + 1]] - bases[number])
-            parts.append(found + self.bases[target][number] if target else found)
-        joined = np.concatenate(parts)
-        values = np.empty_like(joined)
-        values[order] = joined
-        return values.reshape(np.shape(rows))
+        return self._read("items", items, read, np.int64, "groups")
 
     def forms(self, positions: Ints) -> Ints:
         """Each token's row among the spellings."""
-        return self._dispatch("tokens", positions, lambda s, at: s["tokens.code"].take(at) >> MARK_BITS, "spellings")
+        return self._read(
+            "tokens", positions, lambda s, at: s["tokens.code"].take(at) >> MARK_BITS, np.int64, "spellings"
+        )
 
     def marks(self, positions: Ints) -> Ints:
         """The traits that depend on where each token stands."""
         return np.asarray(self.get("tokens.code", positions) & t.POSITIONAL)
 
     def words(self, positions: Ints) -> Keys:
-        return self._dispatch("tokens", positions, postings.words_at, None)
+        return self._read("tokens", positions, postings.words_at, np.uint64)
 
     def traits(self, positions: Ints) -> Ints:
-        def read(segment: Arrays, at: Ints) -> Ints:
-            codes = segment["tokens.code"].take(at)
-            return np.asarray(segment["spellings.traits"].take(codes >> MARK_BITS) | codes & t.POSITIONAL)
-
-        return self._dispatch("tokens", positions, read, None)
+        return self._read("tokens", positions, traits_at, np.int32)
 
     def tokens(self, positions: Ints) -> tuple[Keys, Ints]:
-        """Words and traits together."""
-        return self.words(positions), self.traits(positions)
+        """Words and traits together. If positions are a matrix, each row must keep within one document."""
+        if len(self.segments) == 1:
+            return _tokens_at(self.segments[0], positions)
+        words, bits = np.empty(positions.shape, np.uint64), np.empty(positions.shape, np.int32)
+        for number, at, local in self._divide("tokens", positions):
+            words[at], bits[at] = _tokens_at(self.segments[number], local)
+        return words, bits
+
+    def _read(
+        self, table: str, rows: Ints, read: Callable[[Arrays, Ints], Ints], dtype: type[np.generic], target: str = ""
+    ) -> Ints:
+        """`read` each row in its own segment. Values that are rows of a `target` table are numbered through all."""
+        dtype = np.int64 if target else dtype
+        if len(self.segments) == 1:
+            return read(self.segments[0], rows).astype(dtype, copy=False)
+        values = np.empty(rows.size, dtype)
+        for number, at, local in self._divide(table, rows.ravel()):
+            found = read(self.segments[number], local)
+            values[at] = found + self.bases[target][number] if target and number else found
+        return values.reshape(rows.shape)
+
+    def _divide(self, table: str, rows: Ints) -> Iterator[tuple[int, Ints | slice, Ints]]:
+        """For each segment: its number, which of the rows it has, and their numbers within it.
+
+        The first segment is the largest, and often has nearly all. It is given every row, and the others correct it.
+        """
+        bases, leading = self.bases[table], rows if rows.ndim == 1 else rows[:, 0]
+        if bases[1]:
+            yield 0, slice(None), np.minimum(rows, bases[1] - 1)
+        beyond = (leading >= bases[1]).nonzero()[0]
+        if len(beyond):
+            ordered, order = sort_stably(leading.take(beyond))
+            beyond = beyond.take(order)
+            for number, (start, end) in enumerate(
+                pairwise([*ordered.searchsorted(bases[1:-1]).tolist(), len(order)]), 1
+            ):
+                if start < end:
+                    local = ordered[start:end] if rows.ndim == 1 else rows.take(beyond[start:end], axis=0)
+                    yield number, beyond[start:end], local - bases[number]
 
     def span_keys(self, starts: Ints, ends: Ints) -> Keys:
         """The key of the name at each span; 0 for an empty one."""
-        keys, filled = np.zeros(len(starts), np.uint64), ends > starts
-        keys[filled] = sum_words(self.words(spread(starts, ends - starts)[0]), (ends - starts)[filled])
-        return keys
+        return sum_words(self.words(spread(starts, ends - starts)[0]), ends - starts)
 
     def phrases(self, starts: Ints, ends: Ints) -> list[Phrase]:
         words = self.words(spread(starts, ends - starts)[0]).tolist()
@@ -107,12 +133,22 @@ class Corpus:
 
     def stable_ids(self, positions: Ints) -> Keys:
         """An id for each position that depends only on the text, and orders positions at random."""
-        return self._dispatch("tokens", positions, postings.stable_ids, None)
+        return self._read("tokens", positions, postings.stable_ids, np.uint64)
 
     def bounds(self, passages: Ints) -> tuple[Ints, Ints]:
         """Where each passage starts, and where its break is."""
         starts = self.get("passages.start", passages)
         return starts, starts + self.get("passages.length", passages)
+
+    def extent(self, documents: Ints) -> tuple[Ints, Ints]:
+        """Where each document starts, and where its last break is."""
+        starts = self.get("passages.start", self.get("documents.first", documents))
+        return starts, starts + self.get("documents.tokens", documents) - 1
+
+    def leads(self, documents: Ints, most_tokens: int) -> Excerpts:
+        """The opening of each document's first real paragraph."""
+        starts, ends = self.bounds(self.get("documents.lead", documents))
+        return self.excerpts(starts, np.minimum(ends, starts + most_tokens))
 
     def excerpts(self, starts: Ints, ends: Ints) -> Excerpts:
         lengths = ends - starts + 1
@@ -128,7 +164,7 @@ class Corpus:
         return self.excerpts(np.maximum(starts - before, first), np.minimum(ends + after, last))
 
     def spellings(self, positions: Ints) -> list[str]:
-        forms, same = np.unique(self.forms(positions), return_inverse=True)
+        forms, _, same = distinct(self.forms(positions))
         sizes = self.get("spellings.text_size", forms)
         blob = self.get("text.byte", spread(self.get("spellings.text", forms), sizes)[0]).tobytes()
         edges = offsets_of(sizes).tolist()

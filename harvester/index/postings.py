@@ -1,37 +1,53 @@
 """The look-up arrays that are derived from a segment's tables.
 
 Each key's postings are sorted by a priority that depends on the text alone. The first few are therefore a random
-sample, and the same one wherever segments divide.
+sample, and the same one wherever segments divide. A posting is the leading bits of its priority, then its row.
 """
 
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, directory_of, distinct, mix, offsets_of, run_starts, spread, with_sentinel
-from harvester.index.schema import MARK_BITS, POSITION_BITS, Arrays
+from harvester.arrays import (
+    Ints,
+    Keys,
+    directory_of,
+    distinct,
+    mask_of,
+    mix,
+    offsets_of,
+    run_starts,
+    sorted_set,
+    spread,
+    with_sentinel,
+)
+from harvester.index.schema import MARK_BITS, POSITION_BITS, Arrays, row_count
 from harvester.model.document import Layout
 from harvester.text import traits as t
 from harvester.text.readings import EXACT, NATURAL
 from harvester.text.tokens import sum_words
 
 PRIORITY_BITS = 12
+LEVEL_BITS = 32 - POSITION_BITS  # of a priority, that fit in a posting
+TAIL_BYTES = 4
 MOST_POSTINGS = 16_384  # kept for one word: samples are smaller, and phrases are found by their pairs
 _BLOCK = 1 << 16  # rows handled at a time, to stay in the cache
-_TOKENS_TO_A_BUCKET = 16
+_TOKENS_TO_A_BUCKET = 8
+_ONE = 0x3F80  # the leading half of 1.0 as a float
 _KEY_SHIFT = np.uint64(PRIORITY_BITS + POSITION_BITS)
 
 
 def derive(tables: Arrays, is_log: bool = False) -> Arrays:
-    opens = np.zeros(-(-len(tables["tokens.code"]) // 64) * 64, bool)
-    opens[tables["passages.start"]] = True
+    opens = mask_of(tables["passages.start"], -(-len(tables["tokens.code"]) // 64) * 64)
     bitmap = np.packbits(opens, bitorder="little").view(np.uint64)
     derived: Arrays = {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
-    jobs = [_word_postings, _term_postings, _pair_postings, _document_postings, *([_volumes] if is_log else [])]
+    known = tables | {"tokens.priority": _priorities(tables)}
+    jobs = [_word_postings, _term_postings, _pair_postings, _document_postings, _tails, *([_volumes] if is_log else [])]
     with ThreadPoolExecutor(2) as pool:
-        for future in [pool.submit(job, tables | derived) for job in jobs]:
+        for future in [pool.submit(job, known) for job in jobs]:
             derived |= future.result()
     for lookup in ("words", "terms", "subjects", "hinted", *(["volumes"] if is_log else [])):
         keys = derived[f"{lookup}.keys"] = with_sentinel(derived[f"{lookup}.keys"])
@@ -58,7 +74,14 @@ def stable_ids(segment: Arrays, positions: Ints) -> Keys:
 
 
 def priority(ids: Keys) -> Ints:
-    return (ids >> np.uint64(64 - PRIORITY_BITS)).astype(np.int64)
+    """The leading bits of an id as a float. They are finest near zero, where a sample of a common word ends."""
+    return ((ids >> np.uint64(33)).astype(np.int32).astype(np.float32).view(np.int32) >> 16).clip(_ONE) - _ONE
+
+
+def split_postings(postings: Ints) -> tuple[Ints, Ints]:
+    """Their rows, and the leading bits of their priorities."""
+    wide = postings.astype(np.int64)
+    return wide & (1 << POSITION_BITS) - 1, wide >> POSITION_BITS
 
 
 def variant_of(bits: Ints) -> Ints:
@@ -75,8 +98,20 @@ def _blocks(size: int) -> list[slice]:
     return [slice(start, min(start + _BLOCK, size)) for start in range(0, size, _BLOCK)]
 
 
-def _pack(keys: Ints, priorities: Ints | int, rows: Ints) -> Keys:
-    """One value that sorts by key, then by priority, and ends in its row."""
+def _priorities(tables: Arrays) -> Ints:
+    """Of every token. Going through whole passages is quicker than looking each one up."""
+    priorities = np.empty(len(tables["tokens.code"]), np.int16)
+    starts = np.append(tables["passages.start"], len(priorities))
+    edges = sorted_set(np.searchsorted(starts, np.arange(0, len(priorities), _BLOCK)), np.array([len(starts) - 1]))
+    for first, last in pairwise(edges.tolist()):
+        salts = tables["passages.salt"][first:last] - starts[first:last].astype(np.uint64)
+        ids = salts.repeat(np.diff(starts[first : last + 1])) + np.arange(starts[first], starts[last], dtype=np.uint64)
+        priorities[starts[first] : starts[last]] = priority(mix(ids))
+    return priorities
+
+
+def _pack(keys: Ints, priorities: Ints, rows: Ints) -> Keys:
+    """One value that sorts by key and then by priority, and ends in its row."""
     return np.asarray((keys << PRIORITY_BITS | priorities) << POSITION_BITS | rows).view(np.uint64)
 
 
@@ -86,22 +121,21 @@ def _sort_by_key(packed: Keys, keys: int) -> Ints:
     return np.append(np.searchsorted(packed, np.arange(keys, dtype=np.uint64) << _KEY_SHIFT), len(packed))
 
 
-def _rows_of(*packed: Keys) -> Ints:
-    rows = np.concatenate(packed, dtype=np.int32, casting="unsafe")
-    rows &= (1 << POSITION_BITS) - 1
-    return rows
+def _postings_of(packed: Keys) -> Ints:
+    postings = np.empty(len(packed), np.uint32)
+    for block in _blocks(len(packed)):
+        levels = (packed[block] >> np.uint64(PRIORITY_BITS - LEVEL_BITS)).astype(np.uint32) >> POSITION_BITS
+        postings[block] = levels << POSITION_BITS | packed[block].astype(np.uint32) & (1 << POSITION_BITS) - 1
+    return postings
 
 
 def _word_postings(tables: Arrays) -> Arrays:
     variants = tables["spellings.word"] + variant_of(tables["spellings.traits"]).astype(np.uint64)
     keys, _, key_of = distinct(variants)
-    # Each token starts as its passage's salt, less the passage's place, which is what `stable_ids` would look up.
-    salts = tables["passages.salt"] - tables["passages.start"].astype(np.uint64)
-    packed = np.repeat(salts, tables["passages.length"].astype(np.int64) + 1)
+    packed = np.empty(len(tables["tokens.code"]), np.uint64)
     for block in _blocks(len(packed)):
-        positions = np.arange(block.start, block.stop)
-        priorities = priority(mix(packed[block] + positions.view(np.uint64)))
-        packed[block] = _pack(key_of.take(tables["tokens.code"][block] >> MARK_BITS), priorities, positions)
+        words = key_of.take(tables["tokens.code"][block] >> MARK_BITS)
+        packed[block] = _pack(words, tables["tokens.priority"][block], np.arange(block.start, block.stop))
     totals = _sort_by_key(packed, len(keys))
     counts = np.diff(totals)
     common = np.flatnonzero(counts > MOST_POSTINGS)
@@ -110,7 +144,7 @@ def _word_postings(tables: Arrays) -> Arrays:
         "words.keys": keys,
         "words.totals": totals.astype(np.int32),
         "words.offsets": offsets_of(np.minimum(counts, MOST_POSTINGS)).astype(np.int32),
-        "words.rows": _rows_of(*(packed[start:end] for start, end in kept)),
+        "words.rows": np.concatenate([_postings_of(packed[start:end]) for start, end in kept]),
     }
 
 
@@ -122,37 +156,50 @@ def _pair_postings(tables: Arrays) -> Arrays:
         words = tables["spellings.word"].take(codes[block.start : block.stop + 1] >> MARK_BITS)
         unbroken = words != 0
         at = np.flatnonzero(unbroken[:-1] & unbroken[1:])
-        packed[filled : filled + len(at)] = _pack(pair_buckets(words[:-1], words[1:], buckets)[at], 0, at + block.start)
+        own = pair_buckets(words[:-1], words[1:], buckets)
+        packed[filled : filled + len(at)] = _pack(
+            own, tables["tokens.priority"][block], np.arange(block.start, block.stop)
+        ).take(at)
         filled += len(at)
     offsets = _sort_by_key(packed[:filled], buckets)
-    return {"pairs.offsets": offsets.astype(np.int32), "pairs.rows": _rows_of(packed[:filled])}
+    return {"pairs.offsets": offsets.astype(np.int32), "pairs.rows": _postings_of(packed[:filled])}
 
 
 def _term_postings(tables: Arrays) -> Arrays:
     count = len(tables["items.start"])
-    names, priorities = np.empty(count, np.uint64), np.empty(count, np.int16)
+    names = np.empty(count, np.uint64)
     for block in _blocks(count):
         starts, lengths = (tables[f"items.{column}"][block].astype(np.int64) for column in ("start", "length"))
         names[block] = sum_words(words_at(tables, spread(starts, lengths)[0]), lengths)
-        priorities[block] = priority(stable_ids(tables, starts))
     keys, _, key_of = distinct(names)
-    packed = _pack(key_of, priorities, np.arange(count))
+    packed = _pack(key_of, tables["tokens.priority"].take(tables["items.start"]), np.arange(count))
     offsets = _sort_by_key(packed, len(keys)).astype(np.int32)
     fits, layouts = tables["items.fit"], np.repeat(tables["groups.layout"], tables["groups.items"])
     whole = ((fits == EXACT) | (fits == NATURAL)) & (layouts != Layout.LONE)
     counted = {"exact": fits == EXACT, "listed": whole, "coordinated": whole & (layouts == Layout.COORDINATION)}
-    counts = {f"terms.{name}": np.bincount(key_of[where], minlength=len(keys)) for name, where in counted.items()}
-    return {"terms.keys": keys, "terms.offsets": offsets, "terms.rows": _rows_of(packed)} | counts
+    counts = {f"terms.{name}": np.bincount(key_of[where], minlength=len(keys) + 1) for name, where in counted.items()}
+    return {"terms.keys": keys, "terms.offsets": offsets, "terms.rows": _postings_of(packed)} | counts
 
 
 def _document_postings(tables: Arrays) -> Arrays:
     derived: Arrays = {}
     for name, keys in (("subjects", tables["documents.subject"]), ("hinted", tables["hints.key"])):
-        rows = np.argsort(keys).astype(np.int32)
+        rows = np.argsort(keys).astype(np.uint32)
         firsts = np.flatnonzero(run_starts(keys[rows]))
         offsets = np.append(firsts, len(rows)).astype(np.int32)
         derived |= {f"{name}.keys": keys[rows[firsts]], f"{name}.offsets": offsets, f"{name}.rows": rows}
     return derived
+
+
+def _tails(tables: Arrays) -> Arrays:
+    """The last bytes of each spelling, as one number."""
+    ends, tails = (
+        tables["spellings.text"] + tables["spellings.text_size"],
+        np.zeros(row_count(tables, "spellings"), np.uint32),
+    )
+    for back in range(TAIL_BYTES, 0, -1):
+        tails = tails << 8 | tables["text.byte"].take(ends - back, mode="clip")
+    return {"spellings.tail": tails}
 
 
 def _volumes(tables: Arrays) -> Arrays:

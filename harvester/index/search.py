@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,19 +19,37 @@ from harvester.arrays import (
     rank_in_run,
     run_starts,
     seek,
+    sorted_set,
     spread,
     sum_by,
+    take_rows,
 )
-from harvester.index.corpus import Corpus
-from harvester.index.postings import MOST_POSTINGS, PRIORITY_BITS, pair_buckets, priority, variant_of, words_at
-from harvester.index.schema import Arrays
+from harvester.index.corpus import Corpus, traits_at
+from harvester.index.postings import (
+    LEVEL_BITS,
+    MOST_POSTINGS,
+    PRIORITY_BITS,
+    TAIL_BYTES,
+    pair_buckets,
+    priority,
+    split_postings,
+    stable_ids,
+    variant_of,
+)
+from harvester.index.schema import MARK_BITS, Arrays
 from harvester.text import traits as t
+from harvester.text.phrases import shifted
 from harvester.text.spelling import VARIANTS
 from harvester.text.tokens import Phrase
 
 # Sets of variants, as bit masks. A phrase has the capital of its first word and the number of its last.
 ANY_VARIANT, LOWER_CASE, CAPITALISED = 0b1111, 0b0101, 0b1010
 SINGULAR, PLURAL = 0b0011, 0b1100
+
+
+def count_variants(counts: Ints, variants: Ints | int) -> Ints:
+    """From each phrase's count for each variant: the sum over a set of them."""
+    return np.asarray((counts * (np.reshape(variants, (-1, 1)) >> np.arange(VARIANTS) & 1)).sum(axis=1))
 
 
 class Found(NamedTuple):
@@ -52,12 +70,8 @@ class Matches:
 
         longer = np.flatnonzero(self.lengths > 1)
         found = [_match(segment, words, starts[longer], self.lengths[longer]) for segment in corpus.segments]
-        self._owners = longer[np.concatenate([part.owners for part in found])]
-        self._positions = np.concatenate(
-            [part.rows + base for part, base in zip(found, corpus.bases["tokens"], strict=False)]
-        )
-        first, last = corpus.traits(self._positions), corpus.traits(self._positions + self.lengths[self._owners] - 1)
-        self._variants = variant_of(first & t.CAPITAL | last & t.PLURAL)
+        owners, self._positions, self._levels, self._variants = _joined(found, corpus.bases["tokens"])
+        self._owners = longer.take(owners)
 
         self.counts = np.bincount(self._owners * VARIANTS + self._variants, minlength=len(phrases) * VARIANTS)
         self.counts = self.counts.reshape(-1, VARIANTS)
@@ -67,13 +81,15 @@ class Matches:
         """At most `limit` positions for each phrase, drawn at random from the wanted variants."""
         if len(self._single):
             limit = min(limit, MOST_POSTINGS - 1)
-        wanted = np.broadcast_to(variants, self.lengths.shape)
+        wanted = np.full(len(self.lengths), variants)
         rows, columns = np.nonzero(wanted[self._single, None] >> np.arange(VARIANTS) & 1)
-        single = _postings(self._corpus, "words", "tokens", self._variant_keys[rows, columns], limit + 1)
-        longer = (wanted[self._owners] >> self._variants & 1).astype(bool)
-        owners = np.concatenate([self._single[rows][single.owners], self._owners[longer]])
-        positions = np.concatenate([single.rows, self._positions[longer]])
-        return _draw(self._corpus, Found(owners, positions), limit, lambda rows: rows)
+        keys, positions, levels = _postings(
+            self._corpus, "words", "tokens", self._variant_keys[rows, columns], limit + 1
+        )
+        longer = (wanted.take(self._owners) >> self._variants & 1).astype(bool)
+        own = take_rows((self._owners, self._positions, self._levels), longer)
+        found = map(np.concatenate, zip((self._single[rows].take(keys), positions, levels), own, strict=True))
+        return _draw(self._corpus, *found, limit=limit)
 
     def weights(self) -> Floats:
         """In a log, each phrase's search volume: the summed weight of the queries that hold it."""
@@ -117,15 +133,16 @@ def _totals(corpus: Corpus, lookup: str, keys: Keys, width: int) -> Ints:
 
 
 def words_ending(corpus: Corpus, ending: str) -> Keys:
-    """Every word that has a spelling with this ending."""
-    found = []
+    """Every word that has a spelling with this ending, of four letters or more."""
+    found, wanted = [], ending.encode()
     for segment in corpus.segments:
-        ends = segment["spellings.text"] + segment["spellings.text_size"]
-        rows = np.flatnonzero(segment["spellings.text_size"] > np.int64(len(ending.encode())))
-        for back, byte in enumerate(reversed(ending.encode()), 1):
-            rows = rows[segment["text.byte"][ends[rows] - back] == byte]
+        rows = np.flatnonzero(segment["spellings.tail"] == int.from_bytes(wanted[-TAIL_BYTES:]))
+        rows = rows[segment["spellings.text_size"][rows] > np.int64(len(wanted))]
+        for back, byte in enumerate(reversed(wanted), 1):
+            ends = segment["spellings.text"][rows] + segment["spellings.text_size"][rows]
+            rows = rows[segment["text.byte"][ends - back] == byte]
         found.append(segment["spellings.word"][rows])
-    return np.unique(np.concatenate(found))
+    return sorted_set(*found)
 
 
 def groups_within(corpus: Corpus, firsts: Ints, lasts: Ints) -> Found:
@@ -157,31 +174,29 @@ def term_counts(corpus: Corpus, keys: Keys) -> TermCounts:
     totals = np.zeros((len(TermCounts._fields), len(keys)), np.int64)
     for segment in corpus.segments:
         at = _seek(segment, "terms", keys)
-        known = np.flatnonzero(segment["terms.keys"][at] == keys)
-        at = at[known]
-        totals[0, known] += segment["terms.offsets"][at + 1] - segment["terms.offsets"][at]
+        known, offsets = segment["terms.keys"].take(at) == keys, segment["terms.offsets"]
+        totals[0] += offsets.take(at + known) - offsets.take(at)
         for row, name in enumerate(TermCounts._fields[1:], 1):
-            totals[row, known] += segment[f"terms.{name}"][at]
+            totals[row] += segment[f"terms.{name}"].take(at) * known
     return TermCounts(*totals)
 
 
 def term_items(corpus: Corpus, keys: Keys, limit: int) -> Found:
     """A sample of each name's items."""
-    found = _postings(corpus, "terms", "items", keys, limit + 1)
-    return _draw(corpus, found, limit, lambda items: corpus.get("items.start", items))
+    return _draw(corpus, *_postings(corpus, "terms", "items", keys, limit + 1), limit=limit, via="items.start")
 
 
 def titled_documents(corpus: Corpus, keys: Keys) -> Found:
     """The longest document whose title names each key."""
-    found = _in_order(corpus, _postings(corpus, "subjects", "documents", keys, None))
+    found = _in_order(corpus, Found(*_postings(corpus, "subjects", "documents", keys, None)[:2]))
     best = best_by(found.owners, corpus.get("documents.tokens", found.rows))
     return Found(found.owners[best], found.rows[best])
 
 
 def hinted_documents(corpus: Corpus, keys: Keys) -> Found:
     """The documents with an attribute whose value is each key."""
-    found = _postings(corpus, "hinted", "hints", keys, None)
-    return _in_order(corpus, Found(found.owners, corpus.get("hints.document", found.rows)))
+    owners, hints, _ = _postings(corpus, "hinted", "hints", keys, None)
+    return _in_order(corpus, Found(owners, corpus.get("hints.document", hints)))
 
 
 def _in_order(corpus: Corpus, documents: Found) -> Found:
@@ -194,57 +209,83 @@ def _seek(segment: Arrays, lookup: str, keys: Keys) -> Ints:
     return seek(segment[f"{lookup}.keys"], segment[f"{lookup}.directory"], keys.ravel()).reshape(keys.shape)
 
 
-def _ranges(segment: Arrays, lookup: str, keys: Keys) -> tuple[Ints, Ints]:
-    at, offsets = _seek(segment, lookup, keys), segment[f"{lookup}.offsets"]
-    starts = offsets[at].astype(np.int64)
-    return starts, offsets[at + (segment[f"{lookup}.keys"][at] == keys)] - starts
+def _postings(corpus: Corpus, lookup: str, table: str, keys: Keys, limit: int | None) -> list[Ints]:
+    """The first postings of each key in each segment: their keys' numbers, their rows and their levels."""
+    found = []
+    for segment in corpus.segments:
+        at, offsets = _seek(segment, lookup, keys), segment[f"{lookup}.offsets"]
+        starts = offsets.take(at).astype(np.int64)
+        counts = offsets.take(at + (segment[f"{lookup}.keys"].take(at) == keys)) - starts
+        places, owners = spread(starts, counts if limit is None else np.minimum(counts, limit))
+        found.append([owners, *split_postings(segment[f"{lookup}.rows"].take(places))])
+    return _joined(found, corpus.bases[table])
 
 
-def _postings(corpus: Corpus, lookup: str, table: str, keys: Keys, limit: int | None) -> Found:
-    """The first postings of each key in each segment."""
-    owners, rows = [], []
-    for segment, base in zip(corpus.segments, corpus.bases[table], strict=False):
-        starts, counts = _ranges(segment, lookup, keys)
-        at, owner = spread(starts, counts if limit is None else np.minimum(counts, limit))
-        owners.append(owner)
-        rows.append(segment[f"{lookup}.rows"][at] + base)
-    return Found(np.concatenate(owners), np.concatenate(rows))
+def _joined(found: list[list[Ints]], bases: Ints) -> list[Ints]:
+    """Each segment's columns, end to end. The second column is rows, which are numbered through all segments."""
+    for columns, base in zip(found[1:], bases[1:], strict=False):
+        columns[1] += base
+    return [np.concatenate(column) for column in zip(*found, strict=True)] if len(found) > 1 else found[0]
 
 
-def _draw(corpus: Corpus, found: Found, limit: int, position_of: Callable[[Ints], Ints]) -> Found:
-    """Keep each owner's rows of lowest priority.
+def _draw(corpus: Corpus, owners: Ints, rows: Ints, levels: Ints, *, limit: int, via: str = "") -> Found:
+    """Keep each owner's rows of lowest priority. Rows are positions, or have theirs in the column `via`.
 
     Postings are stored in no fixed order among equal priorities, so the priority at which the limit falls is left
     out whole, unless that would leave nothing.
     """
-    positions = position_of(found.rows)
+    count = int(owners.max(initial=0)) + 1
+    # A whole priority takes several look-ups, so the levels that cannot be reached go first.
+    held = np.bincount(owners << LEVEL_BITS | levels, minlength=count << LEVEL_BITS).reshape(count, -1).cumsum(axis=1)
+    owners, rows = take_rows((owners, rows), levels <= (held <= limit).sum(axis=1).take(owners))
+    positions = corpus.get(via, rows) if via else rows
     ids = corpus.stable_ids(positions)
+    order = order_by(owners, ids)
     # Copies of a document have the same ids, and are told apart by their names.
-    names = corpus.get("documents.name", corpus.document_at(positions))
-    order = order_by(found.owners, ids >> np.uint64(28) << np.uint64(28) | names >> np.uint64(36))
-    owners, priorities = found.owners[order], priority(ids[order])
+    runs = run_starts(owners.take(order), ids.take(order))
+    tied = np.flatnonzero(~(runs & shifted(runs, 1)))
+    names = corpus.get("documents.name", corpus.document_at(positions.take(order[tied])))
+    order[tied] = order[tied][order_by(runs[tied].cumsum(), names)]
+
+    owners, priorities = owners.take(order), priority(ids.take(order))
     ranks = rank_in_run(owners)
-    cut = np.full(int(owners.max(initial=0)) + 1, 1 << PRIORITY_BITS)
-    cut[owners[ranks == limit]] = priorities[ranks == limit]
-    kept = (priorities < cut[owners]) | (ranks == 0)
-    return Found(owners[kept], found.rows[order[kept]])
+    cut, last = np.full(count, 1 << PRIORITY_BITS), np.flatnonzero(ranks == limit)
+    cut[owners[last]] = priorities[last]
+    owners, order = take_rows((owners, order), (priorities < cut.take(owners)) | (ranks == 0))
+    return Found(owners, rows.take(order))
 
 
-def _match(segment: Arrays, words: Keys, starts: Ints, lengths: Ints) -> Found:
-    """Every occurrence of phrases of two words or more: take each one's rarest pair, and check the rest."""
+def _match(segment: Arrays, words: Keys, starts: Ints, lengths: Ints) -> list[Ints]:
+    """Every occurrence of phrases of two words or more: take each one's rarest pair, and check the rest.
+
+    Returns each one's phrase, position, level and variant.
+    """
     offsets = segment["pairs.offsets"]
     at, owners = spread(starts, lengths - 1)
-    buckets = pair_buckets(words[at], words[at + 1], len(offsets) - 1)
-    sizes = offsets[buckets + 1] - offsets[buckets]
+    buckets = pair_buckets(words.take(at), words.take(at + 1), len(offsets) - 1)
+    sizes = offsets.take(buckets + 1) - offsets.take(buckets)
     rarest = best_by(owners, -sizes)
-    rows, owners = spread(offsets[buckets[rarest]], sizes[rarest])
-    positions = segment["pairs.rows"][rows] - (at[rarest] - starts)[owners]
-    alive = (positions >= 0) & (positions + lengths[owners] <= len(segment["tokens.code"]))
-    owners, positions = owners[alive], positions[alive]
-    matched = np.ones(len(owners), bool)
-    pending = np.arange(len(owners))
-    for step in range(int(lengths.max(initial=0))):
-        same = words_at(segment, positions[pending] + step) == words[starts[owners[pending]] + step]
+    rows, owners = spread(offsets.take(buckets[rarest]), sizes[rarest])
+    positions, levels = split_postings(segment["pairs.rows"].take(rows))
+    shifts = at[rarest] - starts
+    positions -= shifts.take(owners)
+    # A match ends before its passage's break, so a place that is out of range fails where it is clipped to one.
+    codes, spellings = segment["tokens.code"], segment["spellings.word"]
+    matched = (spellings.take(codes.take(positions, mode="clip") >> MARK_BITS) == words.take(starts).take(owners)) & (
+        positions >= 0
+    )
+    pending = matched.nonzero()[0]
+    for step in range(1, int(lengths.max(initial=0))):
+        phrases = owners.take(pending)
+        found = spellings.take(codes.take(positions.take(pending) + step, mode="clip") >> MARK_BITS)
+        same = found == words.take(starts.take(phrases) + step)
         matched[pending[~same]] = False
-        pending = pending[same & (lengths[owners[pending]] > step + 1)]
-    return Found(owners[matched], positions[matched])
+        pending = pending[same & (lengths.take(phrases) > step + 1)]
+        if not len(pending):
+            break
+    owners, positions, levels = take_rows((owners, positions, levels), matched)
+    # A posting holds the level of its own place, and a phrase is drawn by that of its first word.
+    later = shifts.take(owners).nonzero()[0]
+    levels[later] = priority(stable_ids(segment, positions.take(later))) >> PRIORITY_BITS - LEVEL_BITS
+    first, last = traits_at(segment, positions), traits_at(segment, positions + lengths.take(owners) - 1)
+    return [owners, positions, levels, variant_of(first & t.CAPITAL | last & t.PLURAL)]

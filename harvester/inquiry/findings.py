@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, order_by, run_starts
+from harvester.arrays import Floats, Ints, Keys, order_by, run_starts, sum_by, take_rows
 from harvester.index.corpus import Corpus
 from harvester.model.harvest import Evidence
 from harvester.text.tokens import Phrase
@@ -26,12 +26,12 @@ class Yield(NamedTuple):
     shares: Floats  # how likely it is that this reading, and not one that overlaps it, is the name
 
     def where(self, rows: Ints) -> Yield:
-        return Yield(*(column[rows] for column in self))
+        return Yield(*take_rows(self, rows))
 
     def distinct(self) -> Yield:
         """Each name once for each source, at its best reading."""
         order = order_by(self.sources, self.keys >> np.uint64(32) << np.uint64(32) | _worst_last(self.shares))
-        return self.where(order[run_starts(self.sources[order], self.keys[order])])
+        return self.where(order[run_starts(self.sources.take(order), self.keys.take(order))])
 
 
 def _worst_last(shares: Floats) -> Keys:
@@ -75,4 +75,24 @@ class Findings:
 
     def each(self, values: Floats | float) -> Floats:
         """A per-source value for every source."""
-        return np.broadcast_to(values, self.sizes.shape)
+        return values if isinstance(values, np.ndarray) else np.full(len(self.sizes), values)
+
+
+class GatheredSources:
+    """The sources that an extractor has tried so far, round by round, and what they gave."""
+
+    def __init__(self, kind: str, corpus: Corpus, muted: frozenset[str]) -> None:
+        self._kind, self._corpus, self._muted = kind, corpus, muted
+        self._texts: list[str] = []
+        self._found: list[Yield] = []
+
+    def add(self, found: Yield, texts: list[str]) -> None:
+        """The new sources are numbered from 0. Those that the user has muted give nothing."""
+        audible = np.array([text not in self._muted for text in texts], bool)
+        found = found.where(audible[found.sources]).distinct()
+        self._found.append(found._replace(sources=found.sources + len(self._texts)))
+        self._texts += texts
+
+    def findings(self) -> Findings:
+        found, texts = join_yields(self._found), list(self._texts)
+        return Findings(self._kind, self._corpus, found, sum_by(found.sources, found.shares, len(texts)), texts)

@@ -7,7 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, best_by, order_by, run_starts, spread, sum_by
+from harvester.arrays import (
+    Floats,
+    Ints,
+    Keys,
+    Mask,
+    best_by,
+    first_rows,
+    mask_of,
+    offsets_of,
+    order_by,
+    run_starts,
+    spread,
+    sum_by,
+)
 from harvester.index.corpus import Corpus
 from harvester.index.search import Found
 from harvester.model.document import Role
@@ -16,6 +29,13 @@ from harvester.text.phrases import has
 from harvester.text.tokens import sum_words
 
 REACH = 7  # tokens kept on each side
+OUTLINES = 32
+
+
+def outline_of(first: Ints, last: Ints, lengths: Ints) -> Ints:
+    """How many words a name has and which are capitalised, from the traits of its first and last tokens."""
+    cases = has(first, t.CAPITAL) + 2 * has(last, t.CAPITAL | t.NUMBER) + 4 * has(first, t.UPPER)
+    return np.asarray((np.minimum(lengths, 4) - 1) * 8 + cases)
 
 
 @dataclass(frozen=True)
@@ -37,8 +57,19 @@ class Mentions:
     copied: Floats  # for each name, the share of its sample that repeated an earlier passage
 
     @cached_property
-    def sizes(self) -> Floats:
-        return sum_by(self.owners, None, self.count)
+    def sizes(self) -> Ints:
+        return np.bincount(self.owners, minlength=self.count)
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        return offsets_of(self.sizes)[:-1]
+
+    @cached_property
+    def outlines(self) -> Floats:
+        """For each name, the share of its mentions that have each outline."""
+        cells = self.owners * OUTLINES + outline_of(self.first_traits, self.last_traits, self.ends - self.starts)
+        counts = np.bincount(cells, minlength=self.count * OUTLINES).reshape(-1, OUTLINES)
+        return np.asarray(counts / np.maximum(self.sizes, 1)[:, None])
 
     @cached_property
     def documents(self) -> Ints:
@@ -49,7 +80,12 @@ class Mentions:
         return self.corpus.get("passages.role", self.passages)
 
     def mean(self, values: Floats) -> Floats:
-        return np.asarray(sum_by(self.owners, values, self.count) / np.maximum(self.sizes, 1))
+        sums, seen = np.zeros(self.count), self.sizes > 0
+        sums[seen] = np.add.reduceat(values, self._firsts[seen], dtype=np.int32 if values.dtype == bool else None)
+        return np.asarray(sums / np.maximum(self.sizes, 1))
+
+    def rows_of(self, names: Mask) -> Ints:
+        return spread(self._firsts[names], self.sizes[names])[0]
 
     def names(self) -> list[str]:
         """Each name as it is usually written, or "" where it has no mention."""
@@ -71,7 +107,9 @@ class Mentions:
         rows[self.owners[usual]] = usual
         rows[self.owners[with_article]] = with_article
         seen = rows[rows >= 0]
-        texts = iter(self.corpus.texts(self.starts[seen] - np.isin(seen, with_article), self.ends[seen]))
+        texts = iter(
+            self.corpus.texts(self.starts[seen] - mask_of(with_article, len(self.starts))[seen], self.ends[seen])
+        )
         return [next(texts) if row >= 0 else "" for row in rows.tolist()]
 
 
@@ -80,8 +118,7 @@ def read_mentions(corpus: Corpus, found: Found, lengths: Ints) -> Mentions:
     passages = corpus.passage_at(found.rows)
     offsets = found.rows - corpus.get("passages.start", passages)
     places = corpus.get("passages.content", passages).astype(np.int64) + offsets
-    _, kept = np.unique(found.owners << 33 | places, return_index=True)
-    kept.sort()
+    kept = first_rows(found.owners << 33 | places)
     owners, starts = found.owners[kept], found.rows[kept]
     ends = starts + lengths[owners]
     first, last = corpus.bounds(passages[kept])

@@ -1,31 +1,22 @@
-"""The outline of a name: how many words it has, and which are capitalised."""
+"""Whether names are written like the members: in as many words, with the same ones capitalised."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, sum_by
+from harvester.arrays import Floats, Ints
 from harvester.index.corpus import Corpus
+from harvester.inquiry.mentions import OUTLINES, outline_of
 from harvester.inquiry.state import Inquiry
-from harvester.text import traits as t
-from harvester.text.phrases import has
-
-_OUTLINES = 32
-
-
-def outlines(first: Ints, last: Ints, lengths: Ints) -> Ints:
-    """From the traits of each name's first and last tokens."""
-    cases = has(first, t.CAPITAL) + 2 * has(last, t.CAPITAL | t.NUMBER) + 4 * has(first, t.UPPER)
-    return np.asarray((np.minimum(lengths, 4) - 1) * 8 + cases)
 
 
 def outline_shares(inquiry: Inquiry) -> Floats:
     """How the members' mentions divide among the outlines. With no members, all are equally likely."""
-    weights = np.zeros(_OUTLINES)
+    weights = np.zeros(OUTLINES)
     for intake in inquiry.pool.intakes:
-        text = intake.text
-        belief = inquiry.members[intake.first + text.owners] / text.sizes[text.owners]
-        weights += sum_by(outlines(text.first_traits, text.last_traits, text.ends - text.starts), belief, _OUTLINES)
+        members = inquiry.members[intake.first :][: intake.text.count]
+        rows = members.nonzero()[0]
+        weights += (members[rows, None] * intake.text.outlines[rows]).sum(axis=0)
     # Three seeds of one word do not rule out names of two.
     by_case = np.tile(weights.reshape(4, 8).sum(axis=0), 4)
     smoothed = weights + 0.4 * by_case / np.sqrt(weights.sum() + 1) + 0.1
@@ -37,5 +28,5 @@ def outline_fit(inquiry: Inquiry, corpus: Corpus, starts: Ints, lengths: Ints) -
     if corpus is not inquiry.index.documents:
         return np.ones(len(starts))
     return np.asarray(
-        outline_shares(inquiry)[outlines(corpus.traits(starts), corpus.traits(starts + lengths - 1), lengths)]
+        outline_shares(inquiry)[outline_of(corpus.traits(starts), corpus.traits(starts + lengths - 1), lengths)]
     )

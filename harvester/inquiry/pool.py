@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, directory_of, seek, with_sentinel
+from harvester.arrays import Floats, HashTable, Ints, Keys, mask_of
 from harvester.index import Index
-from harvester.index.search import Matches
+from harvester.index.search import Matches, count_variants
 from harvester.inquiry.mentions import Mentions, read_mentions
-from harvester.text.spelling import VARIANTS
 from harvester.text.tokens import Phrase, phrase_keys
 
 _SAMPLE = 40
@@ -46,20 +45,14 @@ class Pool:
         self.hits: Floats = np.empty(0)
         self.log_hits: Floats = np.empty(0)
         self.volumes: Floats = np.empty(0)  # searches
-        self._sort_keys()
+        self._table = HashTable(self.keys)
 
     def __len__(self) -> int:
         return len(self.phrases)
 
     def rows_of(self, keys: Keys) -> Ints:
         """Each key's row, or -1."""
-        at = seek(self._sorted, self._directory, keys)
-        return np.where(self._sorted[at] == keys, self._order[at], -1)
-
-    def _sort_keys(self) -> None:
-        order = np.argsort(self.keys)
-        self._order, self._sorted = np.append(order, -1), with_sentinel(self.keys[order])
-        self._directory = directory_of(self._sorted)
+        return self._table.rows_of(keys)
 
     def admit(
         self,
@@ -77,7 +70,7 @@ class Pool:
         spelled = text.names()
         if not all(spelled):
             spelled = [a or b or c for a, b, c in zip(spelled, names, log.names(), strict=True)]
-        hits = (matches.counts * (variants[:, None] >> np.arange(VARIANTS) & 1)).sum(axis=1).astype(float)
+        hits = count_variants(matches.counts, variants).astype(float)
         log_hits = in_log.counts.sum(axis=1).astype(float)
         keys = phrase_keys(phrases)
         self.intakes.append(
@@ -89,15 +82,15 @@ class Pool:
         self.hits, self.log_hits = np.append(self.hits, hits), np.append(self.log_hits, log_hits)
         self.volumes = np.append(self.volumes, in_log.weights())
         self.rounds = np.append(self.rounds, np.full(len(phrases), round))
-        self._sort_keys()
+        self._table = HashTable(self.keys)
 
     def mention_column(self, column: str, *, log: bool = False, of: Ints | None = None) -> tuple[Ints, Ints]:
         """The pool row of each mention, and one of its attributes: for all names, or those of some rows."""
-        wanted = np.ones(len(self), bool) if of is None else np.isin(np.arange(len(self)), of)
+        wanted = None if of is None else mask_of(of, len(self))
         owners, values = [], []
         for intake in self.intakes:
             mentions = intake.log if log else intake.text
-            rows = mentions.owners + intake.first
-            owners.append(rows[wanted[rows]])
-            values.append(getattr(mentions, column)[wanted[rows]])
+            rows = slice(None) if wanted is None else mentions.rows_of(wanted[intake.first :][: mentions.count])
+            owners.append(mentions.owners[rows] + intake.first)
+            values.append(getattr(mentions, column)[rows])
         return np.concatenate(owners), np.concatenate(values)

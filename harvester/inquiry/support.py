@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, max_by, sum_by
+from harvester.arrays import Floats, Ints, Mask, max_by, sum_by
 from harvester.inquiry.findings import Findings
 from harvester.inquiry.state import Inquiry
 
@@ -19,20 +19,23 @@ class Support:
         self._inquiry = inquiry
         self.count = len(inquiry.pool)
         rows = inquiry.pool.rows_of(findings.found.keys)
-        self.found = findings.found.where(rows >= 0)
-        self.rows: Ints = rows[rows >= 0]
+        pooled = np.flatnonzero(rows >= 0)
+        self.found = findings.found.where(pooled)
+        self.rows: Ints = rows.take(pooled)
+        self.unpooled: Mask = rows < 0  # for each name that was found
         self.sources, self.shares = self.found.sources, self.found.shares
 
     def of_source(self, values: Floats | float) -> Floats:
-        return np.asarray(self.findings.each(values)[self.sources])
+        return self.findings.each(values).take(self.sources)
 
     def mass(self, weights: Floats) -> Floats:
         """For each source, the weight of the names in it."""
-        return sum_by(self.sources, self.shares * weights[self.rows], len(self.findings.sizes))
+        return sum_by(self.sources, self.shares * weights.take(self.rows), len(self.findings.sizes))
 
     def others(self, weights: Floats) -> Floats:
         """For each sighting, the weight of the other names in its source."""
-        return np.asarray(np.maximum(self.mass(weights)[self.sources] - self.shares * weights[self.rows], 0))
+        own = self.shares * weights.take(self.rows)
+        return np.asarray(np.maximum(sum_by(self.sources, own, 0).take(self.sources) - own, 0))
 
     @cached_property
     def sizes(self) -> Floats:

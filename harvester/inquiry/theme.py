@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, locate, mix, pick, sum_by, top
+from harvester.arrays import Floats, distinct, mix, sum_by, tally, top
 from harvester.index.search import Matches, word_counts
+from harvester.inquiry.pages import ScoredPages
 from harvester.inquiry.pool import Pool
 from harvester.text import traits as t
 from harvester.text.phrases import has
@@ -14,11 +15,11 @@ _WORDS = 16
 _HITS = 1200
 
 
-class Theme:
+class Theme(ScoredPages):
     """Scores pages by the words that stand near many members and are otherwise rare."""
 
     def __init__(self, pool: Pool, weights: Floats) -> None:
-        corpus = self._corpus = pool.index.documents
+        corpus = pool.index.documents
         members = top(weights, 40)
         owners = pool.mention_column("starts", of=members)[0]
         words, bits = (
@@ -27,25 +28,20 @@ class Theme:
         )
         rows, columns = np.nonzero(~has(bits, t.NOT_A_WORD))
         owners, words = owners[rows], words[rows, columns]
-        _, firsts, counts = np.unique(mix(words) + owners.astype(np.uint64), return_index=True, return_counts=True)
-        distinct, same = np.unique(words[firsts], return_inverse=True)
-        near = sum_by(same, weights[owners[firsts]] * np.sqrt(counts), len(distinct)) * (np.bincount(same) > 1)
-        totals = word_counts(corpus, distinct)
+        pairs = distinct(mix(words) + owners.astype(np.uint64))
+        seen = distinct(words[pairs.firsts])
+        shared = seen.counts > 1
+        near = sum_by(seen.numbers, weights[owners[pairs.firsts]] * np.sqrt(pairs.counts), 0)[shared]
+        totals = word_counts(corpus, seen.keys[shared])
         lift = near / max(weights[owners].sum(), 1) * corpus.size("tokens") / (totals + 30)
         chosen = top(near * np.log(np.maximum(lift, 1)), _WORDS)
 
-        matches = Matches(corpus, [(word,) for word in distinct[chosen].tolist()])
+        matches = Matches(corpus, [(word,) for word in seen.keys[shared][chosen].tolist()])
         found = matches.sample(_HITS)
         scales = totals[chosen] / np.maximum(sum_by(found.owners, None, len(chosen)), 1)
-        pairs, counts = np.unique(found.owners << 32 | corpus.document_at(found.rows), return_counts=True)
-        pages, counts = pairs & (1 << 32) - 1, counts * scales[pairs >> 32]
-        self.documents, same = np.unique(pages, return_inverse=True)
+        on_pages, counts = tally(found.owners << 32 | corpus.document_at(found.rows))
+        pages, counts = on_pages & (1 << 32) - 1, counts * scales[on_pages >> 32]
+        documents, _, same = distinct(pages)
+        super().__init__(corpus, documents)
         density = counts / (counts + 1 + corpus.get("documents.tokens", pages) / 1000)
-        self.scores = sum_by(same, density, len(self.documents)) / _WORDS
-
-    def of_documents(self, documents: Ints) -> Floats:
-        return pick(self.scores, locate(self.documents, documents))
-
-    def best_documents(self, count: int) -> Ints:
-        order = np.lexsort((mix(self._corpus.get("documents.content", self.documents)), -self.scores))
-        return np.asarray(self.documents[order[:count]])
+        self.relevance = sum_by(same, density, len(documents)) / _WORDS

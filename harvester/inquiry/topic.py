@@ -6,10 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, locate, mix, offsets_of, pick, sum_by
+from harvester.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    distinct,
+    mask_of,
+    sorted_set,
+    sum_by,
+)
 from harvester.index.corpus import Corpus, Excerpts
 from harvester.index.search import Found, Matches
 from harvester.inquiry.labels import Label
+from harvester.inquiry.pages import ScoredPages
 from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has
@@ -32,15 +41,14 @@ class Places:
         self.scale = self.total / max(len(self.starts), 1)
 
 
-class Topic:
+class Topic(ScoredPages):
     def __init__(self, corpus: Corpus, labels: Sequence[Label]) -> None:
-        self.corpus = corpus
         self.labels = labels
         label = labels[0]
         self.whole = Places(corpus, list(dict.fromkeys(phrase for each in labels for phrase in each.spellings)))
         self.head = Places(corpus, [(label.head,)])
         self.modifiers = [Places(corpus, [(word,) for word in words]) for words in label.kin[:3]]
-        self.documents = np.unique(np.concatenate([p.documents for p in (self.whole, self.head, *self.modifiers)]))
+        super().__init__(corpus, sorted_set(*(places.documents for places in (self.whole, self.head, *self.modifiers))))
         # Each of these has a value for each of `documents`.
         self.whole_density = self._density(self.whole)
         self.head_density = np.maximum(self._density(self.head), self.whole_density)
@@ -51,26 +59,20 @@ class Topic:
 
     def _density(self, places: Places) -> Floats:
         """From 0 to 1, saturating as in BM25."""
-        counts = sum_by(locate(self.documents, places.documents), None, len(self.documents)) * places.scale
+        counts = sum_by(self.places_of(places.documents), None, len(self.documents)) * places.scale
         return np.asarray(counts / (counts + 2 + self.corpus.get("documents.tokens", self.documents) / 1000))
-
-    def of_documents(self, values: Floats, documents: Ints) -> Floats:
-        return pick(values, locate(self.documents, documents))
-
-    def best_documents(self, count: int) -> Ints:
-        order = np.lexsort((mix(self.corpus.get("documents.content", self.documents)), -self.relevance))
-        return np.asarray(self.documents[order[:count]])
 
     def match(self, text: Excerpts) -> tuple[Floats, Floats]:
         """For each excerpt: whether it holds a label's head, and the share of that label's words that it holds."""
         count = len(text.starts) - 1
-        negated = offsets_of(has(text.traits, t.NEGATOR))
-        at = np.arange(len(text.words))
-        affirmed = negated[at] == negated[np.maximum(at - 2, text.starts[text.owners])]
 
-        def holds(*words: int) -> Floats:
-            found = np.logical_or.reduce([text.words == np.uint64(word) for word in words])
-            return sum_by(text.owners[found & affirmed], None, count) > 0
+        def holds(*words: int) -> Mask:
+            at = np.flatnonzero(np.logical_or.reduce([text.words == np.uint64(word) for word in words]))
+            owners = text.owners[at]
+            for back in (1, 2):  # a negator just before it cancels it
+                denied = has(text.traits[at - back], t.NEGATOR) & (at - back >= text.starts[owners])
+                at, owners = at[~denied], owners[~denied]
+            return mask_of(owners, count)
 
         heads, shares = np.zeros(count), np.zeros(count)
         for label in self.labels:
@@ -84,15 +86,9 @@ class Topic:
 
     def match_passages(self, passages: Ints, *, titles_only: bool = False) -> tuple[Floats, Floats]:
         """As `match`, for the last words of passages."""
-        distinct, same = np.unique(passages, return_inverse=True)
-        starts, ends = self.corpus.bounds(distinct)
+        passages, _, same = distinct(passages)
+        starts, ends = self.corpus.bounds(passages)
         if titles_only:
-            ends = np.where(self.corpus.get("passages.role", distinct) == Role.TITLE, ends, starts)
+            ends = np.where(self.corpus.get("passages.role", passages) == Role.TITLE, ends, starts)
         heads, shares = self.match(self.corpus.excerpts(np.maximum(starts, ends - 25), ends))
         return heads[same], shares[same]
-
-
-def tally(keys: Keys, values: Floats | None = None) -> tuple[Keys, Floats]:
-    """Each distinct key in order, with its count or the sum of its values."""
-    distinct, same = np.unique(keys, return_inverse=True)
-    return distinct, sum_by(same, values, len(distinct))

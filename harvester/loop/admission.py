@@ -6,8 +6,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, best_by, locate, sum_by, top
-from harvester.index.search import ANY_VARIANT, CAPITALISED, LOWER_CASE, PLURAL, SINGULAR, Matches, term_counts
+from harvester.arrays import Floats, HashTable, Ints, Keys, best_by, distinct, locate, sorted_set, sum_by, top
+from harvester.index.search import (
+    ANY_VARIANT,
+    CAPITALISED,
+    LOWER_CASE,
+    PLURAL,
+    SINGULAR,
+    Matches,
+    count_variants,
+    term_counts,
+)
 from harvester.inquiry.findings import NOWHERE, Findings, Spelled
 from harvester.inquiry.outlines import outline_fit
 from harvester.inquiry.state import Inquiry
@@ -43,7 +52,8 @@ def admit(inquiry: Inquiry, findings: Sequence[Findings]) -> Keys:
     for each in findings:
         keys, promise = _promise(inquiry, each)
         proposed.append(keys)
-        promise[np.isin(keys, np.concatenate(chosen))] = 0
+        taken = locate(keys, np.concatenate(chosen))
+        promise[taken[taken >= 0]] = 0
         quota = _QUOTAS.get(each.kind, _USUAL_QUOTA) * _BY_ROUND[min(inquiry.round, len(_BY_ROUND)) - 1]
         if each.kind in ("template", "query pattern") and inquiry.index.main is inquiry.index.documents:
             quota /= 4
@@ -55,7 +65,8 @@ def admit(inquiry: Inquiry, findings: Sequence[Findings]) -> Keys:
         ):
             best = top(promise * (promise >= 0.5 * promise[best[0]]), _MOST_TIED)
         chosen.append(keys[best])
-    new = np.setdiff1d(np.concatenate(chosen), phrase_keys([label.core for label in inquiry.labels]))
+    new = sorted_set(*chosen)
+    new = new[~np.isin(new, phrase_keys([label.core for label in inquiry.labels]))]
     if len(new):
         _add(inquiry, new, findings)
     return np.concatenate(proposed)
@@ -71,8 +82,8 @@ def _promise(inquiry: Inquiry, findings: Findings) -> tuple[Keys, Floats]:
     )
     said = findings.each(findings.priors) + findings.each(findings.topics) / 2
     credit = (agreement + said / 2 + 1e-3) ** 2 * findings.each(findings.weights)
-    found = findings.found.where(inquiry.pool.rows_of(findings.found.keys) < 0)
-    keys, firsts, same = np.unique(found.keys, return_index=True, return_inverse=True)
+    found = findings.found.where(support.unpooled)
+    keys, firsts, same = distinct(found.keys)
     promise = sum_by(same, credit[found.sources] * found.shares**2, len(keys))
     if findings.kind in _LOOSE:
         named = found.where(firsts)
@@ -85,8 +96,9 @@ def _promise(inquiry: Inquiry, findings: Findings) -> tuple[Keys, Floats]:
 def _add(inquiry: Inquiry, keys: Keys, findings: Sequence[Findings]) -> None:
     spelled: dict[int, Spelled] = {}
     votes = np.zeros((4, len(keys)))  # lower case, a capital that means something, plural, any
+    table = HashTable(keys)
     for each in findings:
-        at = locate(keys, each.found.keys)
+        at = table.rows_of(each.found.keys)
         found, at = each.found.where(at >= 0), at[at >= 0]
         if len(at) and found.starts[0] == NOWHERE:
             spelled = {row: each.spelled[int(keys[row])] for row in at.tolist()} | spelled
@@ -110,7 +122,7 @@ def _variants(inquiry: Inquiry, counts: Ints, votes: Floats) -> Ints:
     """Which of "apple", "Apple" and "Apples" each name is: as its sources write it, or else as the members are."""
     members = inquiry.members
     proper_class = np.average(inquiry.pool.variants & LOWER_CASE == 0, weights=members) if members.any() else 0.5
-    lower, upper = counts[:, 0] + counts[:, 2], counts[:, 1] + counts[:, 3]
+    lower, upper = count_variants(counts, LOWER_CASE), count_variants(counts, CAPITALISED)
     lower_share = lower / np.maximum(lower + upper, 1)
     lower_votes, capital_votes, plural_votes, all_votes = votes
     proper = (capital_votes + 1 - lower_share) * (proper_class + 0.1) ** 2 > (lower_votes + lower_share) * (

@@ -67,13 +67,20 @@ def find_things(search: Search, rows: Ints) -> list[Thing]:
         if len(group) > 1:
             group.sort(key=lambda row: (-_appeal(search, row), pool.names[row]))
         explained = {row: reasons[row][0][3] for row in group[1:] if reasons[row]}
-        things.append(Thing(pool.names[group[0]], _pooled(confidence[group]), group, explained))
+        things.append(
+            Thing(
+                pool.names[group[0]],
+                _pooled(confidence[group]) if len(group) > 1 else float(confidence[group[0]]),
+                group,
+                explained,
+            )
+        )
     return things
 
 
 def _pooled(confidences: Floats) -> float:
     """Evidence that was split among several names adds up, as odds."""
-    if len(confidences) == 1 or confidences.max() > 1 - 1e-9:
+    if confidences.max() > 1 - 1e-9:
         return float(confidences.max())
     odds = (confidences / (1 - confidences)).sum()
     return float(odds / (1 + odds))

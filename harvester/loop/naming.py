@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, best_by, rank_in_run, sum_by, top
+from harvester.arrays import Floats, Ints, best_by, distinct, first_rows, rank_in_run, sorted_set, sum_by, top
 from harvester.extractors.matching import RuleMatcher
-from harvester.index.search import Matches, titled_documents
+from harvester.index.search import LOWER_CASE, Matches, count_variants, titled_documents
 from harvester.inquiry.labels import Label, make_label
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support
@@ -68,8 +68,8 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     edge = begins + extra if language.head_first else begins
     usable = ~has(corpus.traits(edge), t.LINKING | t.NOT_A_WORD)
     sighting, begins, lengths = sighting[usable], begins[usable], extra[usable] + 1
-    keys, label_of = np.unique(corpus.span_keys(begins, begins + lengths), return_inverse=True)
-    pairs, pair_of = np.unique(label_of << 24 | rows[sighting], return_inverse=True)
+    keys, _, label_of = distinct(corpus.span_keys(begins, begins + lengths))
+    pairs, _, pair_of = distinct(label_of << 24 | rows[sighting])
     pair_labels, pair_rows = pairs >> 24, pairs & (1 << 24) - 1
     by_rule = sighting < len(parts[0][0])
     said, headed = (1 - np.exp(-sum_by(pair_of, votes[sighting] * kind, len(pairs))) for kind in (by_rule, ~by_rule))
@@ -85,8 +85,8 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
     head_words = heads[sighting][example]
     cases = Matches(corpus, corpus.phrases(head_words, head_words + 1)).counts
     passages = corpus.get("passages.content", corpus.passage_at(heads[sighting])).astype(np.int64)
-    statements = np.unique((label_of << 32 | passages)[by_rule]) >> 32
-    headings = np.unique((label_of << 32 | passages)[~by_rule]) >> 32
+    statements = sorted_set((label_of << 32 | passages)[by_rule]) >> 32
+    headings = sorted_set((label_of << 32 | passages)[~by_rule]) >> 32
     belief = np.maximum(inquiry.confidence, inquiry.anchors)[pair_rows]
 
     def total(values: Floats) -> Floats:
@@ -98,7 +98,7 @@ def find_labels(inquiry: Inquiry, supports: Sequence[Support]) -> list[Naming]:
         "precision": total(sure * belief) / (seen[shortlist] + 1) + 0.05,
         "statements": np.bincount(statements, minlength=len(keys))[shortlist] + 0.5,
         "headings": np.bincount(headings, minlength=len(keys))[shortlist] + 1,
-        "common": (cases[:, 0] + cases[:, 2] + 0.5) / (cases.sum(axis=1) + 1) + 0.05,
+        "common": (count_variants(cases, LOWER_CASE) + 0.5) / (cases.sum(axis=1) + 1) + 0.05,
         "words": lengths[example],
     }
     fits = np.prod([signs[name] ** power for name, power in _POWERS.items()], axis=0)
@@ -158,7 +158,7 @@ def _by_rules(inquiry: Inquiry, supports: Sequence[Support], members: Ints, othe
     rows = pool.rows_of(span_keys(text.words, readings.starts, readings.lengths))
     matched, rows = matched.where(readings.owners[rows >= 0]), rows[rows >= 0]
     heads = text.positions[matched.heads]
-    once = np.sort(np.unique(heads << 24 | rows, return_index=True)[1])
+    once = first_rows(heads << 24 | rows)
     votes = np.array([template.precision for template in inquiry.templates])[matched.templates] ** 2
     return rows[once], text.positions[matched.label_edges][once], heads[once], votes[once]
 

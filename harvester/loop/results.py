@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, max_by, sum_by
+from harvester.arrays import Floats, Ints, max_by, sorted_set, sum_by
 from harvester.assessors.redundancy import count_draws
 from harvester.coref.pages import page_identifiers
 from harvester.loop.absence import short_keys
@@ -30,15 +30,16 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
     if not len(pool) and not inquiry.labels:
         raise UsageError(" ".join([*write_notes(search, 1, 0), "Give seeds that do, or a class name."]))
     shortlist = np.lexsort((pool.keys, -inquiry.confidence))[: max(_ROWS + 200, int(2 * inquiry.confidence.sum()))]
-    shortlist = np.union1d(shortlist, np.array(list(search.fixed), np.int64))
+    shortlist = sorted_set(shortlist, np.array(list(search.fixed), np.int64))
     things = find_things(search, shortlist)
     heads = np.array([thing.rows[0] for thing in things], np.int64)
     confidence = np.array([thing.confidence for thing in things])
     order = np.lexsort((pool.keys[heads], -confidence))
     things, heads, confidence = [things[place] for place in order.tolist()], heads[order], confidence[order]
     ranks = np.full(len(pool), -1)
-    for rank, thing in enumerate(things):
-        ranks[thing.rows] = rank
+    ranks[[row for thing in things for row in thing.rows]] = [
+        rank for rank, thing in enumerate(things) for _ in thing.rows
+    ]
 
     given = {rank for row, said in search.fixed.items() if said and (rank := int(ranks[row])) >= 0}
     accepted = len(given) + cut(confidence[len(given) :])
@@ -48,7 +49,8 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
         return max_by(ranks[listed], values[listed].astype(float), len(things))
 
     shown = {name: pooled(values).round(4).tolist() for name, values in search.columns.items() if "." not in name}
-    volume, hits = pooled(pool.volumes), pooled(pool.hits)
+    volume, hits = (pooled(counts).astype(np.int64).tolist() for counts in (pool.volumes, pool.hits))
+    rounds_of, rounded = pool.rounds.tolist(), [round(value, 4) for value in confidence.tolist()]
     seeds = {int(ranks[row]) for row in search.seeds.values()}
     extractors = _extractors(search, ranks, len(things))
     quotations = Quotations(
@@ -57,15 +59,15 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
     candidates = [
         Candidate(
             name=thing.name,
-            confidence=round(float(confidence[rank]), 4),
+            confidence=rounded[rank],
             accepted=rank < accepted,
-            aliases=tuple(dict.fromkeys(pool.names[row] for row in thing.rows))[1:],
+            aliases=tuple(dict.fromkeys([pool.names[row] for row in thing.rows]))[1:],
             seed=rank in seeds,
-            round=int(pool.rounds[thing.rows].min()),
+            round=min([rounds_of[row] for row in thing.rows]),
             extractors=extractors[rank],
             scores={name: values[rank] for name, values in shown.items()},
-            hits=int(hits[rank]),
-            volume=int(volume[rank]),
+            hits=hits[rank],
+            volume=volume[rank],
             load_evidence=partial(quotations.of, rank),
         )
         for rank, thing in enumerate(things)
@@ -75,7 +77,8 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
         row.page = page
     inferred = None if inquiry.named_by_user or not inquiry.labels else inquiry.labels[0].plural
     labels, subclasses, rivals = related_classes(search, inquiry.confidence)
-    passed_over = np.setdiff1d(short_keys(np.concatenate(search.proposed)), short_keys(pool.keys[listed]))
+    proposed = sorted_set(*search.proposed)
+    passed_over = short_keys(proposed[np.append(ranks, -1)[pool.rows_of(proposed)] < 0])
     return Harvest(
         name=spec.name
         or inferred

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, top
+from harvester.arrays import Floats, Ints, Keys, mask_of, top
 from harvester.assessors import ASSESSORS
 from harvester.assessors.direct import direct_confidence
 from harvester.assessors.ensemble import load_ranker, logit
@@ -83,6 +83,9 @@ class Search:
         confidence = np.zeros(len(new.pool))
         confidence[list(rows.values())] = [members[name] for name in rows]
         new.round, new.related, new.productive = old.round if rows else 1, old.related, old.productive
+        new.subclasses, moved.proposed = old.subclasses, self.proposed
+        seeds = {self.seeds[name]: row for name, row in moved.seeds.items() if name in self.seeds}
+        moved.senses = [[seeds[row] for row in sense if row in seeds] for sense in self.senses]
         moved._name(old.labels)
         moved.promote(confidence)
         return moved
@@ -120,7 +123,7 @@ class Search:
         confidence = confidence.copy()
         confidence[list(self.fixed)] = list(self.fixed.values())
         inquiry.confidence = confidence
-        inquiry.rejected = np.isin(np.arange(len(confidence)), list(self.rejected.values())).astype(float)
+        inquiry.rejected = mask_of(list(self.rejected.values()), len(confidence)).astype(float)
         inquiry.assessed = np.full(len(confidence), float(inquiry.round > 1))
         # The ranker has learned how far to trust doubtful members; direct evidence would let them vouch for each other.
         promoted = confidence >= (_LEAST_PROMOTED if self.trust() else 0.5)

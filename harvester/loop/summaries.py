@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from harvester.arrays import Floats, top
+from harvester.arrays import Floats, sorted_set, top
 from harvester.inquiry.support import Support
 from harvester.loop.search import Search
 from harvester.model.harvest import Pattern, RelatedClass
@@ -23,7 +23,7 @@ def best_patterns(supports: list[Support], confidence: Floats) -> list[Pattern]:
     for support in supports:
         if support.findings.kind in _PATTERN_KINDS:
             right, sizes = support.mass(confidence), support.findings.sizes
-            sources = np.unique(support.findings.found.sources)
+            sources = sorted_set(support.findings.found.sources)
             totals: dict[str, Floats] = defaultdict(lambda: np.zeros(2))
             for text, source in zip(support.findings.describe(sources), sources.tolist(), strict=True):
                 totals[text] += right[source], sizes[source]

@@ -8,7 +8,7 @@ import numpy as np
 
 from harvester.arrays import Ints, Mask, offsets_of
 from harvester.text import traits as t
-from harvester.text.phrases import has, noun_phrases
+from harvester.text.phrases import has, noun_phrases, shifted
 from harvester.text.readings import (
     EXACT,
     INNER_JOINED,
@@ -48,7 +48,7 @@ class Coordinations:
         starts, ends, lists = self.starts[rows], self.ends[rows], self.lists[rows]
         first, last = rows == self.firsts[lists], rows == self.firsts[lists + 1] - 1
         conjoined, separated = self.after_conjunction[rows], self.after_separator[rows]
-        between_commas = ~first & ~last & separated & np.roll(separated, -1)
+        between_commas = ~first & ~last & separated & shifted(separated, 1)
         parts = [whole_phrases(self.bits, starts, ends, np.where(between_commas, EXACT, NATURAL))]
         alone = first & last
         open_right = np.flatnonzero((~first | (alone & bounded_left)) & ~(last & bounded_right))
@@ -72,7 +72,7 @@ def find_coordinations(bits: Ints) -> Coordinations:
     # A list passes over an aside in brackets, so the phrases inside asides are set after all the others.
     order = np.argsort(has(bits[starts], t.BRACKETED), kind="stable")
     starts, ends = starts[order], ends[order]
-    aside, gap_starts = has(bits[starts], t.BRACKETED), np.roll(ends, 1)
+    aside, gap_starts = has(bits[starts], t.BRACKETED), shifted(ends, -1)
     outer = ~has(bits, t.BRACKETED)
 
     def in_gap(where: Mask) -> Ints:
@@ -82,12 +82,12 @@ def find_coordinations(bits: Ints) -> Coordinations:
     separators, conjunctions = in_gap(has(bits, t.SEPARATOR)), in_gap(has(bits, t.CONJUNCTION))
     others = in_gap(~has(bits, t.SEPARATOR | t.CONJUNCTION | t.ARTICLE | t.QUOTE))
     linked = (others == 0) & (separators <= 1) & (separators + conjunctions > 0)
-    linked &= (starts > gap_starts) & (aside == np.roll(aside, 1))
+    linked &= (starts > gap_starts) & (aside == shifted(aside, -1))
     conjoined = linked & (conjunctions > 0)
     # A last comma is the sentence going on, both after "A and B" and after a single phrase.
     follower = ends + has(bits[ends], t.SEPARATOR)
-    last_comma = linked & ~conjoined & ~np.roll(linked, -1)
-    last_comma &= np.roll(conjoined, 1) | ~has(bits[follower], t.CONJUNCTION)  # as in "A, B and other"
-    linked &= ~(last_comma & (np.roll(conjoined, 1) | ~np.roll(linked, 1)))
+    last_comma = linked & ~conjoined & ~shifted(linked, 1)
+    last_comma &= shifted(conjoined, -1) | ~has(bits[follower], t.CONJUNCTION)  # as in "A, B and other"
+    linked &= ~(last_comma & (shifted(conjoined, -1) | ~shifted(linked, -1)))
     firsts = np.append(np.flatnonzero(~linked), len(starts))
     return Coordinations(bits, starts, ends, np.cumsum(~linked) - 1, firsts, conjoined, linked & (separators > 0))

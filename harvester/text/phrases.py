@@ -11,12 +11,13 @@ _LONGEST_ASIDE = 40
 
 
 def has(bits: Ints, wanted: int) -> Mask:
-    return np.asarray((bits & wanted) != 0)
+    return (bits & wanted).astype(bool)
 
 
 def shifted(values: Ints, by: int) -> Ints:
     """For each token, the value of the one `by` places on. Text ends in a break, so wrapping round is harmless."""
-    return np.roll(values, -by)
+    cut = by % max(len(values), 1)
+    return np.concatenate([values[cut:], values[:cut]])
 
 
 def mark_phrases(bits: Ints) -> Ints:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Mask, offsets_of, spread
+from harvester.arrays import Ints, Mask, offsets_of, spread, take_rows
 from harvester.text import traits as t
-from harvester.text.phrases import has, noun_phrases
+from harvester.text.phrases import has, noun_phrases, shifted
 
 LONGEST_NAME = 10  # tokens
 _LONGEST_GUESS = 4
@@ -33,10 +33,10 @@ class Readings(NamedTuple):
     fits: Ints
 
     def where(self, rows: Ints) -> Readings:
-        return Readings(*(column[rows] for column in self))
+        return Readings(*take_rows(self, rows))
 
     def owned_by(self, owners: Ints) -> Readings:
-        return self._replace(owners=owners[self.owners])
+        return Readings(owners.take(self.owners), *self[1:])
 
 
 def combine(parts: Iterable[Readings]) -> Readings:
@@ -51,7 +51,7 @@ def combine(parts: Iterable[Readings]) -> Readings:
 def spans(owners: Ints, starts: Ints, ends: Ints, fits: Ints | int) -> Readings:
     """Readings from spans, leaving out the empty and the overlong."""
     lengths = (ends - starts).astype(np.int64)
-    readings = Readings(owners, starts, lengths, np.broadcast_to(np.asarray(fits, np.int64), lengths.shape))
+    readings = Readings(owners, starts, lengths, np.full(len(lengths), fits, np.int64))
     return readings.where((lengths > 0) & (lengths <= LONGEST_NAME))
 
 
@@ -62,24 +62,21 @@ def whole_phrases(bits: Ints, starts: Ints, ends: Ints, fits: Ints | int = NATUR
 
 def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_names: bool = False) -> Readings:
     """The beginnings (or endings) of noun phrases that could be names. Runs of capitals are cut only on request."""
-    longer = np.flatnonzero(ends - starts > 1)
-    parts = [spans(longer[:0], starts[:0], ends[:0], PARTIAL)]
-    all_proper = np.ones(len(longer), bool)
-    for length in range(1, LONGEST_NAME + 1):
-        still = ends[longer] - starts[longer] > length
-        longer, all_proper = longer[still], all_proper[still]
-        cut = starts[longer] + length if leading else ends[longer] - length
-        left, right = bits[cut - 1], bits[cut]
-        kept, dropped = (left, right) if leading else (right, left)
-        all_proper &= has(kept, t.CAPITAL | t.LINKING | t.NUMBER)
-        within_name = has(left, t.CAPITAL) & has(right, t.CAPITAL) & (leading | ~has(left, t.INITIAL))
-        usable = ~has(kept, t.LINKING | (t.WEAK if leading else t.NUMBER | t.PUNCTUATION | t.POSSESSIVE | t.ARTICLE))
-        usable &= (all_proper | (length <= _LONGEST_GUESS)) & (split_names | ~within_name)
-        natural = all_proper & ~has(dropped, t.CAPITAL | t.LINKING | t.NUMBER) & ~has(kept, t.INITIAL)
-        natural |= has(dropped, t.VERB | t.WEAK) & ~has(kept, t.VERB | t.WEAK) & (leading | has(dropped, t.VERB))
-        span = (starts[longer], cut) if leading else (cut, ends[longer])
-        parts.append(spans(longer, *span, np.where(natural, NATURAL, PARTIAL)).where(usable))
-    return Readings(*map(np.concatenate, zip(*parts, strict=True)))
+    counts = np.clip(ends - starts - 1, 0, LONGEST_NAME)
+    lengths, phrases = spread(np.ones(len(starts), np.int64), counts)
+    cut = starts.take(phrases) + lengths if leading else ends.take(phrases) - lengths
+    left, right = bits.take(cut - 1), bits.take(cut)
+    kept, dropped = (left, right) if leading else (right, left)
+    common = offsets_of(~has(kept, t.CAPITAL | t.LINKING | t.NUMBER))
+    all_proper = common[1:] == common.take(np.arange(1, len(common)) - lengths)
+    within_name = has(left & right, t.CAPITAL) & (leading | ~has(left, t.INITIAL))
+    usable = ~has(kept, t.LINKING | (t.WEAK if leading else t.NUMBER | t.PUNCTUATION | t.POSSESSIVE | t.ARTICLE))
+    usable &= (all_proper | (lengths <= _LONGEST_GUESS)) & (split_names | ~within_name)
+    natural = all_proper & ~has(dropped, t.CAPITAL | t.LINKING | t.NUMBER) & ~has(kept, t.INITIAL)
+    natural |= has(dropped, t.VERB | t.WEAK) & ~has(kept, t.VERB | t.WEAK) & (leading | has(dropped, t.VERB))
+    return Readings(phrases, cut - lengths if leading else cut, lengths, np.where(natural, NATURAL, PARTIAL)).where(
+        usable
+    )
 
 
 def any_part(bits: Ints, starts: Ints, ends: Ints) -> Readings:
@@ -105,9 +102,9 @@ def in_passages(bits: Ints, starts: Ints, ends: Ints, read: Callable[[Ints, Ints
 def leading_names(bits: Ints, starts: Ints, ends: Ints) -> Readings:
     """What list items, cells or titles name: the words before any gloss, as in "Ada (1980) – a language"."""
     slots = np.arange(len(starts))
-    opening = ~has(bits, t.PUNCTUATION | t.NUMBER) & ~(has(bits, t.ARTICLE) & ~has(np.roll(bits, -1), t.BREAK))
+    opening = ~has(bits, t.PUNCTUATION | t.NUMBER) & ~(has(bits, t.ARTICLE) & ~has(shifted(bits, 1), t.BREAK))
     first = np.minimum(first_at_or_after(opening, starts), ends)
-    spaced_dash = has(bits, t.DASH) & ~(has(bits, t.GLUED) & has(np.roll(bits, -1), t.GLUED))
+    spaced_dash = has(bits, t.DASH) & ~(has(bits, t.GLUED) & has(shifted(bits, 1), t.GLUED))
     sentence_end = has(bits, t.FULL_STOP) & ~has(bits, t.LINKING | t.EXCLAMATION)
     ends_name = has(bits, t.BREAK | t.SEPARATOR | t.OPENING | t.CLOSING) | spaced_dash | sentence_end
     last = first_at_or_after(ends_name, first)

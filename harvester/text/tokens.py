@@ -23,14 +23,16 @@ def join_tokens(spellings: Iterable[str], bits: Iterable[int]) -> str:
 
 
 def sum_words(words: Keys, lengths: Ints) -> Keys:
-    """The key of each phrase, given all their words end to end. No phrase may be empty."""
-    offsets = offsets_of(lengths)[:-1]
-    places = np.arange(len(words)) - np.repeat(offsets, lengths)
-    return np.add.reduceat(words * _PLACES.take(places & 255), offsets) if len(words) else words
+    """The key of each phrase, given all their words end to end; 0 for an empty one."""
+    offsets = offsets_of(lengths)
+    places = np.arange(len(words)) - offsets[:-1].repeat(lengths)
+    sums = np.zeros(len(words) + 1, np.uint64)  # they wrap round, and their differences wrap back
+    (words * _PLACES.take(places & 255)).cumsum(out=sums[1:])
+    return np.diff(sums.take(offsets))
 
 
 def span_keys(words: Keys, starts: Ints, lengths: Ints) -> Keys:
-    return sum_words(words[spread(starts, lengths)[0]], lengths)
+    return sum_words(words.take(spread(starts, lengths)[0]), lengths)
 
 
 def phrase_keys(phrases: Sequence[Phrase]) -> Keys:

@@ -35,7 +35,7 @@ def test_jensen_shannon_divergence_leaves_each_name_out(counted):
         spatial.distance.jensenshannon(shares[row], (weights * (np.arange(9) != row)) @ shares, base=2) ** 2
         for row in range(9)
     ]
-    assert vectors.divergence(weights) == pytest.approx(expected, abs=1e-5)
+    assert vectors.overlap(weights).divergence() == pytest.approx(expected, abs=1e-5)
 
 
 def test_cosine_leaves_each_name_out(counted):
@@ -43,7 +43,7 @@ def test_cosine_leaves_each_name_out(counted):
     weighted = np.sqrt(counts) * np.log(10 / np.maximum((counts > 0).sum(axis=0), 1))
     units = weighted / np.linalg.norm(weighted, axis=1, keepdims=True)
     expected = [1 - spatial.distance.cosine(units[row], (weights * (np.arange(9) != row)) @ units) for row in range(9)]
-    assert vectors.cosine(weights) == pytest.approx(expected, abs=1e-5)
+    assert vectors.overlap(weights).cosine() == pytest.approx(expected, abs=1e-5)
     assert vectors.cosines(np.array([2, 5]), 9) == pytest.approx(units @ units[[2, 5]].T, abs=1e-5)
 
 
