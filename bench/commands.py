@@ -26,7 +26,7 @@ from typing import NamedTuple
 from urllib.request import ProxyHandler, Request, build_opener
 
 from bench.cases import unpack
-from bench.quality import print_table
+from bench.tables import print_table
 from harvester import WebOptions, Workspace
 from harvester.coref.documents import Resolver
 from harvester.coref.tables import dedupe_table

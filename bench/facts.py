@@ -10,8 +10,8 @@ from pathlib import Path
 from bench.cases import WORK, open_index, score, unpack
 from bench.facts_pairs import DATA
 from bench.facts_questions import read_questions
-from bench.quality import print_table
-from bench.speed import command
+from bench.tables import print_table
+from bench.timing import command
 from harvester import Workspace
 
 CORPUS = "general+queries"

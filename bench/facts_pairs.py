@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.cases import Gold, open_index, score
-from bench.quality import print_table
+from bench.tables import print_table
 from harvester.facts.pairs import grow_relation
 from harvester.facts.results import Pair
 from harvester.index import Index

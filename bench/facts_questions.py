@@ -18,7 +18,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from bench.cases import open_index, unpack
-from bench.quality import print_table
+from bench.tables import print_table
 from harvester.arrays import Floats, Mask, run_starts, sum_by
 from harvester.facts.answering import DEFINITION, answer
 from harvester.facts.candidates import Candidates

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from bench.cases import unpack
-from bench.quality import print_table
+from bench.tables import print_table
 from harvester.facts.relations import Paragraph, RelationModel, SubjectPage
 from harvester.taggers.scoring import Counts
 from harvester.text.spelling import hash_text

@@ -7,17 +7,18 @@ from __future__ import annotations
 
 import argparse
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, partial
 from statistics import fmean
 from typing import Any
 
 from bench.cases import Case, Gold, cases_of, moved_to, open_index, score, yardstick
+from bench.tables import print_table
 from bench.train import as_result, fold_judge, fold_weights, in_parallel
 from harvester.assessors import ASSESSORS
 from harvester.extractors import EXTRACTORS
+from harvester.inspection.queue import most_informative
 from harvester.loop import run_harvest
-from harvester.loop.questions import most_informative
 from harvester.model.harvest import Harvest
 from harvester.model.request import Feedback, Settings
 
@@ -68,12 +69,6 @@ def measure_marks(case: Case) -> Row:
 
 def mean(rows: Iterable[Row], column: str) -> float:
     return fmean([row[column] for row in rows if column in row] or [float("nan")])
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|")
-    print(flush=True)
 
 
 def print_scores(rows: list[Row], *by: str) -> None:

@@ -20,10 +20,11 @@ from bench.cases import FOLDS, Case, cases_of, open_index, score, yardstick
 from bench.train import as_result, fold_judge
 from harvester.assessors.ensemble import sigmoid
 from harvester.loop import run_harvest
-from harvester.loop.meanings import find_meanings
-from harvester.loop.references import Reference, find_references
-from harvester.loop.refining import WEIGHTS, Ballot, count_ballot, count_references, hold_ballot
 from harvester.model.harvest import Harvest
+from harvester.refining.ballot import Ballot, count_ballot, hold_ballot
+from harvester.refining.meanings import find_meanings
+from harvester.refining.references import Reference, find_references
+from harvester.refining.steps import WEIGHTS, count_references
 from harvester.taggers.classes import TooFewMembersError
 
 _MEASURES = ("map", "f1", "repeats", "calibration")

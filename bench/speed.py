@@ -2,86 +2,80 @@
 
 from __future__ import annotations
 
-import contextlib
+import io
 import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 
-import psutil
-
-from bench.cases import cases_of, unpack, yardstick
-from bench.quality import print_table
+from bench.cases import unpack
+from bench.tables import print_table
+from bench.timing import command, one_floor, size, time_harvests, timed
 from harvester import Workspace
 
-
-def timed(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
+_REPEATS = 3
+# Classes that nothing was tuned on, each with a seed.
+_FRESH = {"spices": "cumin", "volcanoes": "Etna", "board games": "chess", "painters": "Monet", "deserts": "Sahara"}
 
 
-def command(*arguments: object) -> tuple[float, int]:
-    """Seconds for a fresh process, and the most memory that it and its workers held at once."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "harvester", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    while True:
-        try:
-            if process.wait(0.25):
-                sys.exit(f"harvester {arguments[0]} failed")
-            return time.perf_counter() - start, peak
-        except psutil.TimeoutExpired:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+def _floors(seconds: float, unit: float) -> str:
+    return f"{seconds / unit:.1f}" if seconds > unit else f"1/{unit / seconds:.{0 if unit > 100 * seconds else 1}f}"
 
 
-def size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+def _repeated(action: Callable[[], object]) -> float:
+    return median(timed(action) for _ in range(_REPEATS))
 
 
 def main() -> None:
-    from floor import floor
-
     corpus = unpack() / "general"
-    unit = min(floor(corpus) for _ in range(2))
+    floors, builds = [one_floor()], []
+    rows: list[tuple[str, float, float | None]] = []  # what was timed, seconds, and the target in floors
     with tempfile.TemporaryDirectory() as scratch:
         work, pages = Path(scratch, "work"), Path(scratch, "pages")
-        seconds: dict[str, float] = {}
-        seconds["index"], memory = command("index", corpus, "-w", work)
+        workspace, run = Workspace(work), partial(_in_workspace, work)
+        for _ in range(_REPEATS):
+            shutil.rmtree(work, ignore_errors=True)
+            builds.append(command("index", corpus, "-w", work))
+            floors.append(one_floor())
         stored = size(work)
-        seconds["index again, nothing changed"] = command("index", corpus, "-w", work)[0]
+        rows.append(("`index`", median(build.seconds for build in builds), 2))
+        rows.append(("`index`, nothing changed", _repeated(partial(run, "index", corpus)), 1 / 16))
+        rows.append(("the same in Python", _repeated(partial(workspace.index, corpus)), None))
 
-        workspace = Workspace(work)
-        specs = [case.spec for case in cases_of([gold for gold in yardstick() if gold["corpus"] == "general"], 1)]
-        times = [timed(partial(workspace.harvest, spec.name, spec.seeds, save=False)) for spec in specs]
-        seconds[f"median of {len(times)} harvests, in Python"] = statistics.median(times)
-        seconds["slowest of them"] = max(times)
-
-        seconds["`harvest`, saved, as a fresh process"] = command("harvest", "rivers", "--seed", "Nile", "-w", work)[0]
-        for name, *arguments in (
-            ("show", "rivers"),
-            ("why", "rivers", "Nile"),
-            ("export", "rivers", "--format", "csv"),
-            ("--help",),
+        (times,) = time_harvests([work])
+        rows += [(f"median of {len(times)} harvests, in Python", median(times), 1 / 40), ("slowest", max(times), 1 / 5)]
+        fresh = [timed(partial(run, "harvest", name, "--seed", seed)) for name, seed in _FRESH.items()]
+        rows.append((f"`harvest`, saved, median of {len(fresh)} other classes", median(fresh), 1 / 10))
+        for arguments, call in (
+            (("show", "spices"), lambda: workspace["spices"].rows(limit=50)),
+            (("why", "spices", "cumin"), partial(workspace.why, "spices", "cumin")),
+            (("export", "spices", "--format", "csv"), lambda: workspace.export("spices", io.StringIO(), "csv")),
         ):
-            seconds[f"`{name}`"] = command(name, *arguments, *(("-w", work) if arguments else ()))[0]
+            rows.append((f"`{arguments[0]}`", _repeated(partial(run, *arguments)), 1 / 40))
+            rows.append(("the same in Python", _repeated(call), None))
+        rows.append(("`--help`", _repeated(partial(command, "--help")), 1 / 40))
+
         pages.mkdir()
         for page in sorted((corpus / "web").iterdir())[:10]:
             shutil.copy(page, pages)
-        seconds["index again, ten new pages"] = command("index", corpus, pages, "-w", work)[0]
-    print(f"One floor: {unit:.1f} s. Indexing held {memory / 1e9:.1f} GB.")
-    print(f"It stored {stored / 1e6:.0f} MB for {size(corpus) / 1e6:.0f} MB of input.\n")
-    floors = {
-        name: f"{value / unit:.1f}" if value > unit else f"1/{unit / value:.1f}" for name, value in seconds.items()
-    }
-    print_table(("", "seconds", "floors"), [(name, f"{value:.2f}", floors[name]) for name, value in seconds.items()])
+        rows.append(("`index`, ten new pages", timed(partial(run, "index", corpus, pages)), 1 / 5))
+
+    unit, table = median(floors), []
+    for name, seconds, target in rows:
+        reached = _floors(seconds, unit)
+        wanted = "" if target is None else f"{target}" if target >= 1 else f"1/{1 / target:.0f}"
+        table.append((name, seconds, f"**{reached}**" if target and seconds > target * unit else reached, wanted))
+    print(f"One floor took {unit:.1f} s. Indexing held at most {max(b.memory for b in builds) / 1e9:.1f} GB", end=" ")
+    print(
+        f"over all processes (target 2),\nand stored {stored / 1e6:.0f} MB for {size(corpus) / 1e6:.0f} MB of input.\n"
+    )
+    print_table(("", "seconds", "floors", "target"), table)
+
+
+def _in_workspace(work: Path, *arguments: object) -> None:
+    command(*arguments, "-w", work)
 
 
 if __name__ == "__main__":

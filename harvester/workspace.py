@@ -14,6 +14,7 @@ from harvester.exporters.common import ExportReport, Output
 from harvester.inspection.audit import Finding, audit
 from harvester.inspection.entries import NameList, read_items
 from harvester.inspection.evaluation import DEFAULT_DEPTHS, Evaluation, evaluate
+from harvester.inspection.queue import most_informative
 from harvester.inspection.why import Explanation, explain
 from harvester.kb.base import KnowledgeBase
 from harvester.kb.names import tidy_names
@@ -156,7 +157,7 @@ class Workspace:
 
     def tagger(self, class_name: str) -> Tagger:
         """A tagger that marks a class's members, listed or new, in any text."""
-        from harvester.loop.refining import class_tagger
+        from harvester.refining import class_tagger
 
         stored = self[class_name]
         return class_tagger(self._sources.require(), load_result(stored), stored.feedback())
@@ -189,8 +190,6 @@ class Workspace:
 
     def queue(self, class_name: str, count: int = 10) -> list[Row]:
         """The unmarked rows whose marks would teach most."""
-        from harvester.loop.questions import most_informative
-
         rows = {row.name: row for row in self[class_name].rows().rows}
         marked = {name for name, row in rows.items() if row.mark}
         return [rows[candidate.name] for candidate in most_informative(list(rows.values()), marked, count)]

@@ -11,8 +11,8 @@ from typing import TextIO
 
 from harvester.exporters.common import Output, writing
 from harvester.exporters.tables import as_text
+from harvester.exporters.templates import match_templates
 from harvester.kb.records import Row
-from harvester.loop.templates import match_templates
 from harvester.model.document import Skipped
 from harvester.model.errors import SourceError, UsageError
 from harvester.readers import ReadOptions

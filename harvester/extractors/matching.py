@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -115,13 +115,17 @@ class RuleMatcher:
                 return starts
         return self._places[words]
 
+    def _stands_at(self, words: Phrase, starts: Ints) -> Mask:
+        found = self._text.words.take(starts[:, None] + np.arange(len(words)), mode="wrap")
+        return np.asarray((found == np.array(words, np.uint64)).all(axis=1))
+
     def _find_wordings(self) -> tuple[Ints, Ints, Ints]:
         """Wherever a rule's words stand between two phrases: the rule, and the phrases on the left and right."""
         wordings = [
-            (number, *wording)
+            (number, before, between, after)
             for number, template in enumerate(self._templates)
-            for wording in _compile(template, self._language)
-            if len(self._find(wording[1]))
+            for before, between, after in _compile(template, self._language)
+            if len(self._find(between))
         ]
         places = [self._find(between) for _, _, between, _ in wordings]
         which = np.arange(len(wordings)).repeat(list(map(len, places)))
@@ -129,17 +133,12 @@ class RuleMatcher:
         ends = starts + np.array([len(between) for _, _, between, _ in wordings], np.int64)[which]
         left, right = self._phrase_before(starts), self._phrase_after(ends)
         which, left, right = take_rows((which, left, right), (left >= 0) & (right >= 0) & (left != right))
-        worded, words = np.ones(len(which), bool), self._text.words
-        edges = which.searchsorted(np.arange(len(wordings) + 1)).tolist()
-        for (_, before, _, after), (first, last) in zip(wordings, pairwise(edges), strict=True):
-            for place, word in enumerate(before, -len(before)) if first < last else ():
-                worded[first:last] &= words.take(
-                    self.phrases.starts[left[first:last]] + place, mode="wrap"
-                ) == np.uint64(word)
-            for place, word in enumerate(after) if first < last else ():
-                worded[first:last] &= words.take(
-                    self.phrases.ends[right[first:last]] + place, mode="wrap"
-                ) == np.uint64(word)
+        worded, edges = np.ones(len(which), bool), which.searchsorted(np.arange(len(wordings) + 1)).tolist()
+        for (_, before, _, after), own in zip(wordings, starmap(slice, pairwise(edges)), strict=True):
+            if before:
+                worded[own] &= self._stands_at(before, self.phrases.starts[left[own]] - len(before))
+            if after:
+                worded[own] &= self._stands_at(after, self.phrases.ends[right[own]])
         numbers = np.array([wording[0] for wording in wordings], np.int64)
         return numbers[which[worded]], left[worded], right[worded]
 

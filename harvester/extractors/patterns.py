@@ -15,9 +15,9 @@ from harvester.text.phrases import has, noun_phrases
 from harvester.text.readings import combine, phrase_ends, whole_phrases
 from harvester.text.tokens import Phrase
 
-_TRIED, _KEPT = 150, 30  # patterns in a round
-_HITS = 120
-_COMMONEST = 30_000  # a pattern needs one word that is rarer than this
+_TRIED, _KEPT = 70, 30  # patterns in a round
+_HITS = 80
+_COMMONEST = 15_000  # a pattern needs one word that is rarer than this
 
 
 class LearnedPatterns:
@@ -35,6 +35,7 @@ class _Learner:
     def __init__(self, inquiry: Inquiry, corpus: Corpus) -> None:
         self._inquiry, self._corpus = inquiry, corpus
         self._is_log = corpus is inquiry.index.queries
+        self._effort = 2 if self._is_log else 1  # a log has little else to go by
         self._tried: set[tuple[bool, Phrase]] = set()
         self._sources = GatheredSources("query pattern" if self._is_log else "pattern", corpus, inquiry.muted)
 
@@ -49,9 +50,9 @@ class _Learner:
         phrases, support = self._shared_contexts(members, precedes)
         matches = Matches(self._corpus, phrases)
         precision = support / (matches.counts.sum(axis=1) + 10) ** 0.5
-        kept = top(precision, _KEPT * (2 if self._is_log else 1))
+        kept = top(precision, _KEPT * self._effort)
         self._tried.update((precedes, phrases[row]) for row in kept.tolist())
-        hits = matches.sample(_HITS, ANY_VARIANT * mask_of(kept, len(phrases)))
+        hits = matches.sample(_HITS * self._effort, ANY_VARIANT * mask_of(kept, len(phrases)))
         _, firsts, sources = distinct(hits.owners)
         ends = hits.rows + matches.lengths[hits.owners]
         texts = [
@@ -92,7 +93,9 @@ class _Learner:
             shared = np.flatnonzero(support > 0)
             runs = runs[once[seen.firsts[shared]]]
             rarest = word_counts(self._corpus, runs.ravel()).reshape(runs.shape).min(axis=1)
-            best = top(support[shared] / np.log(rarest + 10) * (rarest < _COMMONEST), _TRIED)
+            best = top(
+                support[shared] / np.log(rarest + 10) * (rarest < _COMMONEST * self._effort), _TRIED * self._effort
+            )
             contexts.append((runs[best, ::-1] if precedes else runs[best], support[shared][best]))
         untried = {
             tuple(run): weight

@@ -17,7 +17,7 @@ from harvester.inquiry.labels import Label
 from harvester.inquiry.state import Inquiry
 from harvester.text.tokens import phrase_keys, to_phrase
 
-_BEFORE, _AFTER = 30, 120  # tokens read around a hit
+_BEFORE, _AFTER = 24, 70  # tokens read around a hit
 _LEAST_PRECISION = 0.1
 _SUBCLASS_PRIOR = 0.75
 

@@ -21,12 +21,13 @@ from harvester.model.harvest import Evidence
 from harvester.text.readings import LONGEST_NAME
 from harvester.text.tokens import name_phrase, phrase_keys
 
-_PAGES = 12
+_PAGES = 8
 _SEEDS = 4  # used on one page
 _SIGHTINGS = 12  # of one seed on one page
 _CONTEXT = 40  # characters
 _WRAPPERS = 4  # kept from one page
-_LONGEST_PAGE = 2_000_000
+_LONGEST_PAGE = 1_000_000
+_MOST_PLACES = 2000  # a left context that is commoner on its page marks no list
 _MOST_NAMES = 400  # from one wrapper
 _LETTERS_BEFORE, _LETTERS_AFTER = re.compile(r"^\w{1,2}(?=[.,]?\s)"), re.compile(r"(?<=\s)\w{1,2}$")
 _CLOSING_TAG = re.compile(r"</\w+>")
@@ -52,14 +53,16 @@ class Wrapper(NamedTuple):
         left, right = self
         names: dict[str, None] = {}
         start = markup.find(left)
-        while start >= 0:  # quicker than compiling a pattern that is used once
+        for _ in range(_MOST_PLACES):  # quicker than compiling a pattern that is used once
+            if start < 0:
+                return list(names)
             begin = start + len(left)
             end = markup.find(right, begin + 1, begin + _LONGEST_NAME + len(right))
             is_name = end >= 0 and _NAME.fullmatch(markup, begin, end)
             if is_name:
                 names[markup[begin:end]] = None
             start = markup.find(left, end if is_name else start + 1)
-        return list(names)
+        return []
 
 
 def learn_wrappers(markup: str, seeds: Sequence[str]) -> list[Wrapper]:

@@ -12,7 +12,6 @@ from harvester.index.ingest import ingest
 from harvester.index.manifest import (
     MANIFEST,
     DamagedIndexError,
-    FileEntry,
     Manifest,
     Origins,
     SegmentEntry,
@@ -50,9 +49,7 @@ class _Survey:
         self.manifest: Manifest | None = None
         self._origins: Origins = {}
         self._read_catalogue()
-        for entry in self.manifest.segments if self.manifest else []:
-            for file in entry.files:
-                self._verify(file)
+        self._verify_segments()
 
     def is_outdated(self) -> bool:
         return self._manifest_bytes() != self._seen
@@ -119,11 +116,13 @@ class _Survey:
     def _missing(self, manifest: Manifest) -> int:
         return sum(not (self._folder / file.name).exists() for entry in manifest.segments for file in entry.files)
 
-    def _verify(self, file: FileEntry) -> None:
-        try:
-            load_arrays(self._folder, file, verify=True)
-        except DamagedIndexError as error:
-            self.faults[file.name] = error.problem
+    def _verify_segments(self) -> None:
+        for entry in self.manifest.segments if self.manifest else []:
+            for file in entry.files:
+                try:
+                    load_arrays(self._folder, file, verify=True)
+                except DamagedIndexError as error:
+                    self.faults[file.name] = error.problem
 
     def _with_postings(self, entry: SegmentEntry) -> SegmentEntry:
         if entry.postings and entry.postings.name not in self.faults:

@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from harvester.index.manifest import Origins, SegmentEntry, remove_files
 from harvester.index.reading import Task, read_files
 from harvester.index.sealing import count_tokens, pack, seal
 from harvester.index.writer import Writer
+from harvester.readers.shares import Share
 from harvester.workers import Future, Pool, Workers
 
 _TASK_BYTES = 12_000_000
 _POOL_BYTES = 4_000_000  # below this, starting workers costs more than it saves
+_SHARE_BYTES = 2_000_000
+_MOST_SHARES = 16  # of one file, since each of its workers unpacks all of it
 _READERS_TO_A_SEALER = 8  # about the ratio of their speeds; sealing is what takes memory
 
 Progress = Callable[[int, int], None]
@@ -29,6 +31,14 @@ class _Load:
     batches: list[SegmentEntry] = field(default_factory=list)
     sealing: list[Future[SegmentEntry]] = field(default_factory=list)
 
+    def add(self, origins: Origins, batches: list[SegmentEntry]) -> None:
+        self.batches += batches
+        for name, read in origins.items():
+            if (whole := self.origins.setdefault(name, read)) is not read:  # another share of one file
+                whole.documents += read.documents
+                whole.tokens += read.tokens
+                whole.skipped += read.skipped
+
 
 def ingest(
     writer: Writer, files: Origins, gone: Collection[str], workers: Workers, on_progress: Progress | None = None
@@ -39,17 +49,17 @@ def ingest(
     with workers.pool(sorted({Path(origin.source) for origin in files.values()}), writer.folder) as pool:
         tasks = list(_divide(files, total, pool.size))
         load, full = _Load(), deque[_Load]()
-        results = pool.map(partial(read_files, writer.folder, writer.manifest.language), tasks)
+        results = pool.map(read_files, tasks, writer.folder, writer.manifest.language)
         for task, (origins, batches) in zip(tasks, results, strict=True):
-            if load.batches and count_tokens(load.batches + batches) > writer.segment_tokens:
+            # A file enters whole or not at all, since the next run can only tell whether it is there.
+            if load.batches and not task.share.number and count_tokens(load.batches + batches) > writer.segment_tokens:
                 full.append(load)
                 _start_sealing(writer, pool, full)
                 load = _Load()
-            load.origins |= origins
-            load.batches += batches
+            load.add(origins, batches)
             while full and all(future.done() for future in full[0].sealing):
                 _commit(writer, pool, full.popleft())
-            done += sum(origin.size for origin in task.files.values())
+            done += sum((origin.size + task.share.number) // task.share.of for origin in task.files.values())
             if on_progress:
                 on_progress(done, total)
         while full:
@@ -71,10 +81,15 @@ def _commit(writer: Writer, pool: Pool, load: _Load) -> None:
 
 
 def _divide(files: Origins, total: int, workers: int) -> Iterator[Task]:
-    """Tasks get smaller towards the end, so that the workers finish together."""
+    """So that the workers finish together, they share any very large file, and tasks get smaller towards the end."""
     task: Origins = {}
     filled, left = 0, total
     for name, origin in sorted(files.items(), key=lambda file: file[1].is_log):
+        shares = min(workers, _MOST_SHARES, origin.size // _SHARE_BYTES, 4 * workers * origin.size // max(total, 1))
+        if shares > 1 and not origin.is_log:
+            yield from (Task({name: origin}, Share(number, shares)) for number in range(shares))
+            left -= origin.size
+            continue
         enough = _TASK_BYTES if workers == 1 else min(_TASK_BYTES, max(left // (2 * workers), _TASK_BYTES // 12))
         if task and (filled >= enough or next(iter(task.values())).is_log != origin.is_log):
             yield Task(task)

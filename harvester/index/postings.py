@@ -75,7 +75,8 @@ def stable_ids(segment: Arrays, positions: Ints) -> Keys:
 
 def priority(ids: Keys) -> Ints:
     """The leading bits of an id as a float. They are finest near zero, where a sample of a common word ends."""
-    return ((ids >> np.uint64(33)).astype(np.int32).astype(np.float32).view(np.int32) >> 16).clip(_ONE) - _ONE
+    floats = (ids >> np.uint64(33)).astype(np.int32).astype(np.float32)
+    return np.asarray(np.maximum((floats.view(np.int32) >> 16) - _ONE, 0))
 
 
 def split_postings(postings: Ints) -> tuple[Ints, Ints]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +15,11 @@ from harvester.index.manifest import Origin, Origins, SegmentEntry
 from harvester.index.sealing import save_batch
 from harvester.model.document import Document, Passage, Query, Role, Skipped
 from harvester.readers import ReadOptions, read_documents, read_queries
+from harvester.readers.shares import WHOLE, Share
 from harvester.text.language import load_language
 from harvester.text.spelling import hash_text
 from harvester.text.vocabulary import borrowed_vocabulary
+from harvester.workers.garbage import collector_paused
 
 BATCH_CHARACTERS = 6_000_000
 # A document cannot be split between segments, and at worst each of its characters is a token.
@@ -29,6 +30,7 @@ _MARKUP_PER_CHARACTER = 8  # markup costs less memory than text, which becomes s
 
 class Task(NamedTuple):
     files: Origins  # all logs, or all documents
+    share: Share = WHOLE
 
 
 class Batches:
@@ -75,29 +77,19 @@ class Batches:
             self.origins[name].documents += count
             self.origins[name].tokens += size
         self._documents, self._owners, self._characters = [], [], 0
-        gc.collect(0)
+        gc.collect(0)  # the collector is paused, and a long file must not pile up cycles
 
 
-def read_files(folder: Path, language: str, task: Task) -> tuple[Origins, list[SegmentEntry]]:
+def read_files(task: Task, folder: Path, language: str) -> tuple[Origins, list[SegmentEntry]]:
     batches = Batches(folder, language, next(iter(task.files.values())).is_log)
-    with collecting_by_batch():
+    with collector_paused():
         for name, origin in task.files.items():
-            read = _log_pages if origin.is_log else read_documents
-            batches.add(name, origin, read(Path(name), ReadOptions(**origin.options)))
+            path, options = Path(name), ReadOptions(**origin.options)
+            batches.add(
+                name, origin, _log_pages(path, options) if origin.is_log else read_documents(path, options, task.share)
+            )
         batches.flush()
     return batches.origins, batches.saved
-
-
-@contextmanager
-def collecting_by_batch() -> Iterator[None]:
-    """A batch is millions of small objects, which the garbage collector would walk again and again as it grows."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _log_pages(path: Path, options: ReadOptions) -> Iterator[Document | Skipped]:

@@ -12,6 +12,7 @@ from harvester.arrays import (
     Floats,
     Ints,
     Keys,
+    Mask,
     best_by,
     mix,
     offsets_of,
@@ -50,6 +51,14 @@ SINGULAR, PLURAL = 0b0011, 0b1100
 def count_variants(counts: Ints, variants: Ints | int) -> Ints:
     """From each phrase's count for each variant: the sum over a set of them."""
     return np.asarray((counts * (np.reshape(variants, (-1, 1)) >> np.arange(VARIANTS) & 1)).sum(axis=1))
+
+
+def variants_that_occur(counts: Ints, proper: Mask, plural: Mask) -> Ints:
+    """The wanted variants of each phrase, or the nearest that the text has. Only proper names differ by number."""
+    proper = np.where(proper, count_variants(counts, CAPITALISED) > 0, count_variants(counts, LOWER_CASE) == 0)
+    singulars, plurals = (count_variants(counts, CAPITALISED & number) for number in (SINGULAR, PLURAL))
+    number = np.where(np.where(plural, plurals > 0, singulars == 0), PLURAL, SINGULAR)
+    return np.where(counts.any(axis=1), np.where(proper, CAPITALISED & number, LOWER_CASE), ANY_VARIANT)
 
 
 class Found(NamedTuple):

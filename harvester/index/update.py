@@ -12,7 +12,7 @@ from harvester.arrays import Mask
 from harvester.index.columns import load_arrays
 from harvester.index.ingest import Progress, ingest
 from harvester.index.manifest import Origin
-from harvester.index.reading import Batches, collecting_by_batch
+from harvester.index.reading import Batches
 from harvester.index.scanning import find_changes
 from harvester.index.schema import Arrays
 from harvester.index.writer import SEGMENT_TOKENS, writing
@@ -22,6 +22,7 @@ from harvester.model.report import IndexReport
 from harvester.readers import ReadOptions
 from harvester.text.spelling import hash_text
 from harvester.workers import Workers
+from harvester.workers.garbage import collector_paused
 
 _DEFAULT_OPTIONS, _EVERY_CORE = ReadOptions(), Workers()
 
@@ -58,7 +59,7 @@ def add_documents(
     """Add documents that are no files. Each replaces any earlier one of the same name from this source."""
     with writing(folder, language) as writer:
         batches = Batches(writer.folder, writer.manifest.language, is_log=False)
-        with collecting_by_batch():
+        with collector_paused():
             batches.add(source, Origin(source), documents)
             batches.flush()
         added = batches.origins[source]

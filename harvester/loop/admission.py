@@ -8,14 +8,13 @@ import numpy as np
 
 from harvester.arrays import Floats, HashTable, Ints, Keys, best_by, distinct, locate, sorted_set, sum_by, top
 from harvester.index.search import (
-    ANY_VARIANT,
     CAPITALISED,
     LOWER_CASE,
     PLURAL,
-    SINGULAR,
     Matches,
     count_variants,
     term_counts,
+    variants_that_occur,
 )
 from harvester.inquiry.findings import NOWHERE, Findings, Spelled
 from harvester.inquiry.outlines import outline_fit
@@ -128,8 +127,7 @@ def _variants(inquiry: Inquiry, counts: Ints, votes: Floats) -> Ints:
     proper = (capital_votes + 1 - lower_share) * (proper_class + 0.1) ** 2 > (lower_votes + lower_share) * (
         1.1 - proper_class
     ) ** 2
-    proper = np.where(proper, upper > 0, lower == 0)
-    plural = np.where(all_votes > 0, 2 * plural_votes > all_votes, counts[:, 3] > counts[:, 1])
-    plural = np.where(plural, counts[:, 3] > 0, counts[:, 1] == 0)
-    variants = np.where(proper, CAPITALISED & np.where(plural, PLURAL, SINGULAR), LOWER_CASE)
-    return np.where(lower + upper > 0, variants, ANY_VARIANT)
+    plural = np.where(
+        all_votes > 0, 2 * plural_votes > all_votes, count_variants(counts, CAPITALISED & PLURAL) > upper / 2
+    )
+    return variants_that_occur(counts, proper, plural)

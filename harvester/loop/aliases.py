@@ -20,7 +20,9 @@ from harvester.text.tokens import name_phrase, phrase_keys, span_keys, to_phrase
 
 _LEAST_CONFIDENCE = 0.04  # below this, only plain respellings are merged
 _LARGEST_BLOCK = 25  # names that share a word or initials; more, and the word is a common noun
+_LARGEST_TANGLE = 300  # names that chains of likeness join
 _SIBLING_SHARE = 0.12  # of the rarer name's lists that hold both
+_MARKER_HITS = 10_000  # of one phrase such as ", also known as"
 _LONGEST_REDIRECT = 25  # tokens
 
 _Pair = tuple[int, int, float, str]  # two rows, the log odds that they are one thing, and why
@@ -103,12 +105,12 @@ def _appeal(search: Search, row: int) -> float:
     )
 
 
-def _blocks(keyed: Iterator[tuple[str, int]]) -> Iterator[tuple[int, int]]:
+def _blocks(keyed: Iterator[tuple[str, int]], largest: int = _LARGEST_BLOCK) -> Iterator[tuple[int, int]]:
     blocks: dict[str, list[int]] = defaultdict(list)
     for key, row in keyed:
         blocks[key].append(row)
     for rows in blocks.values():
-        if len(rows) <= _LARGEST_BLOCK:
+        if len(rows) <= largest:
             yield from combinations(rows, 2)
 
 
@@ -214,7 +216,7 @@ def _declared(search: Search, likely: list[int]) -> Iterator[_Pair]:
         to_phrase(f"{opening} {marker}", index.language) for marker in index.language.alias_markers for opening in ",("
     ]
     matches = Matches(corpus, markers)
-    owners, starts = matches.sample(2000)
+    owners, starts = matches.sample(_MARKER_HITS)
     before, after = (
         _name_beside(search, rows, edges, side) for edges, side in ((starts, -1), (starts + matches.lengths[owners], 1))
     )
@@ -254,7 +256,7 @@ def _kept_apart(search: Search, left: Ints, right: Ints) -> tuple[Ints, Ints]:
     )
     apart = []
     seeds = set(search.seeds.values())
-    for one, other in _blocks((str(components[row]), row) for row in involved.tolist()):
+    for one, other in _blocks(((str(components[row]), row) for row in involved.tolist()), _LARGEST_TANGLE):
         if fold_name(pool.names[one]) == fold_name(pool.names[other]):
             continue
         both = sum(

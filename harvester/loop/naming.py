@@ -20,7 +20,7 @@ from harvester.text.tokens import span_keys
 
 _LONGEST_LABEL = 3
 _MEMBERS, _OTHERS = 30, 25
-_PASSAGES = 1500
+_PASSAGES = 1000
 _COORDINATIONS = 400
 _MOST_FROM_LISTS = 0.35  # a heading names a role ("Opponents") as often as a class
 _LISTS = 60

@@ -12,6 +12,10 @@ _MOST_NAMED = 10
 
 def write_notes(search: Search, found: int, guesses: int) -> list[str]:
     """`found` rows were accepted besides the user's own, and `guesses` were not."""
+    return notes_on_seeds(search) + ([] if found else [_why_nothing(search, guesses)])
+
+
+def notes_on_seeds(search: Search) -> list[str]:
     index, names = search.inquiry.index, search.inquiry.pool.names
     unseen = sorted(set(search.spec.seeds) - search.seeds.keys())
     notes = [
@@ -29,8 +33,6 @@ def write_notes(search: Search, found: int, guesses: int) -> list[str]:
             notes.append(
                 f"The seeds split into two senses: {main}, and apart from those {odd}. Harvest each on its own."
             )
-    if not found:
-        notes.append(_why_nothing(search, guesses))
     return notes
 
 

@@ -15,20 +15,22 @@ from harvester.loop.aliases import find_things
 from harvester.loop.completeness import estimate_completeness
 from harvester.loop.decision import cut
 from harvester.loop.evidence import Quotations
-from harvester.loop.notes import write_notes
+from harvester.loop.notes import notes_on_seeds, write_notes
 from harvester.loop.search import Search
 from harvester.loop.summaries import best_patterns, related_classes
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Candidate, Harvest, Round, Stop
+from harvester.workers.garbage import collector_paused
 
 _ROWS = 1000  # at least; a larger class gets twice its likely size
 _NEAR_MISSES = 25  # rows below the cut that also get their page
 
 
+@collector_paused()
 def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
     inquiry, pool, spec = search.inquiry, search.inquiry.pool, search.spec
     if not len(pool) and not inquiry.labels:
-        raise UsageError(" ".join([*write_notes(search, 1, 0), "Give seeds that do, or a class name."]))
+        raise UsageError(" ".join([*notes_on_seeds(search), "Give seeds that do, or a class name."]))
     shortlist = np.lexsort((pool.keys, -inquiry.confidence))[: max(_ROWS + 200, int(2 * inquiry.confidence.sum()))]
     shortlist = sorted_set(shortlist, np.array(list(search.fixed), np.int64))
     things = find_things(search, shortlist)
@@ -48,7 +50,8 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
     def pooled(values: Floats) -> Floats:
         return max_by(ranks[listed], values[listed].astype(float), len(things))
 
-    shown = {name: pooled(values).round(4).tolist() for name, values in search.columns.items() if "." not in name}
+    shown = [name for name in search.columns if "." not in name]
+    scores = np.reshape([pooled(search.columns[name]) for name in shown], (len(shown), len(things))).T.round(4).tolist()
     volume, hits = (pooled(counts).astype(np.int64).tolist() for counts in (pool.volumes, pool.hits))
     rounds_of, rounded = pool.rounds.tolist(), [round(value, 4) for value in confidence.tolist()]
     seeds = {int(ranks[row]) for row in search.seeds.values()}
@@ -65,7 +68,7 @@ def build_harvest(search: Search, rounds: list[Round], stop: Stop) -> Harvest:
             seed=rank in seeds,
             round=min([rounds_of[row] for row in thing.rows]),
             extractors=extractors[rank],
-            scores={name: values[rank] for name, values in shown.items()},
+            scores=dict(zip(shown, scores[rank], strict=True)),
             hits=hits[rank],
             volume=volume[rank],
             load_evidence=partial(quotations.of, rank),

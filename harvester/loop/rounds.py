@@ -15,10 +15,10 @@ from harvester.loop.results import build_harvest
 from harvester.loop.search import Judge, Search, learned_judge
 from harvester.loop.web_queries import search_queries
 from harvester.model.harvest import Harvest, Round, Stop
-from harvester.model.request import ClassSpec, Feedback, Settings
+from harvester.model.request import NO_FEEDBACK, ClassSpec, Feedback, Settings
 from harvester.model.rules import Template, load_templates
 
-_NO_FEEDBACK, _DEFAULTS = Feedback(), Settings()
+_DEFAULTS = Settings()
 _MEMBER = 0.5
 _ROUNDS = 3
 
@@ -27,7 +27,7 @@ def run_harvest(
     index: Index,
     spec: ClassSpec,
     *,
-    feedback: Feedback = _NO_FEEDBACK,
+    feedback: Feedback = NO_FEEDBACK,
     settings: Settings = _DEFAULTS,
     exclusive: Sequence[ClassSpec] = (),
     on_round: Callable[[Round], None] | None = None,
@@ -44,7 +44,7 @@ def run_harvest(
     templates = [rule for path in index.language.rule_files for rule in _built_in(path)]
     templates += [rule for path in settings.rule_files for rule in load_templates(path)]
     search = Search(index, spec, feedback, templates, settings, judge)
-    rivals = [Search(index, other, _NO_FEEDBACK, templates, settings, judge) for other in exclusive]
+    rivals = [Search(index, other, NO_FEEDBACK, templates, settings, judge) for other in exclusive]
     rounds: list[Round] = []
     members: set[int] = set()
     asked: set[str] = set()

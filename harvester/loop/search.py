@@ -25,6 +25,7 @@ from harvester.loop.seed_check import seed_senses
 from harvester.loop.seeds import admit_names
 from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.model.rules import Template
+from harvester.workers.garbage import collector_paused
 
 # From a stage's name and the assessors' columns to log odds.
 Judge = Callable[[str, Mapping[str, Floats]], Floats]
@@ -90,6 +91,7 @@ class Search:
         moved.promote(confidence)
         return moved
 
+    @collector_paused()
     def run_round(self) -> None:
         """Propose and assess, which leaves new `logits`."""
         inquiry = self.inquiry

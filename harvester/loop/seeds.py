@@ -8,7 +8,14 @@ import numpy as np
 
 from harvester.arrays import Ints
 from harvester.index import Index
-from harvester.index.search import ANY_VARIANT, CAPITALISED, LOWER_CASE, PLURAL, SINGULAR, Matches, hinted_documents
+from harvester.index.search import (
+    CAPITALISED,
+    LOWER_CASE,
+    Matches,
+    count_variants,
+    hinted_documents,
+    variants_that_occur,
+)
 from harvester.inquiry.state import Inquiry
 from harvester.text import traits as t
 from harvester.text.spelling import describe
@@ -60,7 +67,7 @@ def _meant_variants(names: list[str], counts: Ints, index: Index) -> Ints:
     described = [[describe(form, index.language)[1] for form in split_name(name, index.language)] for name in names]
     bits = [[bit for bit in each if not bit & t.ARTICLE] or each for each in described]
     capital = np.array([bool(each[0] & t.CAPITAL) for each in bits])
-    lower, upper = counts[:, 0] + counts[:, 2], counts[:, 1] + counts[:, 3]
+    lower, upper = count_variants(counts, LOWER_CASE), count_variants(counts, CAPITALISED)
     lower_share = lower / np.maximum(lower + upper, 1)
     seen = lower + upper > 0
     typed_lower, typed_capital = seen & ~capital, seen & capital
@@ -70,7 +77,4 @@ def _meant_variants(names: list[str], counts: Ints, index: Index) -> Ints:
         typed_capital.any() and lower_share[typed_capital].min() > 0.6 and lower_share[typed_capital].mean() > 0.75
     )
     proper = np.where(capital, not dutiful, careless | (lower_share < _LEAST_LOWER_SHARE))
-    proper = np.where(proper, upper > 0, lower == 0)
-    plural = np.array([bool(each[-1] & t.PLURAL) for each in bits])
-    number = np.where(np.where(plural, counts[:, 3] > 0, counts[:, 1] == 0), PLURAL, SINGULAR)
-    return np.where(seen, np.where(proper, CAPITALISED & number, LOWER_CASE), ANY_VARIANT)
+    return variants_that_occur(counts, proper, np.array([bool(each[-1] & t.PLURAL) for each in bits]))

@@ -32,3 +32,6 @@ class Settings:
     rounds: int | None = None  # three, and one more where seeds or pages have to be found first
     rule_files: tuple[Path, ...] = ()  # read after the built-in rules
     without: frozenset[str] = frozenset()  # names of extractors and assessors to leave out
+
+
+NO_FEEDBACK = Feedback()

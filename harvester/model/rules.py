@@ -33,8 +33,6 @@ class Wording(NamedTuple):
 class Template:
     pattern: str
     wordings: tuple[Wording, ...]
-    class_slot: str
-    instance_slot: str
     class_first: bool
     plural: bool  # the label is plural, so the instance slot may hold a list
     proper: bool
@@ -113,8 +111,6 @@ def parse_template(rule: dict[str, Any]) -> Template:
     return Template(
         pattern=pattern,
         wordings=wordings,
-        class_slot=class_slot,
-        instance_slot=instance_slot,
         class_first=class_slot == slots[0],
         plural=label.startswith("plural"),
         proper="properNoun" in names,

@@ -11,6 +11,7 @@ from harvester.model.errors import SourceError
 from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.decoding import detect_encoding
 from harvester.readers.options import ReadOptions
+from harvester.readers.shares import WHOLE, Deferred, Share
 
 # A format is a module of this package with `read(part, options)`. It is imported when a file first needs it.
 _SUFFIXES = {
@@ -26,6 +27,8 @@ _SUFFIXES = {
     "warc": ".warc .wet",
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+# These yield `Deferred` records, so that several workers can share one file.
+_DIVISIBLE = frozenset({"text", "records", "warc", "wikidump"})
 _NOT_DOCUMENTS = frozenset({".css", ".js", ".mjs", ".map", ".svg", ".ps", ".eps"})
 
 # Signatures overrule a file's name. Hints count only where the name says nothing.
@@ -46,17 +49,38 @@ _HINTS = re.compile(
 )
 
 
-def read_parts(parts: Iterable[Part | Skipped], options: ReadOptions) -> Iterator[Document | Skipped]:
+def read_parts(
+    parts: Iterable[Part | Skipped], options: ReadOptions, share: Share = WHOLE
+) -> Iterator[Document | Skipped]:
     for part in parts:
-        if isinstance(part, Skipped):
-            yield part
-            continue
         try:
-            items = import_module(f"{__package__}.{format_of(part)}").read(part, options)
-            yield next(items, None) or Skipped(part.source, "it holds no documents or rows of data")
-            yield from items
+            yield from _read_part(part, options, share)
         except READ_ERRORS as error:
-            yield Skipped(part.source, explain(error))
+            if share.holds(part.source):
+                yield Skipped(part.source, explain(error))
+
+
+def _read_part(part: Part | Skipped, options: ReadOptions, share: Share) -> Iterator[Document | Skipped]:
+    if isinstance(part, Skipped):
+        raise SourceError(part.reason)
+    format = format_of(part)
+    if format not in _DIVISIBLE:
+        if not share.holds(part.source):
+            return
+        share = WHOLE
+    place = -1
+    for place, item in enumerate(import_module(f"{__package__}.{format}").read(part, options)):
+        if share.holds(part.source, place):
+            yield from _parse(item, part.source) if callable(item) else [item]
+    if place < 0:
+        raise SourceError("it holds no documents or rows of data")
+
+
+def _parse(record: Deferred, source: str) -> Iterator[Document | Skipped]:
+    try:
+        yield from record()
+    except READ_ERRORS as error:
+        yield Skipped(source, explain(error))
 
 
 def format_of(part: Part) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 
 from harvester.model.document import Document, Skipped
@@ -14,6 +15,7 @@ from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend, open_te
 from harvester.readers.html import parse_text
 from harvester.readers.limits import LARGEST_DOCUMENT, too_large
 from harvester.readers.options import ReadOptions
+from harvester.readers.shares import Deferred
 
 _OPENS_ONE_VALUE = re.compile(r'[{\[]$|\[\s*[{"]')
 _TEXT_FIELDS = ("text", "content", "contents", "body", "raw_content", "article", "abstract", "html", "markdown")
@@ -22,16 +24,16 @@ _URL_FIELDS = ("url", "uri", "link")
 _TITLE_FIELDS = ("title", "headline")
 
 
-def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
+def read(part: Part, options: ReadOptions) -> Iterator[Deferred | Skipped]:
     for numbered in read_records(part, options.encoding):
-        if isinstance(numbered, Skipped):
-            yield numbered
-            continue
-        number, record = numbered
-        try:
-            yield to_document(record, part.source, number, options.text_field)
-        except SourceError as error:
-            yield Skipped(f"{part.source}#{number}", str(error))
+        yield numbered if isinstance(numbered, Skipped) else partial(read_record, part.source, *numbered, options)
+
+
+def read_record(source: str, number: int, record: object, options: ReadOptions) -> list[Document | Skipped]:
+    try:
+        return [_to_document(record, source, number, options.text_field)]
+    except SourceError as error:
+        return [Skipped(f"{source}#{number}", str(error))]
 
 
 def read_records(part: Part, encoding: str | None) -> Iterator[tuple[int, object] | Skipped]:
@@ -86,7 +88,7 @@ def _records_in(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def to_document(record: object, file_source: str, number: int, text_field: str | None) -> Document:
+def _to_document(record: object, file_source: str, number: int, text_field: str | None) -> Document:
     if isinstance(record, str):
         return parse_text(mend(record), f"{file_source}#{number}")
     if not isinstance(record, dict):

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from harvester.model.document import Document, Skipped
+from harvester.model.document import Skipped
 from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.embedded import is_readable, left_out, media_type, read_body
 from harvester.readers.limits import read_whole
 from harvester.readers.options import ReadOptions
+from harvester.readers.shares import Deferred
 from harvester.readers.streams import stream_from
 
 _ENCODINGS = ("Content-Encoding", "Transfer-Encoding")
@@ -28,12 +30,12 @@ class Payload(NamedTuple):
     url: str
 
 
-def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
+def read(part: Part, options: ReadOptions) -> Iterator[Deferred | Skipped]:
     for payload in read_payloads(part):
         if isinstance(payload, Skipped):
             yield payload
         else:
-            yield from read_body(payload.body, payload.content_type, payload.source, options, payload.url)
+            yield partial(read_body, payload.body, payload.content_type, payload.source, options, payload.url)
 
 
 def read_payloads(part: Part) -> Iterator[Payload | Skipped]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from urllib.parse import quote
 
 from harvester.model.document import Document, Role, Skipped
@@ -12,6 +13,7 @@ from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.embedded import left_out
 from harvester.readers.options import ReadOptions
+from harvester.readers.shares import Deferred
 from harvester.readers.wikitext import Wiki, parse_wikitext
 from harvester.readers.xmlstream import Element, finished_elements, release
 
@@ -20,7 +22,7 @@ _ARTICLES = "0"
 _FIRST_CUSTOM = 3000  # from here on, namespaces are a wiki's own, and even ones hold content
 
 
-def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
+def read(part: Part, options: ReadOptions) -> Iterator[Deferred | Skipped]:
     wiki, text = Wiki(), ""
     others: Counter[str] = Counter()
     for element in finished_elements(part.stream, "{*}siteinfo", "{*}revision", "{*}page"):
@@ -34,7 +36,7 @@ def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
             if not _holds_content(namespace):
                 others[f"in namespace {namespace}"] += 1
             else:
-                yield _read_page(element, text, part.source, wiki)
+                yield partial(_read_page, element, text, part.source, wiki)
             text = ""
         release(element)
     yield from left_out(part.source, others)
@@ -56,17 +58,17 @@ def _describe(siteinfo: Element) -> Wiki:
     )
 
 
-def _read_page(page: Element, text: str, file_source: str, wiki: Wiki) -> Document | Skipped:
+def _read_page(page: Element, text: str, file_source: str, wiki: Wiki) -> list[Document | Skipped]:
     title = page.findtext("{*}title", "")
     source = f"{file_source}#{title}"
     url = wiki.article_url + quote(title.replace(" ", "_"), safe="/:(),") if wiki.article_url else ""
     if (redirect := page.find("{*}redirect")) is not None and (target := redirect.get("title")):
         document = Document(source, url=url, redirect=target)
         document.add(title, Role.TITLE)
-        return document
+        return [document]
     if not text:
-        return Skipped(source, "its text is empty, deleted or not wikitext")
+        return [Skipped(source, "its text is empty, deleted or not wikitext")]
     try:
-        return replace(parse_wikitext(text, source, title, wiki), url=url)
+        return [replace(parse_wikitext(text, source, title, wiki), url=url)]
     except SourceError as error:
-        return Skipped(source, str(error))
+        return [Skipped(source, str(error))]

@@ -128,7 +128,7 @@ class Runner:
         index = self._sources.open() if service else self._sources.require()
         harvest = run(index, on_round=None if service else on_round)
         if request.refine:
-            from harvester.loop.refining import refine
+            from harvester.refining import refine
 
             harvest = refine(index, harvest, feedback)
         if stored and not request.spec.seeds and (dropped := stored.overview().request.spec.seeds):

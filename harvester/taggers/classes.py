@@ -18,11 +18,8 @@ from harvester.taggers.choices import Task
 from harvester.taggers.features import Features
 from harvester.taggers.lexicons import Lexicon
 from harvester.taggers.sightings import Sightings, sight
-from harvester.taggers.tagger import ClassTagger
 from harvester.text import traits as t
 from harvester.text.phrases import has
-
-__all__ = ["SIGHTINGS", "ClassTagger", "Lesson", "TooFewMembersError", "Verdict"]
 
 FEWEST_MEMBERS = 3
 SIGHTINGS = 12  # of each name; members get more while they are few

@@ -10,7 +10,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from harvester.index.reading import collecting_by_batch
 from harvester.model.document import Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions
@@ -19,6 +18,7 @@ from harvester.taggers.inputs import PARCEL_BYTES, read_inputs
 from harvester.taggers.parcels import Parcel, open_parcel, size_of
 from harvester.taggers.tagger import Tagger, batched
 from harvester.workers import Workers
+from harvester.workers.garbage import collector_paused
 
 _POOL_TASKS = 4  # for fewer, starting workers costs more than it saves
 _Result = TypeVar("_Result")
@@ -77,7 +77,7 @@ class Job(Generic[_Result]):
         if is_empty:
             raise SourceError("There is no text to tag in the input.")
 
-    @collecting_by_batch()
+    @collector_paused()
     def _tag(self, parcels: list[Parcel], model: bytes) -> tuple[list[Skipped], list[_Result]]:
         opened = [each for parcel in parcels for each in open_parcel(parcel, self.options)]
         read = [each for each in opened if not isinstance(each, Skipped)]

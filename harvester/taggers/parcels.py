@@ -8,7 +8,6 @@ from io import BytesIO
 from typing import NamedTuple, TypeAlias
 
 from harvester.model.document import Document, Skipped
-from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions
 from harvester.readers.containers import Part
 from harvester.readers.formats import read_parts
@@ -78,12 +77,9 @@ def open_parcel(parcel: Parcel, options: ReadOptions) -> Iterable[Opened]:
 
             return texts_of(read_body(body, content_type, source, options))
         case Record(source, number, text):
-            from harvester.readers.records import to_document
+            from harvester.readers.records import read_record
 
-            try:
-                return texts_of([to_document(json.loads(text), source, number, options.text_field)])
-            except SourceError as error:
-                return [Skipped(f"{source}#{number}", str(error))]
+            return texts_of(read_record(source, number, json.loads(text), options))
     return [parcel]
 
 

@@ -11,7 +11,7 @@ from itertools import chain, count
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from harvester.arrays import Ints, Keys, distinct, locate, mix, offsets_of, spread
+from harvester.arrays import Ints, Keys, distinct, locate, mix, offsets_of, sort_stably, spread
 from harvester.text import traits
 from harvester.text.language import Language
 from harvester.text.phrases import mark_phrases
@@ -58,8 +58,9 @@ class Vocabulary:
         visible = np.frombuffer(text.translate(_IS_VISIBLE), bool)
         edges = np.flatnonzero(visible[1:] != visible[:-1]) + 1
         starts, ends = edges[::2], edges[1::2]
-        keys, examples, pieces = distinct(_hash_pieces(text, starts, ends))
+        keys, examples, pieces = seen = distinct(_hash_pieces(text, starts, ends))
         new = np.flatnonzero(locate(self._keys, keys) < 0)
+        new = new[sort_stably(-seen.counts[new])[1]]  # common spellings then lie together, in the processor's cache
         self._learn(keys[new], _cut(text, starts[examples[new]], ends[examples[new]]))
 
         # Number this text's own spellings, then lay out each piece's parts wherever it stands.
@@ -91,10 +92,11 @@ class Vocabulary:
         described = np.fromiter(chain.from_iterable([describe_anew(form, language) for form in fresh]), np.uint64)
         self._spellings += fresh
         self._described = np.concatenate([self._described, described.reshape(-1, 2)])
+        keys, order = sort_stably(keys)
         places = np.searchsorted(self._keys, keys)
         self._keys = np.insert(self._keys, places, keys)
-        self._firsts = np.insert(self._firsts, places, piece_starts[:-1] + len(self._parts))
-        self._counts = np.insert(self._counts, places, np.diff(piece_starts))
+        self._firsts = np.insert(self._firsts, places, piece_starts[order] + len(self._parts))
+        self._counts = np.insert(self._counts, places, np.diff(piece_starts)[order])
         self._parts = np.concatenate([self._parts, parts])
 
 

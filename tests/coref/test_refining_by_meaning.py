@@ -10,10 +10,10 @@ import rdflib
 
 from harvester.index import Index
 from harvester.index.update import update_index
-from harvester.loop.meanings import find_meanings
-from harvester.loop.refining import refine
 from harvester.model.harvest import Candidate, Harvest, Stop
 from harvester.model.request import ClassSpec, Feedback
+from harvester.refining import refine
+from harvester.refining.meanings import find_meanings
 from harvester.taggers.sightings import sight
 
 WIKI = "https://wiki.example/wiki/"

@@ -1,20 +1,25 @@
 """The index: exact counts, updates, and results that do not depend on how it is divided."""
 
+import json
 import os
 import random
 import subprocess
 import sys
+import tarfile
 from collections import Counter
 
 import pytest
 
 from harvester import Workspace
 from harvester.index import Index
+from harvester.index.postings import MOST_POSTINGS
+from harvester.index.search import Matches
 from harvester.index.update import add_documents, forget_sources, update_index
 from harvester.loop import run_harvest
 from harvester.model.errors import SourceError, UsageError
 from harvester.model.request import ClassSpec
 from harvester.readers.plain import parse_plain
+from harvester.text.tokens import to_phrase
 from harvester.workers import Workers
 
 WORDS = ["red", "blue", "fox", "owl", "the", "of", "ran"]
@@ -222,3 +227,41 @@ def test_a_few_pages_do_not_drown_a_large_log(tmp_path):
         update_index(tmp_path / "index", pages, [tmp_path / "log.tsv"])
         found.append({row.name for row in run_harvest(Index(tmp_path / "index"), spec).accepted if row.evidence})
     assert set(spec.seeds) < found[0] == found[1] <= set(drugs)
+
+
+@pytest.mark.parametrize("name", ["birds.jsonl", "birds.tar.gz"])
+def test_workers_share_one_large_file(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("harvester.index.ingest._POOL_BYTES", 0)
+    monkeypatch.setattr("harvester.index.ingest._SHARE_BYTES", 100)
+    records = [json.dumps({"text": f"Heron number {number} stands."}) for number in range(41)]
+    (tmp_path / "birds.jsonl").write_text("\n".join([*records, "{broken"]))
+    with tarfile.open(tmp_path / "birds.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "birds.jsonl", "birds.jsonl")
+        for page in sorted(write(tmp_path / "pages", a="One egret.", b="Two egrets, one egret.", c="").iterdir()):
+            archive.add(page, page.name.replace("a.txt", "a.html"))
+    reports = [update_index(tmp_path / str(n), [tmp_path / name], [], workers=Workers(n)) for n in (1, 3)]
+    assert reports[0] == reports[1] and len(reports[0].skipped) == (1 if name == "birds.jsonl" else 2)
+    alone, shared = Index(tmp_path / "1"), Index(tmp_path / "3")
+    assert (shared.hits("heron number"), shared.hits("egret")) == (41, alone.hits("egret"))
+    assert shared.sources() == alone.sources()
+
+
+def test_a_common_word_is_counted_and_sampled_alike_in_any_layout(tmp_path):
+    draw = random.Random(2)
+    texts = {f"p{n}": "\n\n".join(" ".join(draw.choices(WORDS[:2], k=30)) + "." for _ in range(250)) for n in range(6)}
+    pages = write(tmp_path / "pages", **texts)
+    update_index(tmp_path / "whole", [pages], [])
+    for page in pages.iterdir():
+        update_index(tmp_path / "parts", [page], [], segment_tokens=10_000)
+    whole, parts = Index(tmp_path / "whole"), Index(tmp_path / "parts")
+    assert whole.hits("red") == parts.hits("red") == sum(text.count("red") for text in texts.values()) > MOST_POSTINGS
+    for text in ("red", "red blue", "blue blue red"):
+        for limit in (1, 40, 6000):
+            samples = [
+                index.documents.stable_ids(
+                    Matches(index.documents, [to_phrase(text, index.language)]).sample(limit).rows
+                )
+                for index in (whole, parts)
+            ]
+            assert samples[0].tolist() == samples[1].tolist()
+            assert 0.9 * min(limit, whole.hits(text)) <= len(samples[0]) <= limit

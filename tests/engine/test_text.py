@@ -11,7 +11,7 @@ from harvester.model.document import Document, Layout, Link, Passage, Role, Sibl
 from harvester.readers.plain import parse_plain
 from harvester.text.folding import fold_name
 from harvester.text.language import load_language
-from harvester.text.tokens import join_tokens, name_phrase
+from harvester.text.tokens import join_tokens, name_phrase, split_name
 from harvester.text.vocabulary import Vocabulary, tokenise
 
 ENGLISH = load_language("en")
@@ -108,3 +108,14 @@ def test_spaced_columns_become_a_table():
         "Little Egret",
         "Water Rail",
     ]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(TEXTS, TEXTS)
+def test_what_a_vocabulary_has_seen_changes_nothing(earlier, passages):
+    vocabulary = Vocabulary(ENGLISH)
+    vocabulary.tokenise([*earlier, passages[0]])
+    used, fresh = vocabulary.tokenise(passages), tokenise(passages, ENGLISH)
+    assert (used.words.tolist(), used.traits.tolist()) == (fresh.words.tolist(), fresh.traits.tolist())
+    typed = [form for text in passages for form in [*split_name(text, ENGLISH), "\x00"]]
+    assert [used.spellings[form] for form in used.forms] == typed

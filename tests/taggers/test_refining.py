@@ -7,11 +7,11 @@ import pytest
 
 from harvester.index import Index
 from harvester.index.update import add_documents
-from harvester.loop.refining import class_tagger, refine
 from harvester.model.document import Document, Passage
 from harvester.model.errors import WorkspaceError
 from harvester.model.harvest import Candidate, Harvest, Stop
 from harvester.model.request import ClassSpec, Feedback
+from harvester.refining import class_tagger, refine
 
 BOATS = ["Petrel", "Sea Pink", "Tern", "Grey Gull", "Marigold", "Osprey", "North Star", "Curlew", "Blue Moon", "Wren"]
 TOWNS = ["Saltby", "Wick", "Old Quay", "Harwell", "Dunmore", "East Ness", "Kelby", "Torrin", "Ambry", "Port Ellen"]

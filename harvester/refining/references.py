@@ -127,7 +127,7 @@ def _windows(corpus: Corpus, label: Label) -> Iterator[_Window]:
     owners, positions = matches.sample(_PLACES, SINGULAR)
     for start, length in zip(positions[:_PLACES].tolist(), matches.lengths[owners].tolist(), strict=False):
         passage = corpus.passage_at(np.array([start]))
-        opening = corpus.get("passages.start", corpus.get("documents.first", corpus.get("passages.document", passage)))
+        opening = corpus.extent(corpus.get("passages.document", passage))[0]
         first, last = max(int(opening[0]), start - _BEFORE), int(corpus.bounds(passage)[1][0])
         bits = corpus.traits(np.arange(first, start + 1))
         if first > opening[0]:  # half a sentence would mislead the resolver

@@ -1,4 +1,4 @@
-"""Refines a finished harvest with the senses of its names, a tagger that is trained on it, and coreference.
+"""Weighs a tagger's vote against the ranker's.
 
 The tagger judges each listed name from its occurrences, with a model that never saw that name's label. It also
 proposes names: better edges for listed ones, and new ones from the passages that mention members.
@@ -6,43 +6,33 @@ proposes names: better edges for listed ones, and new ones from the passages tha
 
 from __future__ import annotations
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from harvester.arrays import Floats, Ints, sum_by, top
 from harvester.assessors.ensemble import logit, sigmoid
-from harvester.coref.pages import page_identifiers
 from harvester.index import Index
 from harvester.index.quoting import quote_spans
 from harvester.loop.decision import cut
-from harvester.loop.meanings import Meanings, find_meanings
-from harvester.loop.references import Reference, credit, find_references
 from harvester.model.harvest import Candidate, Completeness, Evidence, Harvest
-from harvester.model.request import Feedback
-from harvester.taggers.classes import SIGHTINGS, ClassTagger, Lesson, TooFewMembersError, Verdict
+from harvester.model.request import NO_FEEDBACK, Feedback
+from harvester.refining.lessons import LEAST_CONFIDENCE, SURE, fixed_rows, judged_rows, lesson_of, refused_names
+from harvester.taggers.classes import SIGHTINGS
 from harvester.taggers.sightings import sight
 from harvester.taggers.votes import Votes, discover, vote, vote_unseen
 from harvester.text.folding import fold_name
 from harvester.text.tokens import name_phrase
 
 TAGGER = "tagger"
-WEIGHTS = Path(__file__).with_name("refining.json")
-_NO_FEEDBACK = Feedback()
-_SURE, _UNLIKELY = 0.5, 0.1
-_LEAST_CONFIDENCE = 1e-4
-_JUDGED = 500  # leading rows, at least; the rest keep their order
 _NEW_NAMES = 100
 _REPAIRABLE = 0.1  # the least confidence of a name whose edges are worth mending
 _CUT_OFF = 0.8  # the share of a name's occurrences that lie within a longer name, if it is only a piece of that
 _LEAST_WHOLE = 0.4  # the least confidence of a whole name that replaces its piece
 _QUOTES = 2
-_RESOLVED = 0.9  # the most that references are trusted, since the resolver errs too
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,56 +46,15 @@ class Ballot:
     fixed: Mapping[int, bool]  # the rows that the user has decided
 
 
-def refine(index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBACK) -> Harvest:
-    """With too few members to learn from, no tagger votes, and a note says so."""
-    weights, meanings = json.loads(WEIGHTS.read_bytes()), find_meanings(index, harvest)
-    harvest = meanings.applied_to(harvest)
-    try:
-        harvest = count_ballot(hold_ballot(index, harvest, feedback, meanings.other_spans), weights)
-    except TooFewMembersError as error:
-        harvest = replace(harvest, notes=[*harvest.notes, f"The list was not refined by a tagger. {error}"])
-    references = find_references(index, harvest, feedback.muted)
-    return _with_pages(index, count_references(index, harvest, references, weights["crowding"], feedback))
-
-
-def count_references(
-    index: Index, harvest: Harvest, references: Sequence[Reference], crowding: float, feedback: Feedback = _NO_FEEDBACK
-) -> Harvest:
-    """The more members the harvest found unaided, the less likely it is to have overlooked one, by `crowding` each."""
-    if not references:
-        return harvest
-    given = {harvest.candidates[row].name for row, said in _fixed(harvest, feedback).items() if said}
-    trust = _RESOLVED / (1 + crowding * (len(harvest.accepted) - len(given)))
-    rows = credit(index, harvest, references, trust, _refused(harvest, feedback))
-    rows.sort(key=lambda row: (row.name not in given, -row.confidence))
-    accepted = len(given) + cut(np.array([row.confidence for row in rows[len(given) :]]))
-    accepted = max([accepted, *(rank + 1 for rank, row in enumerate(rows) if row.accepted)])
-    return _relisted(harvest, [replace(row, accepted=rank < accepted) for rank, row in enumerate(rows)])
-
-
-def _with_pages(index: Index, harvest: Harvest) -> Harvest:
-    """Rows that refining brought in may have no page yet."""
-    wanted = [row.name for row in harvest.accepted if not row.page]
-    pages = dict(zip(wanted, page_identifiers(index, wanted), strict=True))
-    return Meanings({name: page for name, page in pages.items() if page}).applied_to(harvest)
-
-
-def class_tagger(index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBACK) -> ClassTagger:
-    """A tagger that marks the class's members, listed or not, in any text."""
-    lesson = _lesson(index, harvest, feedback)
-    members = {
-        name: max(row.confidence, _LEAST_CONFIDENCE) for row in harvest.accepted for name in (row.name, *row.aliases)
-    }
-    members = {name: confidence for name, confidence in members.items() if name_phrase(name, index.language)}
-    return ClassTagger(lesson.train(), lesson.features, members=members, rejected=_refused(harvest, feedback))
-
-
 def hold_ballot(
-    index: Index, harvest: Harvest, feedback: Feedback = _NO_FEEDBACK, other_senses: Ints | None = None
+    index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK, other_senses: Ints | None = None
 ) -> Ballot:
-    lesson, listed = _lesson(index, harvest, feedback, other_senses), _judged(harvest)
+    lesson, listed = lesson_of(index, harvest, feedback, other_senses), judged_rows(harvest)
     votes = vote_unseen(index, lesson, len(listed))
-    known = [*(name for row in harvest.candidates for name in (row.name, *row.aliases)), *_refused(harvest, feedback)]
+    known = [
+        *(name for row in harvest.candidates for name in (row.name, *row.aliases)),
+        *refused_names(harvest, feedback),
+    ]
     taken, phrases = set(map(fold_name, known)), {name_phrase(name, index.language) for name in known}
 
     chain = lesson.train()
@@ -134,12 +83,12 @@ def hold_ballot(
         for row, name in votes.readings
         if name in numbers and _is_piece(listed[row], candidates[numbers[name]])
     }
-    return Ballot(harvest, candidates, _signals(candidates, len(listed), votes), wholes, _fixed(harvest, feedback))
+    return Ballot(harvest, candidates, _signals(candidates, len(listed), votes), wholes, fixed_rows(harvest, feedback))
 
 
 def count_ballot(ballot: Ballot, weights: Mapping[str, float]) -> Harvest:
     """The ranker judges the size of a class better than the tagger can, so the confidences keep their sum."""
-    harvest, judged = ballot.harvest, len(_judged(ballot.harvest))
+    harvest, judged = ballot.harvest, len(judged_rows(ballot.harvest))
     logits = np.sum([weights[name] * column for name, column in ballot.signals.items()], axis=0)
     free = np.setdiff1d(np.arange(len(logits)), list(ballot.fixed))
     expected = sum(ballot.candidates[row].confidence for row in free[free < judged].tolist())
@@ -152,7 +101,7 @@ def count_ballot(ballot: Ballot, weights: Mapping[str, float]) -> Harvest:
     worthy = {
         number
         for number, row in rows.items()
-        if number < judged or logits[number] > floor or row.scores[TAGGER] >= _SURE
+        if number < judged or logits[number] > floor or row.scores[TAGGER] >= SURE
     }
     order = [row for row in np.lexsort((-logits, -confidence)).tolist() if row in worthy]
     given = sum(ballot.fixed.values())
@@ -161,10 +110,10 @@ def count_ballot(ballot: Ballot, weights: Mapping[str, float]) -> Harvest:
         replace(rows[row], confidence=float(confidence[row]), accepted=rank < accepted)
         for rank, row in enumerate(order)
     ]
-    return _relisted(harvest, sorted([*candidates, *harvest.candidates[judged:]], key=lambda row: -row.confidence))
+    return relisted(harvest, sorted([*candidates, *harvest.candidates[judged:]], key=lambda row: -row.confidence))
 
 
-def _relisted(harvest: Harvest, candidates: list[Candidate]) -> Harvest:
+def relisted(harvest: Harvest, candidates: list[Candidate]) -> Harvest:
     """Members that were gained are no longer unfound."""
     gained = round(
         sum(row.confidence for row in candidates if row.accepted) - sum(row.confidence for row in harvest.accepted)
@@ -198,43 +147,6 @@ def _mended(ballot: Ballot, confidence: Floats) -> dict[int, Candidate]:
     return rows
 
 
-def _judged(harvest: Harvest) -> list[Candidate]:
-    return harvest.candidates[: max(_JUDGED, 2 * len(harvest.accepted))]
-
-
-def _refused(harvest: Harvest, feedback: Feedback) -> list[str]:
-    return [*harvest.spec.negatives, *feedback.rejected]
-
-
-def _fixed(harvest: Harvest, feedback: Feedback) -> dict[int, bool]:
-    said = dict.fromkeys(map(fold_name, harvest.spec.negatives), False)
-    said |= dict.fromkeys(map(fold_name, feedback.accepted), True)
-    said |= dict.fromkeys(map(fold_name, feedback.rejected), False)
-    fixed = {number: True for number, row in enumerate(harvest.candidates) if row.seed and row.accepted}
-    for number, row in enumerate(_judged(harvest)):
-        if verdicts := [said[key] for key in map(fold_name, (row.name, *row.aliases)) if key in said]:
-            fixed[number] = verdicts[0]
-    return fixed
-
-
-def _lesson(index: Index, harvest: Harvest, feedback: Feedback, without: Ints | None = None) -> Lesson:
-    """Sure members are examples. Rivals, rejected names and names that the ranker turned down are counter-examples."""
-    others = [*_refused(harvest, feedback), *(name for rival in harvest.rivals for name in rival.members)]
-    negatives = {fold_name(name): name for name in others}
-    sure = min([_SURE, *(row.confidence for row in harvest.accepted[:6])])
-    verdicts = []
-    for row in _judged(harvest):
-        is_other = negatives.pop(fold_name(row.name), None) is not None
-        if row.accepted:
-            verdicts.append(Verdict.MEMBER if row.confidence >= sure else Verdict.UNKNOWN)
-        else:
-            verdicts.append(Verdict.NO if is_other or row.confidence < _UNLIKELY else Verdict.UNKNOWN)
-    for number, said in _fixed(harvest, feedback).items():
-        verdicts[number] = Verdict.MEMBER if said else Verdict.NO
-    names = [*(row.name for row in _judged(harvest)), *negatives.values()]
-    return Lesson(index, harvest.name, names, np.array(verdicts + [Verdict.NO] * len(negatives), np.int64), without)
-
-
 def _inherited(listed: Sequence[Candidate], votes: Votes) -> dict[str, float]:
     """Where the tagger reads a likely name with other edges, the new reading gets its share of the confidence."""
     confidences: dict[str, float] = defaultdict(float)
@@ -248,7 +160,7 @@ def _with_vote(index: Index, row: Candidate, votes: Votes, number: int) -> Candi
     """A name that the tagger marks gains the quotations in which it is surest, after those it had."""
     own = slice(*np.searchsorted(votes.names, [number, number + 1]).tolist())
     chances = votes.chances[own]
-    best = top(chances if TAGGER in row.extractors else chances * (chances >= _SURE), _QUOTES)
+    best = top(chances if TAGGER in row.extractors else chances * (chances >= SURE), _QUOTES)
     scored = replace(row, scores={**row.scores, TAGGER: round(float(chances.mean()), 4) if len(chances) else 0.0})
     if not len(best):
         return scored
@@ -264,7 +176,7 @@ def _evidence(index: Index, row: Candidate, starts: Ints, ends: Ints) -> list[Ev
 def _signals(rows: Sequence[Candidate], listed: int, votes: Votes) -> dict[str, Floats]:
     """The tagger's vote is relative to what is usual for members, and counts as far as it bears out the ranker."""
     prior, weights = np.array([row.confidence for row in rows]), votes.whole + 0.1
-    ranker = logit(np.clip(prior, _LEAST_CONFIDENCE, 1 - _LEAST_CONFIDENCE))
+    ranker = logit(np.clip(prior, LEAST_CONFIDENCE, 1 - LEAST_CONFIDENCE))
     means = sum_by(votes.names, votes.chances * weights, len(rows)) / (sum_by(votes.names, weights, len(rows)) + 0.01)
     tagged = np.log(means + 0.01)
     (ranker_spread, shared), (_, tagged_spread) = np.cov(ranker[:listed], tagged[:listed])

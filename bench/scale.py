@@ -1,0 +1,141 @@
+"""Ten times the general corpus, many small additions, and a log of 20 million rows: python -m bench.scale
+
+It makes 8 GB of input, which it keeps for the next run, and needs 10 GB more while it runs.
+"""
+
+from __future__ import annotations
+
+import argparse
+import random
+import shutil
+import string
+import tempfile
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from bench.cases import WORK, unpack
+from bench.tables import print_table
+from bench.timing import command, size, time_harvests, timed
+from harvester import Workspace
+from harvester.arrays import sorted_set
+from harvester.index import Index
+
+_COPIES, _ADDITIONS, _LOG_ROWS = 10, 200, 20_000_000
+# Pairs of letters that are common in words, but are in no tag that the reader heeds.
+_PAIRS = ("ia", "ly", "ck", "rg", "gn", "ew", "ph", "ll", "sh", "ov", "ib", "os", "ac", "ev", "ff", "ki", "mi", "ak")
+_HEADER = (
+    "",
+    "tokens",
+    "spellings",
+    "segments",
+    "on disk",
+    "`index`",
+    "for a token",
+    "memory",
+    "median harvest",
+    "slowest",
+)
+
+
+def varied_copies() -> list[Path]:
+    """The corpus, and copies in each of which the words that hold five pairs of letters are spelled anew."""
+    original, copies = unpack() / "general", [WORK / "tenfold" / str(number) for number in range(1, _COPIES)]
+    for number, copy in enumerate(copies):
+        if not copy.exists():
+            pairs, draft = random.Random(number).sample(_PAIRS, 5), copy.with_suffix(".draft")
+            for path in filter(Path.is_file, original.rglob("*")):
+                body, target = path.read_bytes(), draft / path.relative_to(original)
+                for first, second in pairs:
+                    body = body.replace(f"{first}{second}".encode(), f"{first}{'bdjqvwxyz'[number]}{second}".encode())
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(body)
+            draft.rename(copy)
+    return [original, *copies]
+
+
+def large_log() -> Path:
+    """Real queries, of which most are given one more word: a real one, or now and then a made-up one."""
+    log, draw = WORK / "large-log.tsv", random.Random(0)
+    if not log.exists():
+        rows = [
+            row for path in sorted((unpack() / "queries").iterdir()) for row in path.read_text("utf-8").splitlines()
+        ]
+        queries = [row.partition("\t")[0] for row in rows]
+        words = [word for query in queries for word in query.split()]
+        words += ["".join(draw.choices(string.ascii_lowercase, k=7)) for _ in words] + [""] * len(words)
+        with log.with_suffix(".draft").open("w", encoding="utf-8") as file:
+            file.write("query\tcount\n")
+            for _ in range(_LOG_ROWS // 100_000):
+                drawn = zip(draw.choices(queries, k=100_000), draw.choices(words, k=100_000), strict=True)
+                file.writelines(f"{query} {word}\t{len(word) + 1}\n" for query, word in drawn)
+        log.with_suffix(".draft").rename(log)
+    return log
+
+
+def _build(work: Path, *arguments: object) -> list[str]:
+    """Index, and describe the cost."""
+    seconds, memory = command("index", *arguments, "-w", work)
+    return [*_describe(work), f"{seconds:.0f} s", f"{1e6 * seconds / _tokens(work):.2f} µs", f"{memory / 1e9:.1f} GB"]
+
+
+def _tokens(work: Path) -> int:
+    return sum(source.tokens for source in Workspace(work).status().sources)
+
+
+def _describe(work: Path) -> list[str]:
+    segments = Index(work / "index").main.segments
+    spellings = len(sorted_set(*(segment["spellings.hash"] for segment in segments)))
+    return [f"{_tokens(work) / 1e6:.0f}M", f"{spellings / 1e6:.2f}M", str(len(segments)), f"{size(work) / 1e9:.2f} GB"]
+
+
+def _harvests(times: list[float], usual: list[float] | None = None) -> list[str]:
+    return [f"{each(times):.2f} s" + (f", {each(times) / each(usual):.2f}×" if usual else "") for each in (median, max)]
+
+
+def documents(scratch: Path) -> None:
+    once, tenfold, added = (scratch / name for name in ("once", "tenfold", "added"))
+    copies = varied_copies()
+    built = [_build(once, copies[0]), _build(tenfold, *copies)]
+    shutil.copytree(once, added)
+    pages = random.Random(0).sample(sorted(filter(Path.is_file, copies[1].rglob("*"))), _ADDITIONS)
+    each = median(timed(partial(Workspace(added).index, page)) for page in pages)
+    usual, large, grown = time_harvests([once, tenfold, added], every=2)
+    rows = [
+        ("the general corpus", *built[0], *_harvests(usual)),
+        ("ten varied copies", *built[1], *_harvests(large, usual)),
+        (
+            f"one, and {_ADDITIONS} files added singly",
+            *_describe(added),
+            f"{each:.2f} s each",
+            "",
+            "",
+            *_harvests(grown, usual),
+        ),
+    ]
+    print_table(_HEADER, rows)
+
+
+def logs(scratch: Path) -> None:
+    small, large = scratch / "small", scratch / "large"
+    built = [_build(small, "--queries", unpack() / "queries"), _build(large, "--queries", large_log())]
+    usual, times = time_harvests([small, large], "queries")
+    rows = [
+        ("the real logs", *built[0], *_harvests(usual)),
+        (f"{_LOG_ROWS:,} rows", *built[1], *_harvests(times, usual)),
+    ]
+    print_table(_HEADER, rows)
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in (documents, logs)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; both by default")
+    WORK.mkdir(parents=True, exist_ok=True)
+    for name in parser.parse_args().sections or sections:
+        with tempfile.TemporaryDirectory(dir=WORK) as scratch:
+            sections[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

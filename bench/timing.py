@@ -1,0 +1,68 @@
+"""Clocks for the speed benchmarks."""
+
+from __future__ import annotations
+
+import contextlib
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from bench.cases import cases_of, unpack, yardstick
+from harvester import Workspace
+
+
+class Cost(NamedTuple):
+    seconds: float
+    memory: int  # the most that the process and its workers held at once, mapped files included
+
+
+def timed(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def one_floor() -> float:
+    from floor import floor
+
+    return float(floor(unpack() / "general"))
+
+
+def command(*arguments: object) -> Cost:
+    """Run harvester as a fresh process."""
+    start, peak, ended = time.perf_counter(), 0, threading.Event()
+    process = psutil.Popen(
+        [sys.executable, "-m", "harvester", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+
+    def watch() -> None:
+        nonlocal peak
+        while not ended.wait(0.2):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+
+    threading.Thread(target=watch, daemon=True).start()
+    errors = process.communicate()[1]
+    ended.set()
+    if process.returncode:
+        sys.exit(f"harvester {arguments[0]} failed: {errors.decode()}")
+    return Cost(time.perf_counter() - start, peak)
+
+
+def time_harvests(folders: list[Path], corpus: str = "general", every: int = 1) -> list[list[float]]:
+    """Seconds for each query in each workspace. They take turns, so that a busy moment weighs on all alike."""
+    specs = [case.spec for case in cases_of([gold for gold in yardstick() if gold["corpus"] == corpus], 1)][::every]
+    workspaces = list(map(Workspace, folders))
+    times = [[timed(partial(each.harvest, s.name, s.seeds, save=False)) for each in workspaces] for s in specs]
+    return [list(column) for column in zip(*times, strict=True)]
+
+
+def size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
