@@ -1,7 +1,7 @@
-"""Times each command as a fresh process and as its Python call: python -m bench.commands [WORKSPACE]
+"""Times each command as a fresh process and as its Python call: python -m bench.commands
 
-The small inputs are in examples/. The large ones are WORKSPACE, which must hold the general corpus and is indexed anew
-unless given, and files on which nothing was tuned. The commands that `bench.speed` times are left out.
+The small inputs are in examples/. The large ones are the index of the general corpus, and files on which nothing was
+tuned. The commands that `bench.speed` times are left out.
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,8 +24,11 @@ from threading import Thread
 from typing import NamedTuple
 from urllib.request import ProxyHandler, Request, build_opener
 
-from bench.cases import unpack
+from bench.cases import WORK, open_index, unpack
+from bench.figures import note
+from bench.inputs import labelled_set, whole_log
 from bench.tables import print_table
+from bench.timing import command, timed
 from harvester import WebOptions, Workspace
 from harvester.coref.documents import Resolver
 from harvester.coref.tables import dedupe_table
@@ -34,6 +36,7 @@ from harvester.review import create_app
 from harvester.taggers.files import score_on_files, train_on_files
 from harvester.taggers.tagger import Tagger
 
+CORPUS = "general"
 HEADER = ("seconds", "small: process", "small: Python", "large: process", "large: Python", "the large input")
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 _PROGRAM = (sys.executable, "-m", "harvester")
@@ -82,14 +85,15 @@ def small_inputs(folder: Path) -> Inputs:
     )
 
 
-def large_inputs(folder: Path, workspace: Path) -> Inputs:
+def large_inputs(folder: Path) -> Inputs:
+    open_index(CORPUS)
     data = unpack()
 
     def written(name: str, text: str) -> Path:
         (folder / name).write_text(text, "utf-8")
         return folder / name
 
-    log = "".join(path.read_text("utf-8") for path in sorted((data / "queries").iterdir()))
+    log = whole_log()
     queries = [line.partition("\t")[0] for line in log.splitlines()]
     with (data / "medical" / "abstracts.jsonl").open(encoding="utf-8") as records:
         abstracts = [json.loads(record)["text"] for record in islice(records, _ABSTRACTS)]
@@ -97,7 +101,7 @@ def large_inputs(folder: Path, workspace: Path) -> Inputs:
     for page in sorted((data / "general" / "web").iterdir())[:_PAGES]:
         shutil.copy(page, folder / "site")
     return Inputs(
-        workspace=workspace,
+        workspace=WORK / CORPUS,
         class_name="seaports",
         seeds=("Rotterdam", "Hamburg", "Antwerp"),
         pairs=("Toyota: Japan", "Fiat: Italy", "Renault: France"),
@@ -107,8 +111,8 @@ def large_inputs(folder: Path, workspace: Path) -> Inputs:
         names=written("names.txt", "\n".join(queries[-_ROWS:][:_NAMES])),
         table=written("table.txt", "\n".join(queries[-_ROWS:])),
         text=written("abstracts.txt", "\n\n".join(abstracts)),
-        training=data / "labelled" / "wnut17" / "wnut17train.conll",
-        held_out=data / "labelled" / "wnut17" / "emerging.test.annotated",
+        training=labelled_set("wnut17") / "wnut17train.conll",
+        held_out=labelled_set("wnut17") / "emerging.test.annotated",
     )
 
 
@@ -183,16 +187,15 @@ def as_call(step: Step, workspace: Workspace) -> None:
 
 
 def as_process(step: Step, workspace: Workspace) -> None:
-    name, *rest = map(str, step.arguments)
-    command = [*_PROGRAM, name, *(() if name in _WITHOUT_WORKSPACE else ("-w", str(workspace.folder))), *rest]
+    name, *rest = step.arguments
     if name == "serve":
-        _serve_once(command)
-    elif (done := subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)).returncode:
-        sys.exit(f"harvester {name} failed: {done.stderr}")
+        _serve_once([*_PROGRAM, "serve", "-w", str(workspace.folder), *map(str, rest)])
+    else:
+        command(name, *(() if name in _WITHOUT_WORKSPACE else ("-w", workspace.folder)), *rest)
 
 
-def _serve_once(command: list[str]) -> None:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+def _serve_once(line: list[str]) -> None:
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             url = server.stdout.readline().strip()
             request = Request(f"{url}api/workspace", b"{}", {"Content-Type": "application/json"})
@@ -220,34 +223,24 @@ def time_session(inputs: Inputs, run: Callable[[Step, Workspace], None]) -> list
     """The steps change their workspace, so each session has its own copy of the index."""
     with tempfile.TemporaryDirectory() as folder, serving(inputs.site) as url:
         shutil.copytree(inputs.workspace / "index", Path(folder, "index"))
-        workspace, timed = Workspace(folder), []
+        workspace = Workspace(folder)
         session = steps(inputs, workspace, url)
         check_coverage(session)
-        for step in session:
-            start = time.perf_counter()
-            run(step, workspace)
-            timed.append((step, time.perf_counter() - start))
-        return timed
-
-
-def measure(workspace: Path) -> list[tuple[str, ...]]:
-    """A row under `HEADER` for each command. The workspace, which holds the general corpus, is left as it is."""
-    with tempfile.TemporaryDirectory() as folder:
-        sizes = small_inputs(Path(folder)), large_inputs(Path(folder), workspace)
-        time_session(sizes[0], as_call)  # so that no call is charged for its imports
-        columns = [time_session(inputs, run) for inputs in sizes for run in (as_process, as_call)]
-    return [
-        (f"`{cells[0][0].arguments[0]}`", *(f"{seconds:.3f}" for _, seconds in cells), cells[0][0].large_input)
-        for cells in zip(*columns, strict=True)
-    ]
+        note(inputs.class_name, run.__name__)
+        return [(step, timed(partial(run, step, workspace))) for step in session]
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        workspace = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
-        if len(sys.argv) == 1:
-            Workspace(workspace).index([unpack() / "general"])
-        print_table(HEADER, measure(workspace))
+    with tempfile.TemporaryDirectory() as folder:
+        sizes = small_inputs(Path(folder)), large_inputs(Path(folder))
+        time_session(sizes[0], as_call)  # so that no call is charged for its imports
+        columns = [time_session(inputs, run) for inputs in sizes for run in (as_process, as_call)]
+    rows = [
+        (f"`{cells[0][0].arguments[0]}`", *(seconds for _, seconds in cells), cells[0][0].large_input)
+        for cells in zip(*columns, strict=True)
+    ]
+    print(f"The large workspace holds the {CORPUS} corpus.\n")
+    print_table(HEADER, rows)
 
 
 if __name__ == "__main__":

@@ -1,31 +1,31 @@
-"""How much of a harvest's quality survives when pages are printed to PDF or saved as DOCX.
+"""How much quality survives when pages are printed to PDF or saved as DOCX: python -m bench.conversions
 
-    python bench/conversions.py YARDSTICK DATA [--pages 300] [--convert-only]
-
-Needs `chromium` and `soffice`. Converted files are kept in `--cache`, so only the first run is slow.
-Chromium tags its PDFs with their structure. "untagged" is the same pages without the tags, read by layout alone.
+Needs `chromium` and `soffice`. Converted files are kept, so only the first run is slow.
+Chromium tags its PDFs with their structure. Without those tags, the same pages are read by layout alone.
 """
 
 from __future__ import annotations
 
-import argparse
-import importlib
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import pypdfium2
 from selectolax.lexbor import LexborHTMLParser
 
-Row = dict[str, Any]
+from bench.cases import MODES, WORK, Case, Gold, cases_of, score, unpack, yardstick
+from bench.figures import at_least, note
+from bench.tables import print_table
+from bench.train import as_result
+from harvester import HarvesterError, Workspace
 
-VERSIONS = ("html", "pdf", "untagged", "docx")
-MODES = ("seeds", "both", "name")
+PAGES = 300
+VERSIONS = {"html": "HTML", "pdf": "PDF", "untagged": "PDF without structure tags", "docx": "DOCX"}
+TARGET = 0.85  # of the HTML's MAP
 LOADS_SOMETHING = "img, script, link, style, iframe, object, embed, video, audio, source, input, base"
 CHROMIUM = (
     "chromium",
@@ -39,15 +39,18 @@ CHROMIUM = (
 )
 
 
-def richest_pages(folder: Path, classes: list[Row], yardstick: Any, count: int) -> list[Path]:
+def general_classes() -> list[Gold]:
+    return [gold for gold in yardstick() if gold["corpus"] == "general"]
+
+
+def richest_pages(folder: Path, classes: list[Gold], count: int) -> list[Path]:
     """Let the classes take turns to pick the page that links to most of their members."""
     spellings = [
-        {yardstick.fold(name): member for member, names in enumerate(row["members"]) for name in names}
-        for row in classes
+        {score.fold(name): member for member, names in enumerate(row["members"]) for name in names} for row in classes
     ]
     richness: list[Counter[Path]] = [Counter() for _ in classes]
     for path in sorted(folder.glob("*.html")):
-        anchors = {yardstick.fold(link.text()) for link in LexborHTMLParser(path.read_bytes()).css("a")}
+        anchors = {score.fold(link.text()) for link in LexborHTMLParser(path.read_bytes()).css("a")}
         for members, pages in zip(spellings, richness, strict=True):
             pages[path] = len({members[name] for name in anchors & members.keys()})
     turns = zip(*(pages.most_common() for pages in richness), strict=True)
@@ -87,63 +90,49 @@ def convert(cache: Path) -> None:
 
 
 def run(*command: str) -> None:
+    if not shutil.which(command[0]):
+        sys.exit(f"Converting the pages needs Chromium and LibreOffice, and the program {command[0]} was not found.")
     subprocess.run(command, check=True, capture_output=True, timeout=1800)
 
 
-def harvest_all(folder: Path, classes: list[Row], depth: int) -> Iterator[Row]:
-    from harvester import Workspace
+def converted_pages() -> Path:
+    """A folder for each version. They lie beside WORK, since they outlast any change to the index."""
+    cache = WORK.with_name("harvester-conversions") / str(PAGES)
+    for version in VERSIONS:
+        (cache / version).mkdir(parents=True, exist_ok=True)
+    if len(list((cache / "html").iterdir())) < PAGES:
+        for page in richest_pages(unpack() / "general" / "wikipedia", general_classes(), PAGES):
+            (cache / "html" / page.name).write_text(without_resources(page), "utf-8")
+    convert(cache)
+    return cache
 
+
+def average_precision(workspace: Workspace, case: Case) -> float:
+    try:
+        harvest = workspace.harvest(case.spec.name, case.spec.seeds, save=False)
+    except HarvesterError:  # no seed is in these few pages
+        return 0.0
+    return float(score.score(as_result(case, harvest), case.gold)["map"])
+
+
+def map_by_mode(pages: Path) -> list[float]:
     with tempfile.TemporaryDirectory() as work:
         workspace = Workspace(work)
-        workspace.index([folder])
-        for row in classes:
-            for mode in MODES:
-                for number, seeds in enumerate(row["seed_sets"][: 1 if mode == "name" else 3]):
-                    name = None if mode == "seeds" else row["name"]
-                    ranked = rank(workspace, name, [] if mode == "name" else seeds)[:depth]
-                    yield {"id": row["id"], "mode": mode, "seed_set": number, "ranked": ranked}
-
-
-def rank(workspace: Any, name: str | None, seeds: Sequence[str]) -> list[str]:
-    from harvester.model.errors import HarvesterError
-
-    try:
-        return [candidate.name for candidate in workspace.harvest(name, seeds=seeds, save=False).candidates]
-    except HarvesterError:  # no seed is in these few pages, which scores 0
-        return []
+        workspace.index([pages])
+        return [
+            statistics.fmean(average_precision(workspace, case) for case in cases_of(general_classes(), modes=(mode,)))
+            for mode in MODES
+        ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("yardstick", type=Path, help="folder with score.py and classes.jsonl")
-    parser.add_argument("data", type=Path, help="folder with general/wikipedia")
-    parser.add_argument("--pages", type=int, default=300)
-    parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "harvester-conversions")
-    parser.add_argument("--convert-only", action="store_true")
-    args = parser.parse_args()
-    sys.path.insert(0, str(args.yardstick))
-    yardstick = importlib.import_module("score")
-    classes = [row for row in yardstick.read_jsonl(args.yardstick / "classes.jsonl") if row["corpus"] == "general"]
-
-    cache = args.cache.resolve() / str(args.pages)
-    for version in VERSIONS:
-        (cache / version).mkdir(parents=True, exist_ok=True)
-    if len(list((cache / "html").iterdir())) < args.pages:
-        for page in richest_pages(args.data / "general" / "wikipedia", classes, yardstick, args.pages):
-            (cache / "html" / page.name).write_text(without_resources(page), "utf-8")
-    convert(cache)
-    if args.convert_only:
-        return
-
-    print("| Version | Files | MAP, seeds | MAP, both | MAP, name | Mean | Share of HTML |\n" + "|---" * 7 + "|")
-    means: dict[str, float] = {}
-    for version in VERSIONS:
-        table = yardstick.summarise(list(harvest_all(cache / version, classes, yardstick.DEPTH)), classes)
-        scores = [table[mode,]["map"] for mode in MODES]
-        means[version] = statistics.fmean(scores)
-        figures = " | ".join(f"{score:.3f}" for score in (*scores, means[version]))
-        files = len(list((cache / version).iterdir()))
-        print(f"| {version} | {files} | {figures} | {means[version] / means['html']:.0%} |", flush=True)
+    cache, maps, rows = converted_pages(), {}, []
+    for version, label in VERSIONS.items():
+        maps[version] = map_by_mode(cache / version)
+        share = at_least(sum(maps[version]) / sum(maps["html"]), TARGET, ".0%")
+        rows.append((label, *maps[version], share, "" if version == "html" else f"{TARGET:.0%}"))
+        note(*rows[-1])
+    print_table(("version", *(f"MAP, {mode}" for mode in MODES), "share of HTML", "target"), rows)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-"""Measures document coreference on held-out data: python -m bench.coref [dev | test]"""
+"""Measures document coreference on held-out data: python -m bench.coref [--dev]"""
 
 from __future__ import annotations
 
-import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench import coref_data as data
+from bench.figures import at_least, marked, note
+from bench.tables import print_table
 from harvester.arrays import Floats, Ints, best_by
 from harvester.coref.clustering import connected_clusters, correlation_clusters
 from harvester.coref.conll import Span
@@ -95,8 +96,8 @@ def development_trials(networks: Mapping[str, Network]) -> list[Trial]:
     ]
 
 
-def compare_decoders(split: str, networks: Mapping[str, Network]) -> None:
-    """Both decoders on the same affinities, among LitBank's proper names."""
+def compare_decoders(split: str, networks: Mapping[str, Network]) -> float:
+    """The share of errors that correlation clustering saves, on the same affinities, among LitBank's proper names."""
     novels = data.litbank(split)
     trial = chain_trial("", novels, networks, given=True)
     m, (earlier, later, relations) = trial.mentions, trial.pairs
@@ -105,40 +106,58 @@ def compare_decoders(split: str, networks: Mapping[str, Network]) -> None:
     keys = [{span: cluster for span, cluster in novel.clusters.items() if span in novel.names} for novel in novels]
     affinities = np.where(relations == CONFLICT, -np.inf, score_pairs(m, trial.pairs, networks["pairs"])[1])
     rows = named[earlier] & named[later] & (earlier < later)
+    errors = []
     for decoder in (best_first_clusters, correlation_clusters):
         clusters = decoder(len(m), earlier[rows], later[rows], affinities[rows])
         score = score_documents(zip(keys, responses(m, clusters, named), strict=True))["pairwise"]
-        print(f"LitBank {split}, {named.sum()} names, {decoder.__name__}: {score.errors:.0f} errors, F1 {score.f1:.3f}")
+        errors.append(score.errors)
+    note(f"{named.sum()} names", f"{errors[0]:.0f} errors best-first", f"{errors[1]:.0f} by correlation")
+    return 1 - errors[1] / errors[0]
 
 
-def measure_speed() -> None:
+def tokens_a_second() -> float:
     """From raw text, with the model loaded and no word seen before."""
-    documents = data.wikicoref("all")
+    documents, resolver = data.wikicoref("all"), Resolver()
     texts = [" ".join(word for sentence in document.sentences for word in sentence) for document in documents]
-    for decoder in Decoder:
-        resolver = Resolver(decoder=decoder)
-        list(resolver.resolve(["It loads."]))
-        start = time.process_time()
-        list(resolver.resolve(texts))
-        print(f"{decoder}: {sum(len(d.rows) for d in documents) / (time.process_time() - start):,.0f} tokens/s")
+    list(resolver.resolve(["It loads."]))
+    start = time.process_time()
+    list(resolver.resolve(texts))
+    return sum(len(document.rows) for document in documents) / (time.process_time() - start)
+
+
+def on_wikicoref(part: str, networks: Mapping[str, Network]) -> list[tuple[str, ...]]:
+    documents = data.wikicoref(part)
+    keys, trial = [document.clusters for document in documents], chain_trial("", documents, networks)
+    theirs = (document.clusters for document in data.wikicoref(part, "dcoref"))
+    ours, peer = 100 * trial.score(networks["pairs"]), 100 * conll_f1(score_documents(zip(keys, theirs, strict=True)))
+    everything = np.arange(len(trial.mentions))
+    found = responses(trial.mentions, everything, everything)
+    missed = np.mean([span not in own for key, own in zip(keys, found, strict=True) for span in key])
+    return [
+        ("WikiCoref from raw tokens, CoNLL F1", marked(f"{ours:.2f}", met=ours > peer), f"above `dcoref`, {peer:.2f}"),
+        ("its mentions not found with exact boundaries", f"{missed:.0%}", ""),
+    ]
 
 
 def main() -> None:
-    split = sys.argv[1] if sys.argv[1:] else "test"
-    measure_speed()
-    networks = load_networks(load_lexicon("en").folder / MODEL_FILE)
-    trials = [chain_trial(f"LitBank {split}, gold mentions", data.litbank(split), networks, given=True)]
-    trials.append(gap_trial("validation" if split == "dev" else "test", networks))
-    for part in ["dev"] if split == "dev" else ["test", "all"]:
-        keys = data.wikicoref(part)
-        trials.append(chain_trial(f"WikiCoref {part}", keys, networks))
-        for system in ("dcoref", "scoref"):
-            pairs = zip(keys, data.wikicoref(part, system), strict=True)
-            scores = score_documents((key.clusters, response.clusters) for key, response in pairs)
-            print(f"WikiCoref {part}, {system}: {conll_f1(scores):.4f}")
-    for trial in trials:
-        print(trial.name, {str(decoder): f"{trial.score(networks['pairs'], decoder):.4f}" for decoder in Decoder})
-    compare_decoders(split, networks)
+    split = data.chosen_split(__doc__)
+    rate, networks = tokens_a_second(), load_networks(load_lexicon("en").folder / MODEL_FILE)
+    novels = data.litbank(split)
+    litbank = 100 * chain_trial("", novels, networks, given=True).score(networks["pairs"])
+    rows = [
+        (f"LitBank, gold mentions, CoNLL F1 on {len(novels)} held-out excerpts", at_least(litbank, 70, ".1f"), "70")
+    ]
+    rows += on_wikicoref("dev" if split == "dev" else "all", networks)
+    for part, target in [("test", 66.9)] * (split == "test") + [("validation", None)]:
+        f1 = 100 * gap_trial(part, networks).score(networks["pairs"])
+        rows.append((f"GAP {part} F1", at_least(f1, target, ".1f"), f"above {target}" if target else ""))
+    for part, target in [("test", 0.2)] * (split == "test") + [("dev", None)]:
+        saved = compare_decoders(part, networks)
+        change = marked(f"{abs(saved):.0%} {'more' if saved < 0 else 'fewer'}", met=target is None or saved >= target)
+        label = f"pairwise errors on LitBank's {part} names, correlation clustering against best-first"
+        rows.append((label, change, f"{target:.0%} fewer" if target else ""))
+    rows.append(("tokens a second, on one core", at_least(round(rate, -3), 50_000, ",.0f"), "50,000"))
+    print_table(("documents", "reached", "target"), rows)
 
 
 if __name__ == "__main__":

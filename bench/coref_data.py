@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import argparse
 import csv
 import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
-from bench.cases import unpack
+from bench.inputs import labelled_set
 from harvester.coref.conll import ConllDocument, Span, read_conll
 from harvester.coref.discourse import split_text
 from harvester.coref.syntax import Kind, Role, Tag
@@ -57,9 +57,10 @@ class Snippet:
     names: list[tuple[Span, bool]]
 
 
-@cache
-def folder(name: str) -> Path:
-    return unpack() / "labelled" / name
+def chosen_split(description: str | None) -> str:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--dev", action="store_true", help="score the development split: tune with this")
+    return "dev" if parser.parse_args().dev else "test"
 
 
 def conll(path: Path) -> list[ConllDocument]:
@@ -68,7 +69,7 @@ def conll(path: Path) -> list[ConllDocument]:
 
 def litbank(split: str) -> list[Labelled]:
     """Development is that of the first published fold. Test is that fold's and the sixth's, and training the rest."""
-    root = folder("litbank")
+    root = labelled_set("litbank")
 
     def listed(fold: int, part: str) -> set[str]:
         return {Path(line).stem for line in (root / f"splits/{fold}/{part}.ids").read_text().split()}
@@ -96,7 +97,7 @@ def _firsts(sentences: list[list[str]]) -> list[int]:
 
 def gum(split: str) -> list[Labelled]:
     """No figure is reported on GUM, so its test documents are trained on."""
-    root = folder("gum-open")
+    root = labelled_set("gum-open")
     development = (root / "splits.md").read_text("utf-8").split("## dev")[1].split("##")[0].split()
     paths = [path for path in sorted(root.glob("dep/*.conllu")) if (path.stem in development) == (split == "dev")]
     return [_gum_document(path, conll(root / f"ontogum/{path.stem}.conll")[0]) for path in paths]
@@ -142,7 +143,7 @@ def _gum_document(path: Path, chains: ConllDocument) -> Labelled:
 
 def redocred() -> list[Labelled]:
     documents = []
-    for path in sorted(folder("redocred").glob("*.json")):
+    for path in sorted(labelled_set("redocred").glob("*.json")):
         for read in json.loads(path.read_text("utf-8")):
             document, firsts = Labelled(read["sents"]), _firsts(read["sents"])
             for cluster, entity in enumerate(read["vertexSet"]):
@@ -156,7 +157,7 @@ def redocred() -> list[Labelled]:
 
 
 def gap(split: str) -> list[Snippet]:
-    with (folder("gap") / f"gap-{split}.tsv").open(encoding="utf-8") as file:
+    with (labelled_set("gap") / f"gap-{split}.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     snippets = []
     for row, (sentences, offsets) in zip(rows, split_text([row["Text"] for row in rows], load_language()), strict=True):
@@ -172,5 +173,7 @@ def gap(split: str) -> list[Snippet]:
 
 def wikicoref(split: str, system: str = "key") -> list[ConllDocument]:
     """The set has no split of its own. Every fifth article is for development; none is trained on."""
-    documents = sorted(conll(folder("wikicoref") / f"{system}-OntoNotesScheme"), key=lambda document: document.name)
+    documents = sorted(
+        conll(labelled_set("wikicoref") / f"{system}-OntoNotesScheme"), key=lambda document: document.name
+    )
     return [document for n, document in enumerate(documents) if split == "all" or (n % 5 == 0) == (split == "dev")]

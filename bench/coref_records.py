@@ -1,20 +1,23 @@
-"""Measures `harvester dedupe`: python -m bench.coref_records [dev | test | million]
+"""Measures `harvester dedupe`: python -m bench.coref_records [--dev | --million]
 
-Tables are always resolved whole. A third of the true entities are for development, and the rest for testing.
+Tables are always resolved whole. A third of the true entities are for development, and the rest are held out.
 """
 
 from __future__ import annotations
 
+import argparse
 import random
 import resource
-import sys
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from bench.coref_data import folder
+from bench.figures import at_least, in_floors, note
+from bench.inputs import labelled_set
+from bench.tables import print_table
+from bench.timing import one_floor
 from harvester.coref.clustering import connected_clusters
 from harvester.coref.records import resolve_records
 from harvester.coref.scoring import Score, score_documents
@@ -25,6 +28,8 @@ PARTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "test": lambda entities: entities % 3 != 0,
     "all": lambda entities: entities >= 0,
 }
+_TARGETS = {"Cora": 0.88, "DBLP-ACM, sources given": 0.97}
+_MILLION = 1_000_000
 
 
 class Table(NamedTuple):
@@ -35,7 +40,8 @@ class Table(NamedTuple):
 
 
 def rows_of(name: str, file: str, delimiter: str) -> list[list[str]]:
-    return [line.split(delimiter) for line in (folder(name) / file).read_text("utf-8", "replace").splitlines() if line]
+    lines = (labelled_set(name) / file).read_text("utf-8", "replace").splitlines()
+    return [line.split(delimiter) for line in lines if line]
 
 
 def transposed(rows: list[list[str]]) -> list[list[str]]:
@@ -50,7 +56,7 @@ def tables() -> dict[str, Table]:
     dblp, acm, matches = (rows_of("dblp-acm", f"{name}.csv", "%")[1:] for name in ("dblp", "acm", "gt"))
     papers = [["%".join(row[1:-3]), *row[-3:]] for row in dblp + acm]  # some titles hold the separator
     entities = connected_clusters(len(papers), *(np.array(matches, int) + np.array([0, len(dblp)])).T)
-    found["DBLP-ACM, --source"] = Table(transposed(papers), entities, 2, ["dblp"] * len(dblp) + ["acm"] * len(acm))
+    found["DBLP-ACM, sources given"] = Table(transposed(papers), entities, 2, ["dblp"] * len(dblp) + ["acm"] * len(acm))
     found["DBLP-ACM, as one table"] = Table(transposed(papers), entities, 2)
 
     _, keys, listed = transposed([row for row in rows_of("org-names", "vaUniv.txt", "\t") if len(row) == 3])
@@ -73,7 +79,7 @@ def measure_million() -> None:
         ["".join(draw.choices(syllables, k=k)).title() for _ in range(n)] for k, n in ((2, 5000), (3, 200_000))
     )
     listed, entities = [], []
-    while len(listed) < 1_000_000:
+    while len(listed) < _MILLION:
         first, last, entity = draw.choice(firsts), draw.choice(lasts), len(listed)
         at = draw.randrange(2, len(last) - 2)
         variants = [
@@ -91,23 +97,35 @@ def measure_million() -> None:
         (n * (n - 1)).sum() / 2
         for n in (np.unique(c, return_counts=True)[1] for c in (clusters * len(listed) + entities, entities, clusters))
     ]
-    print(
-        f"{len(listed):,} names: {seconds:.1f} s, {peak} MB, pairwise F1 {2 * counts[0] / (counts[1] + counts[2]):.3f}"
-    )
+    note(f"{seconds:.1f} s", f"{peak} MB", f"pairwise F1 {2 * counts[0] / (counts[1] + counts[2]):.3f}")
+    print(f"A million made-up names take {in_floors(seconds, one_floor(), 10)} floors (target 10).")
+
+
+def measure_tables(parts: dict[str, str]) -> None:
+    """Each table alone and jointly with its venues, on these parts. The target is for the first part."""
+
+    def f1(table: Table, *linked: int) -> list[float]:
+        clusters = resolve_records(table.columns, linked=linked, sources=table.sources).clusters
+        return [pairwise(clusters, table.entities, part).f1 for part in parts]
+
+    rows = []
+    for name, table in tables().items():
+        (first, *others), target = f1(table), _TARGETS.get(name)
+        joint = [""] * len(parts) if table.venue is None else f1(table, table.venue)
+        rows.append((name, at_least(first, target), str(target or ""), *others, *joint))
+    first_name, *other_names = parts.values()
+    print_table(("pairwise F1", first_name, "target", *other_names, *(f"joint, {n}" for n in parts.values())), rows)
 
 
 def main() -> None:
-    split = sys.argv[1] if sys.argv[1:] else "test"
-    if split == "million":
-        return measure_million()
-    for name, table in tables().items():
-        for linked in [()] if table.venue is None else [(), (table.venue,)]:
-            clusters = resolve_records(table.columns, linked=linked, sources=table.sources).clusters
-            for part in ["dev"] if split == "dev" else ["test", "all"]:
-                score = pairwise(clusters, table.entities, part)
-                label = f"{name}{', joint' * len(linked)} ({part})"
-                print(f"{label}: P {score.precision:.3f} R {score.recall:.3f} F1 {score.f1:.3f}")
-    return None
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dev", action="store_true", help="score the development entities: tune with this")
+    parser.add_argument("--million", action="store_true", help="time a million made-up names")
+    arguments = parser.parse_args()
+    if arguments.million:
+        measure_million()
+    else:
+        measure_tables({"dev": "development"} if arguments.dev else {"all": "all", "test": "held out"})
 
 
 if __name__ == "__main__":

@@ -1,24 +1,24 @@
-"""Time the review calls and each list format on a large made-up class: python bench/exports.py [ROWS]"""
+"""Times the export of a large made-up class in each list format: python -m bench.exports"""
 
 from __future__ import annotations
 
-import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from bench.figures import at_most
+from bench.tables import print_table
+from bench.timing import command
 from harvester import Candidate, ClassSpec, Evidence, Harvest, Workspace
 from harvester.exporters import FORMATS
 from harvester.kb.records import Request
 from harvester.model.harvest import Stop
 
+ROWS = 100_000
 REPEATS = 3
+TARGET = 2  # seconds
 QUOTES_EACH = 3
 ASSESSORS = ("pmi", "signatures", "walk", "redundancy", "lists", "shape")
 
@@ -52,42 +52,19 @@ def made_up_harvest(size: int) -> Harvest:
     return Harvest("moths", ClassSpec("moths"), candidates, Stop.NOTHING_NEW)
 
 
-def report(label: str, action: Callable[[], object], repeats: int = REPEATS) -> None:
-    seconds, busy = [], []
-    for _ in range(repeats):
-        started, used = time.perf_counter(), sum(os.times()[:4])
-        action()
-        seconds.append(time.perf_counter() - started)
-        busy.append(sum(os.times()[:4]) - used)
-    print(f"{label:32}{statistics.median(seconds):8.3f} s{statistics.median(busy):8.2f} s of CPU", flush=True)
-
-
 def main() -> None:
-    size = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
-    harvest = made_up_harvest(size)
+    formats = [name for name in FORMATS if name not in ("conll", "html")]
     with tempfile.TemporaryDirectory() as folder:
-        workspace = Workspace(folder)
-        print(f"{size:,} rows; median of {REPEATS} runs. Commands are timed as fresh processes.")
-        report("save", lambda: workspace.knowledge.save(harvest, Request(harvest.spec)), repeats=1)
-        moths, name = workspace["moths"], harvest.candidates[size // 2].name
-        unmarked = [candidate.name for candidate in harvest.candidates[-REPEATS:]]
-        del harvest.candidates[:]
-        report("first page", lambda: moths.rows(limit=100))
-        report("last page", lambda: moths.rows(offset=size - 100, limit=100))
-        report("search", lambda: moths.rows(search="kalo", limit=100))
-        report("one row's evidence", lambda: moths.evidence(name))
-        report("mark", lambda: moths.mark(unmarked.pop(), "accept"))
-        report("undo", moths.undo)
+        harvest = made_up_harvest(ROWS)
+        Workspace(folder).knowledge.save(harvest, Request(harvest.spec))
 
-        def command(*arguments: str) -> Callable[[], object]:
-            line = [sys.executable, "-m", "harvester", *arguments, "-w", folder]
-            return partial(subprocess.run, line, check=True, capture_output=True)
+        def export(name: str) -> float:
+            output = Path(folder, f"moths{FORMATS[name].suffix}")
+            return command("export", "moths", "-f", name, "-o", output, "-w", folder).seconds
 
-        report("harvester show", command("show", "moths"))
-        report("harvester why", command("why", "moths", name))
-        for kind in sorted(FORMATS.keys() - {"conll", "html"}):
-            output = Path(folder, f"moths{FORMATS[kind].suffix}")
-            report(f"harvester export -f {kind}", command("export", "moths", "-f", kind, "-o", str(output)))
+        seconds = [statistics.median(export(name) for _ in range(REPEATS)) for name in formats]
+    cells = [at_most(each, TARGET, ".2f") for each in seconds]
+    print_table((f"{ROWS:,} names as", *formats, "target"), [("seconds", *cells, TARGET)])
 
 
 if __name__ == "__main__":

@@ -1,49 +1,42 @@
-"""Attributes and speed on the general corpus and the query logs: python -m bench.facts [--speed]"""
+"""Attributes and speed on the general corpus and the query logs: python -m bench.facts"""
 
 from __future__ import annotations
 
 import statistics
-import sys
-import tempfile
-from pathlib import Path
 
-from bench.cases import WORK, open_index, score, unpack
+from bench.cases import score
 from bench.facts_pairs import DATA
 from bench.facts_questions import read_questions
+from bench.figures import at_least, extent, in_floors, note
+from bench.inputs import workspace_on
 from bench.tables import print_table
-from bench.timing import command
-from harvester import Workspace
+from bench.timing import command, one_floor
 
 CORPUS = "general+queries"
 _TIMED_QUESTIONS = 7
 
 
 def main() -> None:
-    open_index(CORPUS)
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "index").symlink_to(WORK / CORPUS / "index")
-        workspace, rows = Workspace(scratch), []
+    sizes, sensible = {}, []
+    with workspace_on(CORPUS) as workspace:
         for gold in score.read_jsonl(DATA / "attributes.jsonl"):
-            members = workspace.harvest(gold["name"], gold["seeds"]).accepted
+            sizes[gold["name"]] = len(workspace.harvest(gold["name"], gold["seeds"]).accepted)
             names = [attribute.name.lower() for attribute in workspace.facts(gold["name"]).attributes]
-            others = [name + "?" * (name not in gold["not_sensible"]) for name in names if name not in gold["sensible"]]
-            rows.append((gold["name"], len(members), len(names) - len(others), ", ".join(others)))
-        print_table(("class", "members", "sensible in the top 10", "the others (? if not yet labelled)"), rows)
-        if "--speed" in sys.argv:
-            time_commands(scratch, max(rows, key=lambda row: row[1])[0])
-
-
-def time_commands(folder: str, largest_class: str) -> None:
-    from floor import floor
-
-    unit = floor(unpack() / "general")
-    asked = [command("ask", each.text, "-w", folder)[0] for each in read_questions("test")[:_TIMED_QUESTIONS]]
-    seconds = {
-        f"`facts {largest_class}`": command("facts", largest_class, "-w", folder)[0],
-        f"`ask`, median of {len(asked)}": statistics.median(asked),
-    }
-    print(f"One floor: {unit:.1f} s.\n")
-    print_table(("fresh process", "seconds", "floors"), [(k, v, f"1/{unit / v:.1f}") for k, v in seconds.items()])
+            sensible.append(sum(name in gold["sensible"] for name in names))
+            unlabelled = [name for name in names if name not in gold["sensible"] + gold["not_sensible"]]
+            note(gold["name"], f"{sensible[-1]} sensible", f"with no label: {unlabelled}")
+        unit, questions = one_floor(), read_questions("test")[:_TIMED_QUESTIONS]
+        facts = command("facts", max(sizes, key=sizes.__getitem__), "-w", workspace.folder).seconds
+        ask = statistics.median(command("ask", each.text, "-w", workspace.folder).seconds for each in questions)
+    short = [count for count in sensible if count < 8]
+    reached = f"{at_least(len(sensible) - len(short), 5, 'd')} of {len(sensible)}"
+    reached += f"; the others have {extent(short, 'd')}" if short else ""
+    rows = [
+        ("classes with 8 or more sensible attributes in their top 10", reached, 5),
+        ("`facts` on the largest, as a fresh process, in floors", in_floors(facts, unit, 1 / 4), "1/4"),
+        (f"`ask` likewise, median of {len(questions)} questions", in_floors(ask, unit, 1 / 16), "1/16"),
+    ]
+    print_table(("", "reached", "target"), rows)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.cases import Gold, open_index, score
+from bench.figures import extent, marked, note
 from bench.tables import print_table
 from harvester.facts.pairs import grow_relation
 from harvester.facts.results import Pair
@@ -17,6 +18,7 @@ from harvester.text.tokens import name_phrase, phrase_keys
 
 DATA = Path(__file__).with_name("facts-data")
 _NEAR = 30  # tokens
+_TARGET = 0.9  # precision at recall 0.7
 
 
 def is_attested(index: Index, subjects: list[str], values: list[str]) -> bool:
@@ -68,10 +70,15 @@ def main() -> None:
     index, rows = open_index("general"), []
     for gold in score.read_jsonl(DATA / "pairs.jsonl"):
         attested = {number for number, pair in enumerate(gold["pairs"]) if is_attested(index, *pair)}
+        figures = []
         for seeds in gold["seed_sets"]:
-            pairs = grow_relation(index, seed_pairs(gold, seeds)).pairs
-            rows.append((gold["id"], ", ".join(seeds), len(attested), *measure(gold, seeds, attested, pairs)))
-    print_table(("relation", "seeds", "attested", "precision", "recall", "precision at recall 0.7"), rows)
+            figures.append(measure(gold, seeds, attested, grow_relation(index, seed_pairs(gold, seeds)).pairs))
+            note(gold["id"], seeds, f"{len(attested)} attested", *(f"{each:.2f}" for each in figures[-1]))
+        precisions, recalls, best = zip(*figures, strict=True)
+        reached = marked(extent(best, ".2f"), met=min(best) >= _TARGET)
+        name = gold["id"].replace("-", " and ")
+        rows.append((name, reached, str(_TARGET), extent(precisions, ".2f"), extent(recalls, ".2f")))
+    print_table(("`relate`", "precision at recall 0.7", "target", "precision at its own cut", "recall there"), rows)
 
 
 if __name__ == "__main__":

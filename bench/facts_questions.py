@@ -9,15 +9,17 @@ import json
 import re
 import statistics
 import sys
-import time
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
-from bench.cases import open_index, unpack
+from bench.cases import open_index
+from bench.figures import at_least, note
+from bench.inputs import labelled_set
 from bench.tables import print_table
 from harvester.arrays import Floats, Mask, run_starts, sum_by
 from harvester.facts.answering import DEFINITION, answer
@@ -45,7 +47,7 @@ class Example(NamedTuple):
 
 
 def read_questions(split: str) -> list[Asked]:
-    path = unpack() / "labelled" / "trec-factoid-curated" / f"curated-{split}.tsv"
+    path = labelled_set("trec-factoid-curated") / f"curated-{split}.tsv"
     rows = (line.split("\t") for line in path.read_text("utf-8").splitlines())
     return [Asked(text, re.compile(key, re.IGNORECASE)) for _, _, text, key in rows]
 
@@ -118,23 +120,19 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
 
 
 def measure(index: Index, questions: Sequence[Asked]) -> None:
-    ranks, baselines, seconds, said = [], [], [], Counter[tuple[bool, bool, bool]]()
-    for asked in questions:
-        start = time.process_time()
+    ranks, baselines, committed = [], [], []
+    for asked in filter(partial(is_answerable, index), questions):
         reply = answer(index, asked.text)[-1]
-        seconds.append(time.process_time() - start)
         # A definition is a whole clause, which could match by its length alone.
         texts = [value.text for value in (*reply.answers, *reply.guesses) if reply.kind != DEFINITION]
-        answerable = is_answerable(index, asked)
-        said[answerable, bool(reply.answers), reciprocal_rank(asked, texts) == 1] += 1
-        if answerable:
-            ranks.append(reciprocal_rank(asked, texts))
-            baselines.append([reciprocal_rank(asked, names) for names in frequent_names(index, asked)])
-    rows = [("ask", statistics.mean(ranks))]
-    rows += zip((f"most frequent name in {n} passages" for n in _BASELINE_PASSAGES), np.mean(baselines, 0), strict=True)
-    print(f"{len(ranks)} of {len(questions)} are answerable. Median CPU time: {statistics.median(seconds):.3f} s.\n")
-    print_table(("method", f"MRR of {DEPTH}"), rows)
-    print_table(("answerable", "answered", "first is right", "questions"), [(*k, n) for k, n in sorted(said.items())])
+        ranks.append(reciprocal_rank(asked, texts))
+        baselines.append([reciprocal_rank(asked, names) for names in frequent_names(index, asked)])
+        committed += [ranks[-1] == 1] if reply.answers else []
+    means = np.mean(baselines, axis=0)
+    note("the baseline", *(f"{mean:.3f} in {n} passages" for mean, n in zip(means, _BASELINE_PASSAGES, strict=True)))
+    row = "mean reciprocal rank", at_least(statistics.mean(ranks), 2 * means.max()), means.max(), "twice the baseline"
+    print_table((f"{len(ranks)} answerable test questions", "`ask`", "baseline", "target"), [row])
+    print(f"`ask` commits to an answer on {len(committed)} of them, and {sum(committed)} of those are right.")
 
 
 def main() -> None:

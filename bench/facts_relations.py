@@ -6,17 +6,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from bench.cases import unpack
+from bench.figures import at_least, note
+from bench.inputs import labelled_set
 from bench.tables import print_table
 from harvester.facts.relations import Paragraph, RelationModel, SubjectPage
 from harvester.taggers.scoring import Counts
 from harvester.text.spelling import hash_text
 
+_TARGET = 61.4
+
 
 def read_articles() -> list[SubjectPage]:
     """The published split divides articles, so both files are pooled."""
     paragraphs: dict[str, dict[str, Paragraph]] = defaultdict(dict)
-    for path in sorted((unpack() / "labelled" / "culotta-wikipedia").glob("wikipedia.*")):
+    for path in sorted(labelled_set("culotta-wikipedia").glob("wikipedia.*")):
         for record in f"\n{path.read_text('utf-8', 'replace')}".split("\nurl=")[1:]:
             url, _, markup = record.partition("\n")
             subject = unquote(url.strip().rpartition("/wiki/")[2]).replace("_", " ")
@@ -45,12 +48,10 @@ def measure(model: RelationModel, pages: Sequence[SubjectPage]) -> Counts:
 
 def main() -> None:
     training, test = split(read_articles())
-    rows = []
-    for paths in (False, True):
-        counts = measure(RelationModel.train(training, paths=paths), test)
-        rows.append(("with" if paths else "without", counts.wanted, counts.precision, counts.recall, counts.f1))
-    print(f"{len(training)} articles for training, {len(test)} for testing.\n")
-    print_table(("path features", "relations", "precision", "recall", "F1"), rows)
+    note(f"{len(training)} articles for training, {len(test)} for testing")
+    counts = [measure(RelationModel.train(training, paths=paths), test) for paths in (True, False)]
+    cells = [at_least(100 * (each.f1 or 0), _TARGET, ".1f") for each in counts]
+    print_table(("`culotta-wikipedia`", "with paths", "without", "target"), [("relation F1", *cells, str(_TARGET))])
 
 
 if __name__ == "__main__":

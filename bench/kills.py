@@ -18,13 +18,15 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from functools import cache
 from itertools import cycle, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
+from bench.figures import at_most, note
+from bench.tables import print_table
 from harvester import HarvesterError, Workspace
 from harvester.cli.app import run
 
@@ -162,6 +164,7 @@ class Scene:
         self._out.mkdir(parents=True)
         command = setup(Workspace(self._workspace), home, self._out)
         self._arguments = [*map(str, command), "-w", str(self._workspace)]
+        self.command = self._arguments[0]
         shutil.copytree(self._folder, self._start)
         self._before = self._state()
         with self._launch() as process:
@@ -227,7 +230,7 @@ class Scene:
         if list(space):
             space.export(None, lists, "jsonl", all=True)
         sources, found = space.status().sources, None
-        if harvest and sources and self._arguments[0] == "index":
+        if harvest and sources and self.command == "index":
             found = [(row, row.evidence) for row in space.harvest("cheeses", SEEDS, save=False, rounds=1).accepted]
         files = {file.name: file.read_bytes() for file in self._out.iterdir()}
         return State({name: space[name].history() for name in space}, lists.getvalue(), files, sources, found)
@@ -283,35 +286,33 @@ def kill_until_it_lands(scene: Scene, number: signal.Signals, chance: random.Ran
     yield Kill(False, False, ["no signal stopped it"])
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=200, help="kills that must land")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="keep the cases with this in their name")
-    options = parser.parse_args(arguments)
-    chance, started = random.Random(options.seed), time.perf_counter()
+    options = parser.parse_args()
+    chance = random.Random(options.seed)
     cases = product([setup for setup in SETUPS if options.only in setup.__name__], SIGNALS)
-    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as scratch:
         scene_of = cache(lambda setup: Scene(setup, Path(scratch, setup.__name__)))
         for setup, number in islice(cycle(cases), options.count):
-            case = setup.__name__.replace("_", " "), SIGNALS[number]
-            for kill in kill_until_it_lands(scene_of(setup), number, chance):
-                counts[case].update(
-                    landed=int(kill.landed),
+            scene = scene_of(setup)
+            for kill in kill_until_it_lands(scene, number, chance):
+                counts[f"`{scene.command}`"].update(
+                    {SIGNALS[number] if kill.landed else "late": 1},
                     writing=int(kill.landed and kill.after_first_write),
-                    late=int(not kill.landed),
                     failed=int(bool(kill.failures)),
                 )
                 for failure in kill.failures:
-                    print(f"{', '.join(case)}: {failure}", file=sys.stderr)
-    total = sum(counts.values(), Counter[str]())
-    print("| Command | Signal | Landed while it ran | Of those, after its first write | Came too late | Failures |")
-    print("|---|---|--:|--:|--:|--:|")
-    for (name, how), row in (*counts.items(), (("all", ""), total)):
-        print(f"| {name} | {how} | {row['landed']} | {row['writing']} | {row['late']} | {row['failed']} |")
-    print(f"\nSeed {options.seed}; {time.perf_counter() - started:.0f} s.")
-    sys.exit(bool(total["failed"]))
+                    note(setup.__name__, SIGNALS[number], failure)
+    counts["all"] = sum(counts.values(), Counter[str]())
+    rows = [
+        (name, *(row[how] for how in SIGNALS.values()), row["writing"], row["late"], at_most(row["failed"], 0, "d"), 0)
+        for name, row in counts.items()
+    ]
+    print_table(("", *SIGNALS.values(), "of those, after its first write", "came too late", "failures", "target"), rows)
 
 
 if __name__ == "__main__":

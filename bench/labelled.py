@@ -18,6 +18,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from bench.cases import WORK, open_index, unpack
+from bench.inputs import labelled_set
 from harvester.index import Index
 from harvester.index.update import update_index
 from harvester.sequence.states import UNKNOWN, Span
@@ -32,18 +33,14 @@ ENGLISH = load_language("en")
 LABELS = Path(__file__).with_name("labels")
 
 
-def folder(name: str) -> Path:
-    return Path(unpack()) / "labelled" / name
-
-
 @cache
 def conll(split: str) -> list[Block]:
-    return read_labelled(folder("conll2003") / f"eng.{split}", ENGLISH, encoding="utf-8")
+    return read_labelled(labelled_set("conll2003") / f"eng.{split}", ENGLISH, encoding="utf-8")
 
 
 def cora(kind: str) -> list[Block]:
     """In a fixed random order. The marks for the end of a header are no fields, and go."""
-    text = read_text(folder("cora-fields") / f"tagged_{kind}.txt", "utf-8").replace("<</sep>,>", ",")
+    text = read_text(labelled_set("cora-fields") / f"tagged_{kind}.txt", "utf-8").replace("<</sep>,>", ",")
     records = re.sub(r"<(intro|page)>.*", "", text).splitlines()
     random.Random(0).shuffle(records)
     return _inline(records)
@@ -58,7 +55,7 @@ def addresses(split: str) -> list[Block]:
     """Without the us50 files, which count a street's type and direction as part of its name, unlike the rest."""
     records = [
         " ".join(f"<{part.tag}>{escape(part.text or '')}</{part.tag}>" for part in address)
-        for address in ElementTree.parse(folder("usaddress") / split / "labeled.xml").getroot()
+        for address in ElementTree.parse(labelled_set("usaddress") / split / "labeled.xml").getroot()
     ]
     return _inline([re.sub(r"</(\w+)> <\1>", " ", record) for record in records])
 
@@ -75,7 +72,7 @@ def reports() -> dict[str, Block]:
     blocks = {}
     for path in sorted(LABELS.glob("*.tsv")):
         runs = [line.split("\t") for line in path.read_text("utf-8").splitlines()]
-        lines = read_text(folder("usda-reports") / f"{path.stem}.txt", "cp437").removesuffix("\n").split("\n")
+        lines = read_text(labelled_set("usda-reports") / f"{path.stem}.txt", "cp437").removesuffix("\n").split("\n")
         blocks[path.stem] = Block(lines, [Span(int(first) - 1, int(last), label) for first, last, label in runs])
     return blocks
 
@@ -129,9 +126,9 @@ def restyled(report: Block, seed: int) -> Block:
 
 def open_entities() -> dict[str, list[Block]]:
     """Open. People, organisations, places and other names, as CoNLL-2003 has them."""
-    web = [block for path in sorted(folder("uner-ewt").glob("*.iob2")) for block in read_labelled(path, ENGLISH)]
+    web = [block for path in sorted(labelled_set("uner-ewt").glob("*.iob2")) for block in read_labelled(path, ENGLISH)]
     return {
-        "wikigold": read_labelled(folder("wikigold") / "wikigold.conll.txt", ENGLISH),
+        "wikigold": read_labelled(labelled_set("wikigold") / "wikigold.conll.txt", ENGLISH),
         "redocred": list(_redocred()),
         "uner-ewt": [_without_other_names(block) for block in web],
     }
@@ -147,7 +144,7 @@ def _without_other_names(block: Block) -> Block:
 
 
 def _redocred() -> Iterator[Block]:
-    pages = [page for path in sorted(folder("redocred").glob("*.json")) for page in json.loads(path.read_bytes())]
+    pages = [page for path in sorted(labelled_set("redocred").glob("*.json")) for page in json.loads(path.read_bytes())]
     for number, page in enumerate(pages):
         mentions = sorted({(m["sent_id"], *m["pos"], m["type"]) for entity in page["vertexSet"] for m in entity})
         for at, tokens in enumerate(page["sents"]):
@@ -182,7 +179,7 @@ def open_clusters() -> Clusters:
 
     def learn() -> Clusters:
         with TemporaryDirectory() as scratch:
-            update_index(Path(scratch), [Path(unpack()) / "general" / "wikipedia"], [])
+            update_index(Path(scratch), [unpack() / "general" / "wikipedia"], [])
             return learn_clusters([Index(Path(scratch))], 60_000)
 
     return _cached("open-clusters", learn)

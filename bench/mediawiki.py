@@ -1,7 +1,7 @@
 """Harvest from a real MediaWiki on this machine, then stop the wiki and harvest again from the cache.
 
     apt-get install --no-install-recommends mediawiki php-cli php-sqlite3 php-intl
-    python bench/mediawiki.py DATA/formats/enwiki-sample.xml.bz2 countries
+    python -m bench.mediawiki [--wikitext]
 
 The wiki listens on loopback only, keeps its data in a temporary folder, and has every way of calling out turned off.
 """
@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import bz2
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -21,9 +22,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
+from bench.cases import unpack
+from bench.figures import note
 from harvester import IndexReport, WebOptions, Workspace
 
+DUMP, CLASS, REQUESTS = "enwiki-sample.xml.bz2", "countries", 80
 MEDIAWIKI = Path("/usr/share/mediawiki")
 PHP = [
     "php",
@@ -45,6 +50,12 @@ wfLoadExtension( 'ParserFunctions' );
 """
 
 
+class Run(NamedTuple):
+    seconds: float
+    pages: int
+    rows: list[tuple[str, float]]
+
+
 def maintain(script: str, *arguments: str, stdin: bytes = b"") -> None:
     command = [*PHP, str(MEDIAWIKI / "maintenance" / script), *arguments]
     done = subprocess.run(command, input=stdin, capture_output=True, check=False)
@@ -61,8 +72,7 @@ def install(folder: Path, dump: Path) -> Path:
         *("--server=http://127.0.0.1", f"--pass={secrets.token_hex()}", "Sample", "Admin"),
     )
     settings.write_text(settings.read_text() + SETTINGS + "$wgServer = getenv( 'WIKI_SERVER' ) ?: $wgServer;\n")
-    pages = bz2.decompress(dump.read_bytes()) if dump.suffix == ".bz2" else dump.read_bytes()
-    maintain("importDump.php", f"--conf={settings}", "--no-updates", stdin=pages)
+    maintain("importDump.php", f"--conf={settings}", "--no-updates", stdin=bz2.decompress(dump.read_bytes()))
     maintain("rebuildtextindex.php", f"--conf={settings}")
     return settings
 
@@ -86,41 +96,35 @@ def serve(settings: Path) -> Iterator[str]:
         server.wait()
 
 
-def harvest(label: str, folder: Path, url: str, arguments: argparse.Namespace) -> list[tuple[str, float]]:
-    options = WebOptions(requests=arguments.requests, wikitext=arguments.wikitext)
+def harvest(folder: Path, url: str, options: WebOptions) -> Run:
     started = time.perf_counter()
-    result = Workspace(folder).harvest(arguments.name, arguments.seed, web=url, web_options=options)
+    result = Workspace(folder).harvest(CLASS, web=url, web_options=options)
     seconds, indexed = time.perf_counter() - started, result.indexed or IndexReport()
-    print(f"{label}: {seconds:.1f} s, {indexed.documents} pages added, {len(indexed.skipped)} skipped")
-    print(f"  {len(result.accepted)} accepted: {', '.join(row.name for row in result.accepted[:30])}")
-    return [(row.name, row.confidence) for row in result.candidates]
+    note(f"{len(indexed.skipped)} pages skipped", ", ".join(row.name for row in result.accepted[:30]))
+    return Run(seconds, indexed.documents, [(row.name, row.confidence) for row in result.candidates])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("dump", type=Path, help="a MediaWiki XML dump, plain or bz2")
-    parser.add_argument("name", help="the class to harvest")
-    parser.add_argument("--seed", action="append", default=[])
-    parser.add_argument("--requests", type=int, default=80)
     parser.add_argument("--wikitext", action="store_true", help="read the pages' source, many to a request")
-    arguments = parser.parse_args()
-    if not arguments.dump.is_file():
-        parser.error(f"{arguments.dump} is not a file")
+    options = WebOptions(requests=REQUESTS, wikitext=parser.parse_args().wikitext)
     if not (shutil.which("php") and MEDIAWIKI.is_dir()):
-        sys.exit("Skipped: this needs Debian's packages mediawiki, php-cli, php-sqlite3 and php-intl.")
+        sys.exit("This benchmark needs Debian's packages mediawiki, php-cli, php-sqlite3 and php-intl.")
+    version = re.findall(r"'MW_VERSION', '(\d+\.\d+)", (MEDIAWIKI / "includes" / "Defines.php").read_text("utf-8"))[0]
 
     with tempfile.TemporaryDirectory() as temporary:
         first, second = Path(temporary, "first"), Path(temporary, "second")
-        with serve(install(Path(temporary), arguments.dump)) as url:
-            live = harvest("Live", first, url, arguments)
+        with serve(install(Path(temporary), unpack() / "formats" / DUMP)) as url:
+            live = harvest(first, url, options)
         shutil.copytree(first / "web", second / "web")
-        reruns = {"Offline, from the cache alone": second, "Offline, in the same workspace": first}
-        differing = [label for label, folder in reruns.items() if harvest(label, folder, url, arguments) != live]
-    if not live:
+        cached, again = harvest(second, url, options), harvest(first, url, options)
+    if not live.rows:
         sys.exit("The harvest found nothing.")
-    if differing:
-        sys.exit(f"These gave another list than the live run: {'; '.join(differing)}.")
-    print("Both offline runs gave the same list as the live run.")
+    for run, where in (cached, "from the cache alone"), (again, "in the same workspace"):
+        if run.rows != live.rows:
+            sys.exit(f"With the wiki stopped, a harvest {where} gave another list than the live one.")
+    print(f"A harvest read {live.pages} pages of MediaWiki {version} in {live.seconds:.0f} s.", end=" ")
+    print(f"With the wiki stopped, the cache gave the same list in {cached.seconds:.0f} s.")
 
 
 if __name__ == "__main__":

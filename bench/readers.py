@@ -1,9 +1,9 @@
-"""Measures the readers.
+"""Measures the readers: python -m bench.readers PART
 
-    python bench/readers.py counts DATA    documents in each file of DATA/formats, beside an independent count
-    python bench/readers.py speed DATA     MB/s beside the bare library; PDF and DOCX need `conversions.py` run first
-    python bench/readers.py limits         hostile files, each in a process with capped memory and time
-    python bench/readers.py growth         time and memory at the usual size and at ten times that
+    counts    documents in each real file, against a count made without the readers
+    speed     MB/s beside the bare library; the PDF and DOCX files are those of bench.conversions
+    limits    hostile files, each in a process with capped memory and time
+    growth    time and memory at the usual size and at ten times that
 
 Times are CPU seconds of one process.
 """
@@ -20,12 +20,14 @@ import json
 import multiprocessing
 import re
 import resource
+import sys
 import tempfile
 import time
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import openpyxl
 import pypdfium2
@@ -33,9 +35,14 @@ from fastwarc.warc import ArchiveIterator
 from libzim.reader import Archive
 from lxml import etree
 from markdown_it import MarkdownIt
-from reader_inputs import GROWING, HOSTILE
 from selectolax.lexbor import LexborHTMLParser
 
+from bench.cases import unpack
+from bench.conversions import converted_pages
+from bench.figures import marked, note
+from bench.inputs import whole_log
+from bench.reader_inputs import GROWING, HOSTILE
+from bench.tables import print_table
 from harvester.model.document import Skipped
 from harvester.readers import ReadOptions, read_documents, read_queries
 
@@ -44,14 +51,15 @@ MEMORY_CAP = 2 << 30
 SECONDS_CAP = 60
 
 
+class Reading(NamedTuple):
+    seconds: float
+    megabytes: float  # added to the peak
+    items: int
+    refusal: str  # the last reason for skipping
+
+
 def read(path: Path) -> Iterator[object]:
     return (read_queries if path.suffix == ".log" else read_documents)(path, ReadOptions())
-
-
-def print_table(heading: str, rows: Iterable[tuple[object, ...]]) -> None:
-    print(f"| {heading} |\n" + "|---" * (heading.count("|") + 1) + "|")
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
 def count_without_readers(path: Path) -> int:
@@ -68,11 +76,15 @@ def count_without_readers(path: Path) -> int:
     return sum(record.startswith(b"conversion") or page.match(record) is not None for record in wanted)
 
 
-def counts(data: Path) -> Iterator[tuple[object, ...]]:
-    for path in sorted((data / "formats").iterdir()):
-        items = list(read(path))
+def counts() -> None:
+    agreed = []
+    for path in sorted((unpack() / "formats").iterdir()):
+        items, expected = list(read(path)), count_without_readers(path)
         reasons = [item.reason for item in items if isinstance(item, Skipped)]
-        yield path.name, len(items) - len(reasons), count_without_readers(path), "; ".join(reasons)
+        note(path.name, f"{len(items) - len(reasons)} documents", f"{expected} expected", *reasons)
+        agreed.append(len(items) - len(reasons) == expected)
+    print(f"Of {len(agreed)} real WARC, WET, wiki and ZIM files, {marked(sum(agreed), met=all(agreed))} give", end=" ")
+    print("the same number of documents as a count made without the readers.")
 
 
 def made(folder: Path, name: str, size: int) -> list[Path]:
@@ -81,7 +93,13 @@ def made(folder: Path, name: str, size: int) -> list[Path]:
     return [path]
 
 
-def speed(data: Path, converted: Path, folder: Path) -> Iterator[tuple[object, ...]]:
+def speed() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = list(rates(unpack(), converted_pages(), Path(scratch)))
+    print_table(("format", "MB", "MB/s", "bare library", "its MB/s"), rows)
+
+
+def rates(data: Path, converted: Path, folder: Path) -> Iterator[tuple[str, ...]]:
     def unpacked(name: str, decompress: Callable[[bytes], bytes]) -> list[Path]:
         path = folder / Path(name).stem
         path.write_bytes(decompress((data / "formats" / name).read_bytes()))
@@ -105,7 +123,7 @@ def speed(data: Path, converted: Path, folder: Path) -> Iterator[tuple[object, .
         return io.StringIO(path.read_text("utf-8"))
 
     log = folder / "queries.log"
-    log.write_bytes(b"".join(path.read_bytes() for path in some(data / "queries", 1)))
+    log.write_text(whole_log(), "utf-8")
     cases: list[tuple[str, list[Path], str, Callable[[Path], Iterable[object]]]] = [
         ("HTML", some(data / "general/web", 10), "selectolax", lambda p: [LexborHTMLParser(p.read_bytes()).text()]),
         (
@@ -148,10 +166,9 @@ def speed(data: Path, converted: Path, folder: Path) -> Iterator[tuple[object, .
         ("Query log", [log], "csv", lambda p: csv.reader(lines(p), delimiter="\t", quoting=csv.QUOTE_NONE)),
     ]
     for name, paths, library, bare in cases:
-        if paths:
-            size = sum(path.stat().st_size for path in paths) / MEGABYTE
-            ours, theirs = (min(seconds(use, paths) for _ in range(3)) for use in (read, bare))
-            yield name, f"{size:.1f}", f"{size / ours:.2f}", library, f"{size / theirs:.2f}"
+        size = sum(path.stat().st_size for path in paths) / MEGABYTE
+        ours, theirs = (min(seconds(use, paths) for _ in range(3)) for use in (read, bare))
+        yield name, f"{size:.1f}", f"{size / ours:.2f}", library, f"{size / theirs:.2f}"
 
 
 def seconds(use: Callable[[Path], Iterable[object]], paths: list[Path]) -> float:
@@ -179,55 +196,45 @@ def measure(path: Path, report: Path) -> None:
     report.write_text(json.dumps([time.process_time() - start, peak_megabytes() - before, count, reason]))
 
 
-def run_capped(folder: Path, name: str, content: bytes) -> tuple[float, float, int, str]:
-    """Return seconds, added peak MB, items read and the last reason for skipping."""
-    path, report = folder / name, folder / "report.json"
-    path.write_bytes(content)
-    report.unlink(missing_ok=True)
-    process = multiprocessing.get_context("spawn").Process(target=measure, args=(path, report))
-    process.start()
-    process.join()
-    path.unlink()
-    if process.exitcode:
-        return float("nan"), float("nan"), 0, f"FAILED with status {process.exitcode}"
-    return tuple(json.loads(report.read_text()))
+def run_capped(name: str, content: bytes) -> Reading | None:
+    """None if the reader crashes, or passes a cap."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path, report = Path(scratch, name), Path(scratch, "report.json")
+        path.write_bytes(content)
+        process = multiprocessing.get_context("spawn").Process(target=measure, args=(path, report))
+        process.start()
+        process.join()
+        return None if process.exitcode else Reading(*json.loads(report.read_text()))
 
 
-def limits(folder: Path, only: str) -> Iterator[tuple[object, ...]]:
+def limits() -> None:
+    survived = []
     for description, (name, make) in HOSTILE.items():
-        if re.search(only, description):
-            taken, memory, count, reason = run_capped(folder, name, make())
-            yield description, f"{taken:.2f}", f"{memory:.0f}", count, reason[:90]
+        reading = run_capped(name, make())
+        note(description, reading or "FAILED")
+        survived += [reading] if reading else []
+    count = marked(len(survived), met=len(survived) == len(HOSTILE))
+    slowest, largest = max(each.seconds for each in survived), max(each.megabytes for each in survived)
+    print(f"Of {len(HOSTILE)} hostile files, {count} are read or refused,", end=" ")
+    print(f"each within {slowest:.1f} s and {largest:.0f} MB of added memory.")
 
 
-def growth(folder: Path, only: str) -> Iterator[tuple[object, ...]]:
+def growth() -> None:
+    ratios = []
     for name, (make, usual) in GROWING.items():
-        if re.search(only, name):
-            small, large = (run_capped(folder, name, make(size)) for size in (usual, 10 * usual))
-            times = f"{small[0]:.2f}", f"{large[0]:.2f}", f"{large[0] / small[0]:.1f}"
-            yield name, usual, *times, f"{small[1]:.0f}", f"{large[1]:.0f}", large[3]
+        small, large = (run_capped(name, make(size)) for size in (usual, 10 * usual))
+        note(name, small, large)
+        if not (small and large):
+            sys.exit(f"The reader of {name} crashed, or passed a cap.")
+        ratios.append(large.seconds / small.seconds)
+    print(f"Ten times the input takes at most {max(ratios):.1f} times as long, in each of {len(ratios)} kinds of file.")
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (counts, speed, limits, growth)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("what", choices=["counts", "speed", "limits", "growth"])
-    parser.add_argument("data", type=Path, nargs="?")
-    parser.add_argument("--converted", type=Path, default=Path.home() / ".cache" / "harvester-conversions" / "300")
-    parser.add_argument("--only", default="", help="a pattern for the cases of limits or growth")
-    args = parser.parse_args()
-    if args.what in ("counts", "speed") and not args.data:
-        parser.error(f"{args.what} needs DATA")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        if args.what == "counts":
-            print_table("File | Documents | Counted apart | Left out", counts(args.data))
-        elif args.what == "speed":
-            print_table("Format | MB | MB/s | Bare library | Its MB/s", speed(args.data, args.converted, folder))
-        elif args.what == "limits":
-            print_table("Input | Seconds | Added MB | Read | Refusal", limits(folder, args.only))
-        else:
-            heading = "File | Units | Seconds | At 10x | Ratio | Added MB | At 10x | Refusal"
-            print_table(heading, growth(folder, args.only))
+    parser.add_argument("part", choices=parts)
+    parts[parser.parse_args().part]()
 
 
 if __name__ == "__main__":

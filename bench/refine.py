@@ -16,8 +16,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from bench.cases import FOLDS, Case, cases_of, open_index, score, yardstick
-from bench.train import as_result, fold_judge
+from bench.cases import FOLDS, MODES, Case, cases_of, open_index, score, yardstick
+from bench.figures import at_least, at_most
+from bench.tables import print_table
+from bench.timing import one_floor
+from bench.train import as_result, fold_judge, fold_weights
 from harvester.assessors.ensemble import sigmoid
 from harvester.loop import run_harvest
 from harvester.model.harvest import Harvest
@@ -27,7 +30,8 @@ from harvester.refining.references import Reference, find_references
 from harvester.refining.steps import WEIGHTS, count_references
 from harvester.taggers.classes import TooFewMembersError
 
-_MEASURES = ("map", "f1", "repeats", "calibration")
+_MEASURES = ("map", "f1", "repeats")
+_GAIN = 0.03  # the target, in MAP
 _CROWDINGS = (0.03, 0.1, 0.3)
 
 
@@ -99,15 +103,14 @@ def report(trials: Sequence[Trial]) -> float:
     groups = defaultdict(list)
     for case, row in scored:
         both = row[0], row[1 + chosen[case.fold]]
-        for group in case.gold["corpus"], *([] if case.gold["corpus"] == "queries" else ["all documents", case.mode]):
-            groups[group].append([[scores.get(measure, np.nan) for scores in both] for measure in _MEASURES])
-    for group, rows in sorted(groups.items()):
-        means = zip(_MEASURES, np.nanmean(rows, axis=0), strict=True)
-        print(
-            f"  {group:14}{len(rows):4} queries",
-            *(f"{name} {old:.3f} to {new:.3f}" for name, (old, new) in means),
-            sep="   ",
-        )
+        for group in () if case.gold["corpus"] == "queries" else (case.mode, case.gold["corpus"]):
+            groups[group].append([scores.get(measure, np.nan) for measure in _MEASURES for scores in both])
+    table = []
+    for group in (*MODES, *sorted(groups.keys() - MODES)):
+        plain, refined, *others = np.nanmean(groups[group], axis=0).tolist()
+        gain, wanted = (_GAIN, f"+{_GAIN}") if group in MODES else (0, "no worse")
+        table.append((group, plain, at_least(refined, plain + gain), wanted, *others))
+    print_table(("queries", "MAP", "refined", "target", "F1", "refined", "repeats", "refined"), table)
     return _CROWDINGS[best_crowding([row for _, row in scored])]
 
 
@@ -116,11 +119,13 @@ def main() -> None:
     parser.add_argument("--seed-sets", type=int, default=1)
     parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
+    if not fold_weights(0).exists():
+        parser.error("there are no rankers for the folds yet; run python -m bench.train")
     trials = [run_trial(case) for case in cases_of(yardstick(), arguments.seed_sets) if _is_asked(case)]
     crowding = report(trials)
-    for corpus in sorted({trial.case.gold["corpus"] for trial in trials}):
-        seconds = [trial.seconds for trial in trials if trial.case.gold["corpus"] == corpus]
-        print(f"CPU seconds a class, {corpus}: median {np.median(seconds):.2f}, most {max(seconds):.2f}")
+    seconds = [trial.seconds for trial in trials if trial.case.gold["corpus"] == "general"]
+    print(f"On the general corpus it takes a median of {np.median(seconds):.1f} s of CPU a class,", end=" ")
+    print(f"and at most {at_most(max(seconds), one_floor(), '.1f')} s (target: one floor).")
     if arguments.fit:
         WEIGHTS.write_text(json.dumps(fit_weights(trials) | {"crowding": crowding}, indent=2) + "\n", "utf-8")
 

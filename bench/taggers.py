@@ -9,14 +9,15 @@ import argparse
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from bench import labelled
 from bench.cases import unpack
+from bench.figures import at_least, extent, marked, note
 from bench.labelled import ENGLISH, conll, corpus_clusters
+from bench.tables import print_table
 from bench.tagger_baselines import Classifiers, StringFeatures, look_up
 from harvester.sequence.observations import Observations, around
 from harvester.sequence.states import Span
@@ -28,6 +29,7 @@ from harvester.taggers.text import Block, Gap, cut_words, join_blocks
 from harvester.taggers.training import train_tagger
 
 _LINES = Features(Task.LINES, ENGLISH)
+_NAME_TARGETS = {Kind.CRF: {"testa": 91, "testb": 87}, Kind.HMM: {"testb": 75}}
 _ENTITY_CREDIT = (
     "CC BY-SA 4.0. Trained on WikiGold (Balasuriya, Ringland, Nothman, Murphy and Curran 2009), Re-DocRED (Tan, Xu, "
     "Bing, Ng and Aljunied 2022, revising Yao et al. 2019) and Universal NER English-EWT (Mayhew et al. 2024). Word "
@@ -39,26 +41,39 @@ _REPORT_CREDIT = (
 )
 
 
-def _f1(blocks: Sequence[Block], found: Iterable[Sequence[Span]]) -> str:
-    return f"{score_spans(blocks, found).overall.f1 or 0:.2%}"
+def _splits(dev: bool) -> list[str]:
+    return ["testa"] if dev else ["testa", "testb"]
 
 
-def _on_conll(name: str, tagger: Tagger, dev: bool) -> None:
-    splits = ["testa"] if dev else ["testa", "testb"]
-    print(name, *(f"{split} F1 {_f1(conll(split), tagger.label(conll(split)))}" for split in splits), sep="\t")
+def _f1(split: str, found: Iterable[Sequence[Span]]) -> float:
+    return 100 * (score_spans(conll(split), found).overall.f1 or 0)
+
+
+def _on_conll(tagger: Tagger, dev: bool) -> dict[str, float]:
+    return {split: _f1(split, tagger.label(conll(split))) for split in _splits(dev)}
 
 
 def names(dev: bool) -> None:
-    train, test = conll("train"), conll("testa" if dev else "testb")
-    plain = Features(Task.NAMES, ENGLISH)
-    print("look-up", _f1(test, look_up(train, test)), sep="\t")
-    classifiers = Classifiers(train, test, plain)
-    print("sliding window", _f1(test, classifiers.sliding_window()), sep="\t")
-    print("boundary classifier", _f1(test, classifiers.boundary()), sep="\t")
-    for kind in Kind:
-        _on_conll(kind, train_tagger(train, plain, kind), dev)
-        _on_conll(f"{kind}, clusters", train_tagger(train, replace(plain, clusters=corpus_clusters()), kind), dev)
-    _on_conll("shipped model, from open data", Tagger.load("entities"), dev)
+    *others, last = _splits(dev)
+    train, plain = conll("train"), Features(Task.NAMES, ENGLISH)
+    classifiers = Classifiers(train, conll(last), plain)
+    baselines = {
+        "look-up": look_up(train, conll(last)),
+        "sliding window": classifiers.sliding_window(),
+        "boundary classifier": classifiers.boundary(),
+    }
+    rows = [(name, *[""] * len(others), f"{_f1(last, found):.1f}", "") for name, found in baselines.items()]
+
+    def add(name: str, tagger: Tagger, targets: dict[str, int]) -> None:
+        cells = [at_least(f1, targets.get(split), ".1f") for split, f1 in _on_conll(tagger, dev).items()]
+        rows.append((name, *cells, " and ".join(map(str, targets.values()))))
+        note(*rows[-1])
+
+    for kind in Kind.HMM, Kind.CRF:
+        for suffix, features in ("", plain), (" with clusters", replace(plain, clusters=corpus_clusters())):
+            add(kind.name + suffix, train_tagger(train, features, kind), _NAME_TARGETS[kind])
+    add("the shipped `entities` model, trained on open data", Tagger.load("entities"), {})
+    print_table(("CoNLL-2003 entity F1", *_splits(dev), "target"), rows)
 
 
 class _Atoms(Features):
@@ -71,14 +86,19 @@ class _Atoms(Features):
 
 
 def induction(dev: bool) -> None:
-    for name, features in (
-        ("crf, words and shapes only", _Atoms(Task.NAMES, ENGLISH)),
-        ("crf", Features(Task.NAMES, ENGLISH)),
-        ("crf, clusters", Features(Task.NAMES, ENGLISH, corpus_clusters())),
+    def gains(features: Features) -> list[float]:
+        before, after = (_on_conll(train_tagger(conll("train"), features, induce=on), dev) for on in (False, True))
+        note("without induction", before, "with it", after)
+        return [after[split] - before[split] for split in before]
+
+    full, rows = Features(Task.NAMES, ENGLISH), []
+    for name, variants in (
+        ("words and shapes alone", [_Atoms(Task.NAMES, ENGLISH)]),
+        ("the full features, with and without clusters", [full, replace(full, clusters=corpus_clusters())]),
     ):
-        for induce in False, True:
-            tagger = train_tagger(conll("train"), features, induce=induce)
-            _on_conll(name + ", induced" * induce, tagger, dev)
+        by_split = zip(*map(gains, variants), strict=True)
+        rows.append((name, *(marked(extent(each, "+.1f"), met=min(each) > 0) for each in by_split), "a gain"))
+    print_table(("F1 gained by feature induction over", *_splits(dev), "target"), rows)
 
 
 def mean_field_f1(blocks: Sequence[Block], found: Iterable[Sequence[Span]]) -> float:
@@ -97,21 +117,25 @@ def mean_field_f1(blocks: Sequence[Block], found: Iterable[Sequence[Span]]) -> f
 
 def fields(dev: bool) -> None:
     """Development figures are cross-validated on the training records."""
-    sets = {"addresses": (labelled.addresses("training"), [] if dev else labelled.addresses("test"))}
-    for name, size in ("references", 350), ("headers", 500):
-        sets[name] = labelled.cora(name)[:size], labelled.cora(name)[size:]
-    features = Features(Task.FIELDS, ENGLISH, corpus_clusters(), labelled.field_lexicons())
-    for name, (train, test) in sets.items():
+    headers, references = labelled.cora("headers"), labelled.cora("references")
+    features, rows = Features(Task.FIELDS, ENGLISH, corpus_clusters(), labelled.field_lexicons()), []
+    for name, train, test, target in (
+        ("Cora headers", headers[:500], headers[500:], 93.9),
+        ("Cora references", references[:350], references[350:], 91),
+        ("US addresses", labelled.addresses("training"), [] if dev else labelled.addresses("test"), None),
+    ):
         folds = (
             [([b for at, b in enumerate(train) if at % 3 != k], train[k::3]) for k in range(3)]
             if dev
             else [(train, test)]
         )
+        judged, f1 = [block for _, held in folds for block in held], {}
         for kind in Kind:
-            judged = [block for _, held in folds for block in held]
             found = [spans for own, held in folds for spans in train_tagger(own, features, kind).label(held)]
-            figures = f"mean field F1 {mean_field_f1(judged, found):.2%}", f"exact segments F1 {_f1(judged, found)}"
-            print(name, kind, *figures, f"tokens {score_spans(judged, found).token_accuracy:.2%}", sep="\t")
+            f1[kind] = 100 * mean_field_f1(judged, found)
+        cells = at_least(f1[Kind.CRF], target, ".1f"), str(target or ""), f"{f1[Kind.HMM]:.1f}"
+        rows.append((name, len(train), len(judged), *cells))
+    print_table(("mean field F1", "records for training", "for testing", "CRF", "target", "HMM"), rows)
 
 
 def _train_lines(reports: Iterable[Block], kind: Kind = Kind.CRF) -> Tagger:
@@ -122,20 +146,16 @@ def _train_lines(reports: Iterable[Block], kind: Kind = Kind.CRF) -> Tagger:
 
 
 def lines(dev: bool) -> None:
-    reports = labelled.reports()
-    for kind in Kind:
-        for name, report in reports.items():
-            tagger = _train_lines((other for other in reports.values() if other is not report), kind)
-            [found] = tagger.label([report])
+    reports, rows = labelled.reports().values(), []
+    for kind, target in (Kind.CRF, 95), (Kind.HMM, None):
+        right = []
+        for report in reports:
+            [found] = _train_lines((other for other in reports if other is not report), kind).label([report])
             truth, guesses = (np.array(token_labels(spans, len(report.tokens))) for spans in (report.spans, found))
-            right, written = truth == guesses, ~np.isin(truth, ["blank", "rule"])
-            print(
-                name,
-                kind,
-                f"lines {right.mean():.2%}",
-                f"without blanks and rules {right[written].mean():.2%}",
-                sep="\t",
-            )
+            right.append(100 * (truth == guesses))
+        each = ", ".join(f"{own.mean():.1f}" for own in right)
+        rows.append((kind.name, each, at_least(np.concatenate(right).mean(), target, ".1f"), target or ""))
+    print_table(("report lines labelled rightly, %", "each report, left out in turn", "all lines", "target"), rows)
 
 
 def speed(dev: bool) -> None:
@@ -143,7 +163,7 @@ def speed(dev: bool) -> None:
     import pycrfsuite
 
     tagger, articles, tokens = Tagger.load("entities"), [], 0
-    for path in sorted((Path(unpack()) / "general" / "articles").iterdir()):
+    for path in sorted((unpack() / "general" / "articles").iterdir()):
         articles.append(path.read_text("utf-8"))
         if (tokens := tokens + len(articles[-1].split())) > (1_000_000 if dev else 4_400_000):
             break
@@ -168,13 +188,11 @@ def speed(dev: bool) -> None:
             text = cut_words(articles[at : at + 10], ENGLISH, sentences=True).text
             tokens += sum(len(theirs.tag(items)) for items in write(text))
         other = time.process_time() - began
+    note(f"{mentions:,} names", f"python-crfsuite: {tokens / other:,.0f} tokens a second")
     print(
-        f"{tokens:,} tokens, {mentions:,} names",
-        f"ours {tokens / ours:,.0f}/s",
-        f"python-crfsuite {tokens / other:,.0f}/s",
-        f"{other / ours:.1f} times",
-        sep="\t",
+        f"On {tokens / 1e6:.1f} million tokens of raw text the CRF tags {round(tokens / ours, -3):,.0f} tokens a second"
     )
+    print(f"on one core, {at_least(other / ours, 10, '.1f')} times as many as python-crfsuite (target 10).")
 
 
 def ship(dev: bool) -> None:
