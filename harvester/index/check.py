@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -18,8 +19,11 @@ from harvester.index.manifest import (
     read_manifest,
     read_origins,
     read_spare,
+    remove_files,
     remove_unused,
+    unreadable,
 )
+from harvester.index.scanning import was_hindered
 from harvester.index.sealing import save_postings
 from harvester.index.writer import Writer, locked
 from harvester.model.report import REPAIR_ADVICE, Damage
@@ -27,7 +31,9 @@ from harvester.text.spelling import hash_text
 from harvester.workers import Workers
 
 _NAMED = 5  # lost sources
+_UNREAD = -1  # as a file's time, so that whichever run comes next reads it
 _CURES = {"postings": "It was rebuilt from the segment's tables.", "tables": "Its source files were read again."}
+_ALL_TABLES = "tables-*"  # stands for a file's name in a fault
 
 
 def check_index(folder: Path, *, repair: bool) -> list[Damage]:
@@ -50,6 +56,8 @@ class _Survey:
         self._origins: Origins = {}
         self._read_catalogue()
         self._verify_segments()
+        if awaited := len(_awaited(self._origins)):
+            self.faults[_ALL_TABLES] = f"lacks {awaited:,} of the source files, which an earlier repair did not read"
 
     def is_outdated(self) -> bool:
         return self._manifest_bytes() != self._seen
@@ -69,17 +77,20 @@ class _Survey:
         sound = [self._with_postings(entry) for entry in self.manifest.segments if entry not in ruined]
         writer = Writer(self._folder, replace(self.manifest, segments=sound), self._origins)
         short = _recount(writer) if ruined else {}
-        readable = {name: origin for name, origin in short.items() if origin.place and Path(name).is_file()}
-        lost = sorted({origin.source for name, origin in short.items() if name not in readable})
-        for entry in ruined if lost else ():
-            with suppress(FileNotFoundError):  # kept, as it holds the only copy of some text
-                (self._folder / entry.tables.name).rename(self._folder / f"damaged-{entry.tables.name}")
+        kept = [self._folder / f"damaged-{entry.tables.name}" for entry in ruined]
+        for entry, path in zip(ruined, kept, strict=True):
+            with suppress(FileNotFoundError):  # it may turn out to hold the only copy of some text
+                (self._folder / entry.tables.name).rename(path)
+        readable = _awaited(writer.origins)
         for name, origin in readable.items():
             status = Path(name).stat()
             readable[name] = replace(origin, size=status.st_size, modified=status.st_mtime_ns)
         ingest(writer, readable, (), Workers())
+        lost = {origin.source for name, origin in short.items() if name not in readable}
+        lost |= {origin.source for name, origin in readable.items() if was_hindered(writer.origins[name])}
+        remove_files(self._folder, [] if lost else [path.name for path in kept])
         remove_unused(self._folder, writer.manifest)
-        return [self._outcome(name, lost) for name in self.faults]
+        return [self._outcome(name, sorted(lost)) for name in self.faults]
 
     def _outcome(self, name: str, lost: list[str]) -> Damage:
         if not lost or not name.startswith("tables-"):
@@ -93,14 +104,18 @@ class _Survey:
 
     def _manifest_bytes(self) -> bytes:
         path = self._folder / MANIFEST
-        return path.read_bytes() if path.is_file() else b""
+        try:
+            return path.read_bytes() if path.is_file() else b""
+        except OSError as error:
+            raise unreadable(path, error) from error
 
     def _read_catalogue(self) -> None:
         spares = sorted(self._folder.glob("spare-*.json"), key=lambda path: path.name)
         try:
             manifest = read_manifest(self._folder)
-            spares = [self._folder / manifest.spare_file] if manifest.version else []
-            self._origins, self.manifest = read_origins(self._folder, manifest), manifest
+            own = [self._folder / manifest.spare_file] if manifest.version else []
+            spares = own + spares  # the manifest may be an old one, put back among newer files
+            self._origins, self.manifest, spares = read_origins(self._folder, manifest), manifest, own
         except DamagedIndexError as error:
             self.faults[error.path.name] = error.problem
         for path in spares:
@@ -132,6 +147,12 @@ class _Survey:
         )
 
 
+def _awaited(origins: Origins) -> Origins:
+    """The files whose text was lost, and that can be read now."""
+    unread = (name for name, origin in origins.items() if origin.modified == _UNREAD and origin.place)
+    return {name: origins[name] for name in unread if os.access(name, os.R_OK) and Path(name).is_file()}
+
+
 def _recount(writer: Writer) -> Origins:
     """Set each origin's counts to what the segments hold, and return those that fell short."""
     documents: Counter[int] = Counter()
@@ -144,5 +165,5 @@ def _recount(writer: Writer) -> Origins:
     short = {name: origin for name, origin in writer.origins.items() if documents[hash_text(name)] < origin.documents}
     for name, origin in short.items():
         origin.documents, origin.tokens = documents[hash_text(name)], tokens[hash_text(name)]
-        origin.modified = -1  # so that the next run reads it, if this one cannot
+        origin.modified = _UNREAD
     return short

@@ -17,6 +17,7 @@ from harvester.index.schema import Arrays
 
 _ALIGNMENT = 64
 _ALWAYS_VERIFIED = 16 << 20  # bytes; a few milliseconds' work
+_LEAST_MAPPED = 2 << 20  # bytes; a map holds its file open, and a segment may be joined from thousands of small batches
 
 
 def save_arrays(folder: Path, kind: str, arrays: Arrays, *, durable: bool = True) -> FileEntry:
@@ -52,23 +53,24 @@ def load_arrays(folder: Path, entry: FileEntry, *, verify: bool = False) -> Arra
                     checksum.update(chunk)
                 if checksum.hexdigest() != entry.checksum:
                     raise DamagedIndexError(path, "does not match its checksum")
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            file.seek(0)
+            body = file.read() if entry.size < _LEAST_MAPPED else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
         raise unreadable(path, error) from error
     if touched and entry.size > _ALWAYS_VERIFIED:
         _stamp(path, entry)  # it was only copied, and need not be read through again
     try:
-        return _lay_out(mapped)
+        return _lay_out(body)
     except (ValueError, TypeError, AttributeError) as error:
         raise DamagedIndexError(path, "does not match its checksum") from error
 
 
-def _lay_out(mapped: mmap.mmap) -> Arrays:
+def _lay_out(body: bytes | mmap.mmap) -> Arrays:
     arrays: Arrays = {}
-    layout, end = json.loads(mapped.readline()), mapped.tell()
-    for name, (dtype, length) in layout.items():
+    end = body.find(b"\n", 0) + 1
+    for name, (dtype, length) in json.loads(body[:end]).items():
         start = end + -end % _ALIGNMENT
-        arrays[name] = np.frombuffer(mapped, dtype, length, start)
+        arrays[name] = np.frombuffer(body, dtype, length, start)
         end = start + arrays[name].nbytes
     return arrays
 

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+import stat
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from harvester.index.manifest import Origin, Origins
 from harvester.model.document import Skipped
 from harvester.readers import ReadOptions
+from harvester.readers.containers import explain
 from harvester.readers.walking import walk
+
+_HINDRANCE = re.compile(r"^it cannot be read \(|pip install")  # as readers put a system's error and a missing extra
+_SAME_TIME = 2_000_000_000  # nanoseconds; some file systems and archives keep no finer time
 
 
 @dataclass
@@ -38,19 +44,22 @@ def find_changes(roots: Sequence[tuple[Path, bool]], folder: Path, options: Read
                     status = os.stat(name)  # noqa: PTH116, as making a Path costs more than the call
                     found[name] = Origin(source, is_log, place, status.st_size, status.st_mtime_ns, choices)
                 except OSError as error:
-                    changes.skipped.append(Skipped(name, error.strerror or str(error)))
+                    changes.skipped.append(Skipped(name, explain(error)))
 
-    inside = tuple(f"{str(root).rstrip(os.sep)}{os.sep}" for root, _ in roots)
-    unreadable = tuple(f"{skipped.source}{os.sep}" for skipped in changes.skipped)
-    absent = {name: origin for name, origin in known.items() if name not in found}
-    deleted = {name for name in absent if name.startswith(inside) and not name.startswith(unreadable)}
-    changes.gone = sorted({name for name in deleted if not Path(name).exists()} | _moved(absent, found))
     for name, origin in sorted(found.items()):
-        if name in known and known[name].stamp == origin.stamp:
+        if name in known and known[name].stamp == origin.stamp and not was_hindered(known[name]):
             changes.unchanged += 1
             changes.skipped += (Skipped(*skipped) for skipped in known[name].skipped)
-        else:
+        elif os.access(name, os.R_OK):
             changes.to_read[name] = origin
+        else:  # what the index has of it stays
+            changes.skipped.append(Skipped(name, "it cannot be read (permission denied)"))
+            del found[name]
+
+    inside = tuple(f"{str(root).rstrip(os.sep)}{os.sep}" for root, _ in roots)
+    absent = {name: origin for name, origin in known.items() if origin.place and name not in found}
+    deleted = {name for name in absent if name.startswith(inside) and _has_left(name, stat.S_ISREG)}
+    changes.gone = sorted(deleted | _moved(absent, found))
     return changes
 
 
@@ -58,32 +67,53 @@ def _place(root: Path, folder: Path) -> str:
     return os.path.relpath(root, folder) if root.drive == folder.drive else str(root)
 
 
-def _moved(absent: Origins, found: Origins) -> set[str]:
-    """The files of sources that are now somewhere else, and would otherwise be counted twice.
+def was_hindered(origin: Origin) -> bool:
+    """Whether something was skipped for a reason outside the file, which may have passed."""
+    return any(_HINDRANCE.search(reason) for _, reason in origin.skipped)
 
-    Most of a source's files must be found again by name and size. It must also have left its old path, or have been
-    copied along with the workspace.
+
+def _has_left(path: str, is_right_kind: Callable[[int], bool] = bool) -> bool:
+    """What is only out of reach has not."""
+    try:
+        return not is_right_kind(Path(path).stat().st_mode)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
+def _moved(absent: Origins, found: Origins) -> set[str]:
+    """The files that are now somewhere else, and would otherwise be counted twice.
+
+    A file that came along with the workspace has the same size, and the same path from there. A whole source goes if
+    most of its files did so, or if it has left its old path and most are found again by name, size and time.
     """
     if not absent:
         return set()
-    moved: set[str] = set()
-    named = _by_source(found)
-    for (source, place), files in _by_source(absent).items():
-        for (new_source, new_place), new_files in named.items():
-            if (
-                place
-                and new_source != source
-                and 2 * len(files.keys() & new_files.keys()) > len(files)
-                and (place == new_place or not Path(source).exists())
-            ):
-                moved.update(files.values())
+    places = {_placed(name, origin) for name, origin in found.items()}
+    moved = {name for name, origin in absent.items() if _placed(name, origin) in places}
+    twins: dict[tuple[str, int], list[Origin]] = defaultdict(list)
+    for name, origin in found.items():
+        twins[_named(name, origin)].append(origin)
+    sources: dict[str, Origins] = defaultdict(dict)
+    for name, origin in absent.items():
+        sources[origin.source][name] = origin
+    for source, files in sources.items():
+        has_left = _has_left(source)
+        successors = Counter(
+            new.source
+            for name, old in files.items()
+            for new in twins.get(_named(name, old), ())
+            if new.place == old.place or (has_left and abs(new.modified - old.modified) < _SAME_TIME)
+        )
+        if 2 * max(successors.values(), default=0) > len(files):
+            moved.update(files)
     return moved
 
 
-def _by_source(origins: Origins) -> dict[tuple[str, str], dict[tuple[str, int], str]]:
-    """Each source's files, by their path within it and their size."""
-    sources: dict[tuple[str, str], dict[tuple[str, int], str]] = defaultdict(dict)
-    for name, origin in origins.items():
-        inner = name.removeprefix(origin.source) or Path(name).name
-        sources[origin.source, origin.place][inner, origin.size] = name
-    return sources
+def _placed(name: str, origin: Origin) -> tuple[str, int]:
+    """A file's path from the index, and its size."""
+    return origin.place + name.removeprefix(origin.source), origin.size
+
+
+def _named(name: str, origin: Origin) -> tuple[str, int]:
+    """A file's path within its source, and its size."""
+    return name.removeprefix(origin.source) or Path(name).name, origin.size

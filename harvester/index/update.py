@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Mask
 from harvester.index.columns import load_arrays
 from harvester.index.ingest import Progress, ingest
-from harvester.index.manifest import Origin
+from harvester.index.manifest import Origin, Origins
 from harvester.index.reading import Batches
 from harvester.index.scanning import find_changes
-from harvester.index.schema import Arrays
+from harvester.index.schema import MARK_BITS, Arrays
 from harvester.index.writer import SEGMENT_TOKENS, writing
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError, UsageError
@@ -74,8 +75,7 @@ def add_documents(
             return np.asarray(from_source(tables) & np.isin(tables["documents.name"], names))
 
         stored = list(writer.tables())
-        before = [content for tables in stored for content in tables["documents.content"][replaced(tables)].tolist()]
-        if sorted(before) == sorted(content for tables in fresh for content in tables["documents.content"].tolist()):
+        if _digests(stored, replaced) == _digests(fresh, from_source):
             return IndexReport(skipped=report.skipped)
         for tables in stored:
             kept = from_source(tables) & ~replaced(tables)
@@ -91,14 +91,36 @@ def forget_sources(folder: Path, sources: Sequence[str]) -> IndexReport:
     with writing(folder) as writer:
         gone: set[str] = set()
         for source in sources:
-            path = str(Path(source).resolve())
-            names = {name for name in writer.origins if name in (source, path) or name.startswith(path + os.sep)}
+            names = {source} if source in writer.origins else _files_at(source, writer.origins)
             if not names:
                 known = ", ".join(summary.path for summary in writer.manifest.sources) or "nothing"
                 raise UsageError(f"{source!r} is not in the index, which holds: {known}.")
             gone |= names
         writer.replace_origins({}, [], gone)
     return IndexReport(files_forgotten=len(gone))
+
+
+def _digests(segments: Iterable[Arrays], chosen: Callable[[Arrays], Mask]) -> list[tuple[int, int]]:
+    """Each chosen document's name and a hash of its exact text. Its `content` ignores case, number and order."""
+    digests = []
+    for tables in segments:
+        for row in np.flatnonzero(chosen(tables)):
+            start = tables["passages.start"][tables["documents.first"][row]]
+            codes = tables["tokens.code"][start : start + tables["documents.tokens"][row]]
+            text = tables["spellings.hash"][codes >> MARK_BITS].tobytes()
+            digests.append((int(tables["documents.name"][row]), xxh3_64_intdigest(text)))
+    return sorted(digests)
+
+
+def _files_at(source: str, origins: Origins) -> set[str]:
+    if not source:  # which as a path would be the whole working folder
+        return set()
+    path = Path(source).expanduser()
+    # A linked file inside a folder is known by its own name, and one that was named by its target's.
+    if (own := str(path.parent.resolve() / path.name)) in origins:
+        return {own}
+    target = str(path.resolve())
+    return {name for name in origins if name == target or name.startswith(target.rstrip(os.sep) + os.sep)}
 
 
 def _report(origins: Iterable[Origin]) -> IndexReport:
