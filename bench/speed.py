@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.cases import unpack
+from bench.figures import in_floors
 from bench.tables import print_table
 from bench.timing import command, one_floor, size, time_harvests, timed
 from harvester import Workspace
@@ -18,10 +19,6 @@ from harvester import Workspace
 _REPEATS = 3
 # Classes that nothing was tuned on, each with a seed.
 _FRESH = {"spices": "cumin", "volcanoes": "Etna", "board games": "chess", "painters": "Monet", "deserts": "Sahara"}
-
-
-def _floors(seconds: float, unit: float) -> str:
-    return f"{seconds / unit:.1f}" if seconds > unit else f"1/{unit / seconds:.{0 if unit > 100 * seconds else 1}f}"
 
 
 def _repeated(action: Callable[[], object]) -> float:
@@ -64,9 +61,8 @@ def main() -> None:
 
     unit, table = median(floors), []
     for name, seconds, target in rows:
-        reached = _floors(seconds, unit)
         wanted = "" if target is None else f"{target}" if target >= 1 else f"1/{1 / target:.0f}"
-        table.append((name, seconds, f"**{reached}**" if target and seconds > target * unit else reached, wanted))
+        table.append((name, seconds, in_floors(seconds, unit, target), wanted))
     print(f"One floor took {unit:.1f} s. Indexing held at most {max(b.memory for b in builds) / 1e9:.1f} GB", end=" ")
     print(
         f"over all processes (target 2),\nand stored {stored / 1e6:.0f} MB for {size(corpus) / 1e6:.0f} MB of input.\n"

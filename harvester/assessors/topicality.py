@@ -18,7 +18,7 @@ from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import span_keys
 
-_WINDOWS = 1200
+_WINDOWS = 900
 _REACH = 14
 _LONGEST = 4
 _NEGATION_REACH = 6

@@ -15,9 +15,9 @@ from harvester.text.phrases import has, noun_phrases
 from harvester.text.readings import NATURAL, any_part
 from harvester.text.tokens import span_keys
 
-_WINDOWS = 500  # new ones in a round
+_WINDOWS = 350  # new ones in a round
 _REACH = 25
-_PAGE_TOKENS = 20_000  # read in a round
+_PAGE_TOKENS = 14_000  # read in a round
 _KEPT = 900
 _BY_NAME, _BY_PAGE = -1, -2  # stand for a member's row
 

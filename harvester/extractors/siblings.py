@@ -15,11 +15,11 @@ from harvester.text.readings import EXACT, NATURAL, Readings
 
 # Each kind of finding: its layouts, and how many items are read in a round.
 _KINDS = {
-    "coordination": ([Layout.COORDINATION], 12_000),
-    "list": ([Layout.LIST, Layout.COLUMN], 16_000),
-    "blocks": ([Layout.PATH, Layout.LINES], 12_000),
-    "menu": ([Layout.MENU], 2_000),
-    "link": ([Layout.LONE], 4_000),
+    "coordination": ([Layout.COORDINATION], 8_000),
+    "list": ([Layout.LIST, Layout.COLUMN], 10_000),
+    "blocks": ([Layout.PATH, Layout.LINES], 8_000),
+    "menu": ([Layout.MENU], 1_300),
+    "link": ([Layout.LONE], 2_600),
 }
 _LAYOUT_NAMES = {
     Layout.LIST: "list",

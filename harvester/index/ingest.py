@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harvester.index.manifest import Origins, SegmentEntry, remove_files
 from harvester.index.reading import Task, read_files
-from harvester.index.sealing import count_tokens, pack, seal
+from harvester.index.sealing import bulk, pack, seal
 from harvester.index.writer import Writer
 from harvester.readers.shares import Share
 from harvester.workers import Future, Pool, Workers
@@ -52,7 +52,7 @@ def ingest(
         results = pool.map(read_files, tasks, writer.folder, writer.manifest.language)
         for task, (origins, batches) in zip(tasks, results, strict=True):
             # A file enters whole or not at all, since the next run can only tell whether it is there.
-            if load.batches and not task.share.number and count_tokens(load.batches + batches) > writer.segment_tokens:
+            if load.batches and not task.share.number and bulk(load.batches + batches) > writer.segment_tokens:
                 full.append(load)
                 _start_sealing(writer, pool, full)
                 load = _Load()

@@ -26,6 +26,7 @@ from harvester.arrays import (
 )
 from harvester.index.schema import MARK_BITS, POSITION_BITS, Arrays, row_count
 from harvester.model.document import Layout
+from harvester.model.errors import SourceError
 from harvester.text import traits as t
 from harvester.text.readings import EXACT, NATURAL
 from harvester.text.tokens import sum_words
@@ -41,6 +42,8 @@ _KEY_SHIFT = np.uint64(PRIORITY_BITS + POSITION_BITS)
 
 
 def derive(tables: Arrays, is_log: bool = False) -> Arrays:
+    if max(row_count(tables, "tokens"), row_count(tables, "items")) > 1 << POSITION_BITS:
+        raise SourceError("A document lists more names than one segment can hold. Split the largest files.")
     opens = mask_of(tables["passages.start"], -(-len(tables["tokens.code"]) // 64) * 64)
     bitmap = np.packbits(opens, bitorder="little").view(np.uint64)
     derived: Arrays = {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}

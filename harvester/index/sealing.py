@@ -12,6 +12,8 @@ from harvester.index.merge import concatenate
 from harvester.index.postings import derive
 from harvester.index.schema import Arrays, narrowed, row_count
 
+_EMPTY_BYTES, _BYTES_TO_A_TOKEN = 16_384, 24
+
 
 def save_batch(folder: Path, tables: Arrays, is_log: bool) -> SegmentEntry:
     return SegmentEntry(
@@ -33,15 +35,16 @@ def save_postings(folder: Path, tables: Arrays, is_log: bool) -> FileEntry:
     return save_arrays(folder, "postings", narrowed(derive(tables, is_log)))
 
 
-def count_tokens(entries: Sequence[SegmentEntry]) -> int:
-    return sum(entry.tokens for entry in entries)
+def bulk(entries: Sequence[SegmentEntry]) -> int:
+    """Their tokens, or as many as would take the same room where pages are nearly all markup."""
+    return sum(max(entry.tokens, (entry.tables.size - _EMPTY_BYTES) // _BYTES_TO_A_TOKEN) for entry in entries)
 
 
 def pack(entries: Sequence[SegmentEntry], most_tokens: int) -> list[list[SegmentEntry]]:
     """Divide batches among segments, in order. Logs and documents never share one."""
     bins: list[list[SegmentEntry]] = []
     for entry in sorted(entries, key=lambda entry: entry.is_log):
-        if not bins or bins[-1][0].is_log != entry.is_log or count_tokens([*bins[-1], entry]) > most_tokens:
+        if not bins or bins[-1][0].is_log != entry.is_log or bulk([*bins[-1], entry]) > most_tokens:
             bins.append([])
         bins[-1].append(entry)
     return bins

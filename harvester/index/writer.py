@@ -25,7 +25,7 @@ from harvester.index.manifest import (
 )
 from harvester.index.merge import keep_documents
 from harvester.index.schema import Arrays
-from harvester.index.sealing import count_tokens, pack, save_batch, seal
+from harvester.index.sealing import bulk, pack, save_batch, seal
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.report import SourceSummary
 from harvester.text.language import DEFAULT_LANGUAGE, language_codes
@@ -84,9 +84,9 @@ class Writer:
     def _take_in_smaller(self, batches: list[SegmentEntry], segments: list[SegmentEntry]) -> None:
         """Move old segments of a like size in with the batches, so that the number of segments stays logarithmic."""
         for entry in sorted(segments, key=lambda entry: entry.tokens):
-            size = count_tokens(batches)
-            is_alike = entry.tokens <= max(_GROWTH * size, self.segment_tokens // _SMALL)
-            if entry.is_log == batches[0].is_log and is_alike and size + entry.tokens <= self.segment_tokens:
+            size = bulk(batches)
+            is_alike = bulk([entry]) <= max(_GROWTH * size, self.segment_tokens // _SMALL)
+            if entry.is_log == batches[0].is_log and is_alike and size + bulk([entry]) <= self.segment_tokens:
                 segments.remove(entry)
                 batches.append(entry)
 

@@ -28,7 +28,7 @@ from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import sum_words
 
-REACH = 7  # tokens kept on each side
+REACH = 5  # tokens kept on each side
 OUTLINES = 32
 
 

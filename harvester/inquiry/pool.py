@@ -13,7 +13,7 @@ from harvester.index.search import Matches, count_variants
 from harvester.inquiry.mentions import Mentions, read_mentions
 from harvester.text.tokens import Phrase, phrase_keys
 
-_SAMPLE = 40
+_SAMPLE = 32
 _LOG_SAMPLE = 100
 
 

@@ -12,7 +12,7 @@ from harvester.text import traits as t
 from harvester.text.phrases import has
 
 _WORDS = 16
-_HITS = 1200
+_HITS = 600
 
 
 class Theme(ScoredPages):

@@ -40,7 +40,7 @@ _QUOTAS = {
     "link": 40,
 }
 _USUAL_QUOTA = 70
-_BY_ROUND = (0.8, 1.0, 0.6, 0.3)
+_BY_ROUND = (0.8, 0.9, 0.45, 0.25)
 _LOOSE = ("shape", "pattern", "wider rule", "related label")  # their sources say little about which name is best
 _MOST_TIED = 20_000  # a quota never splits one good list
 

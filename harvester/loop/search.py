@@ -33,7 +33,7 @@ Judge = Callable[[str, Mapping[str, Floats]], Floats]
 _LEAST_PROMOTED = 0.2
 _FEWEST_PROMOTED = 8
 _MEMORY = 0.4  # the weight of earlier rounds in a name's log odds
-_RELATED_LABELS = 8
+_RELATED_LABELS = 6
 _ODD_SEED = 0.2  # the weight of a seed that does not fit with the others
 # In tokens: below the first only direct evidence counts, and above the second only the learned ranker.
 _SMALL_TEXT, _SMALL_LOG = (8_000, 60_000), (1_500, 4_000)

@@ -59,7 +59,7 @@ def split_piece(piece: str, language: Language) -> list[str]:
 
 
 def hash_text(text: str) -> int:
-    return xxh3_64_intdigest(text.encode("utf-8", "replace"))
+    return xxh3_64_intdigest(text.encode("utf-8", "surrogatepass"))
 
 
 def describe_anew(form: str, language: Language) -> tuple[int, int]:

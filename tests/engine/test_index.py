@@ -265,3 +265,22 @@ def test_a_common_word_is_counted_and_sampled_alike_in_any_layout(tmp_path):
             ]
             assert samples[0].tolist() == samples[1].tolist()
             assert 0.9 * min(limit, whole.hits(text)) <= len(samples[0]) <= limit
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_that_are_not_utf8_stay_apart(tmp_path):
+    names = [os.fsdecode(name.encode("cp1251")) for name in ("дом", "кот")]
+    pages = write(tmp_path / "pages", **dict(zip(names, ["heron", "egret"], strict=True)))
+    update_index(tmp_path / "index", [pages], [])
+    update_index(tmp_path / "index", [write(pages, **{names[0]: "two herons"})], [])
+    assert [Index(tmp_path / "index").hits(bird) for bird in ("heron", "herons", "egret")] == [0, 1, 1]
+
+
+def test_pages_of_little_text_fill_segments_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("harvester.index.ingest._TASK_BYTES", 1)
+    for number in range(4):
+        noise = random.Random(number).randbytes(100_000).hex()
+        (tmp_path / f"{number}.html").write_text(f"<script>{noise}</script><p>A heron.")
+    update_index(tmp_path / "index", sorted(tmp_path.glob("*.html")), [], segment_tokens=9_000)
+    index = Index(tmp_path / "index")
+    assert (index.hits("heron"), len(index.documents.segments)) == (4, 2)
