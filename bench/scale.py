@@ -6,6 +6,7 @@ It makes 8 GB of input, which it keeps for the next run, and needs 10 GB more wh
 from __future__ import annotations
 
 import argparse
+import gzip
 import random
 import shutil
 import string
@@ -20,8 +21,10 @@ from bench.timing import command, size, time_harvests, timed
 from harvester import Workspace
 from harvester.arrays import sorted_set
 from harvester.index import Index
+from harvester.readers.html import decode_html, parse_html
 
 _COPIES, _ADDITIONS, _LOG_ROWS = 10, 200, 20_000_000
+_CRAWL_PAGES = 27_400_000  # in one of the hundred segments of CC-MAIN-2025-13
 # Pairs of letters that are common in words, but are in no tag that the reader heeds.
 _PAIRS = ("ia", "ly", "ck", "rg", "gn", "ew", "ph", "ll", "sh", "ov", "ib", "os", "ac", "ev", "ff", "ki", "mi", "ak")
 _HEADER = (
@@ -127,10 +130,47 @@ def logs(scratch: Path) -> None:
     print_table(_HEADER, rows)
 
 
+def crawl(scratch: Path) -> None:
+    """What one segment of Common Crawl would cost, from the rate of one core on real pages packed as it packs them."""
+    pages = sorted((unpack() / "general" / "web").glob("*.html"))
+    rows = []
+    for kind, payload in (("WARC", _as_warc), ("WET", _as_wet)):
+        packed, work = scratch / f"pages.{kind.lower()}.gz", scratch / kind
+        packed.write_bytes(b"".join(gzip.compress(payload(page), 6) for page in pages))
+        seconds, times = command("index", packed, "--workers", 1, "-w", work).seconds, _CRAWL_PAGES / len(pages)
+        tokens = _tokens(work) * times
+        measured = f"{packed.stat().st_size / len(pages) / 1e3:.1f} kB", f"{len(pages) / seconds:.0f}"
+        costs = f"{seconds * times / 3600:.0f}", f"{tokens / 1e9:.0f} billion", f"{size(work) * times / 1e12:.1f} TB"
+        rows.append((kind, *measured, *costs))
+    print(f"Measured on {len(pages):,} pages of the general corpus, and multiplied up to {_CRAWL_PAGES:,}.\n")
+    print_table(("", "a page, packed", "pages a second on a core", "core-hours", "tokens", "index"), rows)
+
+
+def _as_warc(page: Path) -> bytes:
+    return _record("resource", page, "text/html", page.read_bytes())
+
+
+def _as_wet(page: Path) -> bytes:
+    document = parse_html(decode_html(page.read_bytes()), page.name)
+    text = "\n".join(" ".join(passage.text.split()) for passage in document.passages)
+    return _record("conversion", page, "text/plain", text.encode())
+
+
+def _record(kind: str, page: Path, media_type: str, body: bytes) -> bytes:
+    fields = {
+        "WARC-Type": kind,
+        "WARC-Target-URI": f"https://{page.stem}.example/",
+        "Content-Type": media_type,
+        "Content-Length": len(body),
+    }
+    header = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+    return f"WARC/1.0\r\n{header}\r\n".encode() + body + b"\r\n\r\n"
+
+
 def main() -> None:
-    sections = {section.__name__: section for section in (documents, logs)}
+    sections = {section.__name__: section for section in (documents, logs, crawl)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; both by default")
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; all by default")
     WORK.mkdir(parents=True, exist_ok=True)
     for name in parser.parse_args().sections or sections:
         with tempfile.TemporaryDirectory(dir=WORK) as scratch:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from harvester.arrays import Floats, max_by, sum_by
-from harvester.index.search import LOWER_CASE
+from harvester.index.variants import LOWER_CASE
 from harvester.inquiry.outlines import outline_fit
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from harvester.arrays import Floats, Keys, max_by, offsets_of, spread, take_rows, tally
-from harvester.index.search import CAPITALISED, PLURAL, count_variants, term_counts, titled_documents, word_counts
+from harvester.index.search import term_counts, titled_documents, word_counts
+from harvester.index.variants import CAPITALISED, PLURAL, count_variants
 from harvester.inquiry.columns import IntakeColumns
 from harvester.inquiry.mentions import Mentions
 from harvester.inquiry.outlines import outline_shares

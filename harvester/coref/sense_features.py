@@ -146,7 +146,7 @@ class LinkEvidence:
         own, linking, in_category = np.split(place, [len(passages), len(passages) + len(at)])
 
         documents = np.array([self._dictionary.pages[page].document for page in pages.tolist()], np.int64)
-        starts = corpus.get("passages.start", corpus.get("documents.first", np.maximum(documents, 0)))
+        starts = corpus.extent(np.maximum(documents, 0))[0]
         lengths = np.minimum(corpus.get("documents.tokens", np.maximum(documents, 0)), _LONGEST_ARTICLE) * (
             documents >= 0
         )
@@ -182,7 +182,7 @@ def _views(index: Index, passages: Ints) -> dict[str, csr_array]:
     """The words in and near each passage; those of its heading; and those of its page's title and first paragraph."""
     corpus = index.documents
     documents, (starts, ends) = corpus.get("passages.document", passages), corpus.bounds(passages)
-    first = corpus.get("passages.start", corpus.get("documents.first", documents))
+    first = corpus.extent(documents)[0]
     starts = np.maximum(starts - _MARGIN, first)
     lengths = np.minimum(
         np.minimum(ends + _MARGIN, first + corpus.get("documents.tokens", documents)) - starts, _LONGEST_CONTEXT

@@ -6,7 +6,8 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, distinct, mask_of, mix, sum_by, top
 from harvester.index.corpus import Corpus
-from harvester.index.search import ANY_VARIANT, Matches, word_counts
+from harvester.index.search import Matches, word_counts
+from harvester.index.variants import ANY_VARIANT
 from harvester.inquiry.boundaries import weigh_excerpts
 from harvester.inquiry.findings import Findings, GatheredSources
 from harvester.inquiry.state import Inquiry

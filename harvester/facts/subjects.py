@@ -13,11 +13,11 @@ from harvester.coref.pages import QUALIFIER, titles_of
 from harvester.facts.spans import stands_at, traits_at, window
 from harvester.index import Index
 from harvester.index.corpus import Corpus
-from harvester.index.search import ANY_VARIANT, CAPITALISED, Matches, titled_documents
+from harvester.index.search import Matches, titled_documents
+from harvester.index.variants import ANY_VARIANT, CAPITALISED, count_variants
 from harvester.model.document import Table
 from harvester.text import traits as t
 from harvester.text.phrases import has
-from harvester.text.spelling import VARIANTS
 from harvester.text.tokens import Phrase, name_phrase, phrase_keys
 
 _MENTIONS = 400_000  # in all; beyond that, the commonest names are sampled
@@ -85,7 +85,7 @@ class Subjects:
         """Mentions in order of position. One within a longer mention is left out."""
         matches = Matches(corpus, self._phrases)
         variants = np.where(self._proper * (corpus is self.corpus), CAPITALISED, ANY_VARIANT)
-        counts = (matches.counts * (variants[:, None] >> np.arange(VARIANTS) & 1)).sum(axis=1)
+        counts = count_variants(matches.counts, variants)
         limit = next((most for most in _LIMITS if np.minimum(counts, most).sum() <= _MENTIONS), _LIMITS[-1])
         phrases, starts = matches.sample(limit, variants)
         found = Places(self._owners[phrases], starts.astype(np.int64), starts + matches.lengths[phrases])
@@ -134,7 +134,7 @@ class Subjects:
         titles = (name_phrase(QUALIFIER.sub("", title), self.language) for title in titles_of(self.index, documents))
         exact = np.array([title == self._phrases[row] for row, title in zip(phrases, titles, strict=True)], bool)
         phrases, documents = phrases[exact], documents[exact]
-        starts = corpus.get("passages.start", corpus.get("documents.first", documents))
+        starts = corpus.extent(documents)[0]
         sizes = np.minimum(corpus.get("documents.tokens", documents), _PAGE_TOKENS)
         return Places(self._owners[phrases], starts, starts + sizes)
 

@@ -25,9 +25,9 @@ from harvester.arrays import (
     with_sentinel,
 )
 from harvester.index.schema import MARK_BITS, POSITION_BITS, Arrays, row_count
+from harvester.index.variants import variant_of
 from harvester.model.document import Layout
 from harvester.model.errors import SourceError
-from harvester.text import traits as t
 from harvester.text.readings import EXACT, NATURAL
 from harvester.text.tokens import sum_words
 
@@ -86,11 +86,6 @@ def split_postings(postings: Ints) -> tuple[Ints, Ints]:
     """Their rows, and the leading bits of their priorities."""
     wide = postings.astype(np.int64)
     return wide & (1 << POSITION_BITS) - 1, wide >> POSITION_BITS
-
-
-def variant_of(bits: Ints) -> Ints:
-    """0 to 3: whether a token has a capital, and whether it is plural."""
-    return np.asarray((bits & (t.CAPITAL | t.PLURAL)) // t.CAPITAL)
 
 
 def pair_buckets(first: Keys, second: Keys, buckets: int) -> Ints:

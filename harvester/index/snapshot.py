@@ -12,9 +12,9 @@ from harvester.arrays import spread
 from harvester.index.columns import load_arrays
 from harvester.index.corpus import Corpus
 from harvester.index.manifest import DamagedIndexError, Manifest, read_manifest
-from harvester.index.postings import variant_of
 from harvester.index.quoting import quote_spans
-from harvester.index.search import ANY_VARIANT, CAPITALISED, Matches
+from harvester.index.search import Matches
+from harvester.index.variants import ANY_VARIANT, CAPITALISED, variant_of
 from harvester.model.harvest import Evidence
 from harvester.model.report import SourceSummary
 from harvester.text import traits as t

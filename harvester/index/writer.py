@@ -33,6 +33,7 @@ from harvester.text.spelling import hash_text
 from harvester.workers import Pool
 
 SEGMENT_TOKENS = 36_000_000  # bounds the memory that building one takes
+MOST_TOKENS = 1 << 36  # a harvest packs a position and its owner into one number
 _GROWTH = 8  # a segment is rewritten only for newcomers at least this fraction of its size...
 _SMALL = 64  # ...or if it is below this fraction of a full one, and so costs less to rewrite than to search apart
 _LOCK_SECONDS = 30
@@ -65,6 +66,8 @@ class Writer:
         before = self.manifest
         left = [rest for entry in before.segments if (rest := self._without(entry, doomed) if doomed else entry)]
         parts = [*left, *fresh]
+        if sum(entry.tokens for entry in parts) > MOST_TOKENS:
+            raise WorkspaceError(f"An index holds at most {MOST_TOKENS:,} tokens. Put the rest in another workspace.")
         segments = sorted((entry for entry in parts if entry.postings), key=lambda entry: -entry.tokens)
         for batches in pack([entry for entry in parts if not entry.postings], self.segment_tokens):
             self._take_in_smaller(batches, segments)

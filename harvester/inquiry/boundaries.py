@@ -6,7 +6,8 @@ import numpy as np
 
 from harvester.arrays import Floats, Keys, Mask, max_by, offsets_of, pick, spread, sum_by
 from harvester.index.corpus import Corpus, Excerpts
-from harvester.index.search import CAPITALISED, LOWER_CASE, term_counts
+from harvester.index.search import term_counts
+from harvester.index.variants import CAPITALISED, LOWER_CASE
 from harvester.inquiry.findings import Yield
 from harvester.inquiry.state import Inquiry
 from harvester.text import traits as t

@@ -22,7 +22,7 @@ from harvester.arrays import (
     sum_by,
 )
 from harvester.index.corpus import Corpus
-from harvester.index.search import Found
+from harvester.index.sampling import Found
 from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has

@@ -9,11 +9,12 @@ import numpy as np
 
 from harvester.arrays import Floats, HashTable, Ints, Keys, mask_of
 from harvester.index import Index
-from harvester.index.search import Matches, count_variants
+from harvester.index.search import Matches
+from harvester.index.variants import count_variants
 from harvester.inquiry.mentions import Mentions, read_mentions
 from harvester.text.tokens import Phrase, phrase_keys
 
-_SAMPLE = 32
+_SAMPLE = 40
 _LOG_SAMPLE = 100
 
 

@@ -6,17 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import (
-    Floats,
-    Ints,
-    Mask,
-    distinct,
-    mask_of,
-    sorted_set,
-    sum_by,
-)
+from harvester.arrays import Floats, Ints, Mask, distinct, mask_of, sorted_set, sum_by
 from harvester.index.corpus import Corpus, Excerpts
-from harvester.index.search import Found, Matches
+from harvester.index.sampling import Found
+from harvester.index.search import Matches
 from harvester.inquiry.labels import Label
 from harvester.inquiry.pages import ScoredPages
 from harvester.model.document import Role

@@ -7,15 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from harvester.arrays import Floats, HashTable, Ints, Keys, best_by, distinct, locate, sorted_set, sum_by, top
-from harvester.index.search import (
-    CAPITALISED,
-    LOWER_CASE,
-    PLURAL,
-    Matches,
-    count_variants,
-    term_counts,
-    variants_that_occur,
-)
+from harvester.index.search import Matches, term_counts
+from harvester.index.variants import CAPITALISED, LOWER_CASE, PLURAL, count_variants, variants_that_occur
 from harvester.inquiry.findings import NOWHERE, Findings, Spelled
 from harvester.inquiry.outlines import outline_fit
 from harvester.inquiry.state import Inquiry
@@ -40,7 +33,7 @@ _QUOTAS = {
     "link": 40,
 }
 _USUAL_QUOTA = 70
-_BY_ROUND = (0.8, 0.9, 0.45, 0.25)
+_BY_ROUND = (0.8, 1.0, 0.6, 0.3)
 _LOOSE = ("shape", "pattern", "wider rule", "related label")  # their sources say little about which name is best
 _MOST_TIED = 20_000  # a quota never splits one good list
 

@@ -12,7 +12,8 @@ import numpy as np
 from harvester.arrays import Floats, Ints
 from harvester.coref import names as relate
 from harvester.coref.clustering import connected_clusters, correlation_clusters
-from harvester.index.search import LOWER_CASE, Matches, titled_documents
+from harvester.index.search import Matches, titled_documents
+from harvester.index.variants import LOWER_CASE
 from harvester.loop.search import Search
 from harvester.text.folding import fold_name
 from harvester.text.phrases import noun_phrases

@@ -9,7 +9,8 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, best_by, distinct, first_rows, rank_in_run, sorted_set, sum_by, top
 from harvester.extractors.matching import RuleMatcher
-from harvester.index.search import LOWER_CASE, Matches, count_variants, titled_documents
+from harvester.index.search import Matches, titled_documents
+from harvester.index.variants import LOWER_CASE, count_variants
 from harvester.inquiry.labels import Label, make_label
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.support import Support

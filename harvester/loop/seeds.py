@@ -8,14 +8,8 @@ import numpy as np
 
 from harvester.arrays import Ints
 from harvester.index import Index
-from harvester.index.search import (
-    CAPITALISED,
-    LOWER_CASE,
-    Matches,
-    count_variants,
-    hinted_documents,
-    variants_that_occur,
-)
+from harvester.index.search import Matches, hinted_documents
+from harvester.index.variants import CAPITALISED, LOWER_CASE, count_variants, variants_that_occur
 from harvester.inquiry.state import Inquiry
 from harvester.text import traits as t
 from harvester.text.spelling import describe

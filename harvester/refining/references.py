@@ -19,7 +19,8 @@ from harvester.extractors.matching import RuleMatcher
 from harvester.extractors.rules import names_class
 from harvester.index import Index
 from harvester.index.corpus import Corpus, Excerpts
-from harvester.index.search import SINGULAR, Matches
+from harvester.index.search import Matches
+from harvester.index.variants import SINGULAR
 from harvester.inquiry.labels import Label, make_label
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Candidate, Evidence, Harvest

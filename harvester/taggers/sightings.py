@@ -10,7 +10,8 @@ import numpy as np
 from harvester.arrays import Ints, Keys, Mask, offsets_of, rank_in_run, spread
 from harvester.index import Index
 from harvester.index.corpus import Corpus
-from harvester.index.search import ANY_VARIANT, CAPITALISED, Matches
+from harvester.index.search import Matches
+from harvester.index.variants import ANY_VARIANT, CAPITALISED
 from harvester.sequence.states import States
 from harvester.taggers.text import Gap, Text
 from harvester.text import traits as t

@@ -12,7 +12,7 @@ import pytest
 from harvester.index import Index
 from harvester.index.check import check_index
 from harvester.index.update import add_documents, forget_sources, update_index
-from harvester.model.errors import DamageError, NewerFormatError, UsageError
+from harvester.model.errors import DamageError, NewerFormatError, UsageError, WorkspaceError
 from harvester.readers.plain import parse_plain
 
 BIRDS = ["heron", "egret", "bittern", "spoonbill"]
@@ -116,7 +116,7 @@ def test_a_newer_index_is_refused_untouched(folder, pages):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 999}))
     before = stored(folder)
     for call in (Index, lambda f: update_index(f, [pages], []), lambda f: check_index(f, repair=True)):
-        with pytest.raises(NewerFormatError, match="Upgrade"):
+        with pytest.raises(NewerFormatError, WorkspaceError, match="Upgrade"):
             call(folder)
     assert stored(folder) == before
 
@@ -310,3 +310,12 @@ def test_a_segment_can_have_more_batches_than_files_can_be_open(tmp_path, pages,
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
     assert Index(tmp_path / "index").hits("heron") == 151
+
+
+def test_a_full_index_refuses_more_and_keeps_what_it_has(folder, pages, monkeypatch):
+    before = contents(folder)
+    monkeypatch.setattr("harvester.index.writer.MOST_TOKENS", 40)
+    (pages / "crane.txt").write_text("The crane dances in the reeds.")
+    with pytest.raises(WorkspaceError, match="at most 40 tokens"):
+        update_index(folder, [pages], [])
+    assert contents(folder) == before
