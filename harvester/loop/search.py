@@ -67,6 +67,8 @@ class Search:
         texts = [text for text in (spec.name, *sorted(spec.labels)) if text]
         self._name([label for text in texts if (label := make_label(text, index.language))])
         inquiry.named_by_user = bool(inquiry.labels)
+        # A list that was grown from its name starts from the name again. Else it would hang on the first row accepted.
+        self._is_seeded = any(self.fixed.values()) and (bool(self.seeds) or not inquiry.named_by_user)
         self.supports: list[Support] = []
         self.columns: dict[str, Floats] = {}
         self.logits: Floats = np.empty(0)  # the ranker's own view, even of the seeds
@@ -132,13 +134,15 @@ class Search:
         if self.trust():
             promoted[top(confidence, _FEWEST_PROMOTED)] = True
         inquiry.members = confidence * promoted
-        if any(self.fixed.values()):
+        if not self._is_seeded and inquiry.round == 1:
+            inquiry.members[:] = 0
+        if self._is_seeded:
             inquiry.anchors = np.zeros(len(confidence))
             inquiry.anchors[list(self.fixed)] = list(self.fixed.values())
             if len(self.senses) > 1 and len(self.senses[0]) > 2 * len(self.senses[1]):
                 inquiry.anchors[self.senses[1]] = inquiry.members[self.senses[1]] = _ODD_SEED
         elif not inquiry.anchors.any():
-            best = top(inquiry.members, _FEWEST_PROMOTED)
+            best = top(inquiry.members, max(_FEWEST_PROMOTED, len(self.accepted)))
             inquiry.anchors[best] = inquiry.members[best]
 
     def signature_likeness(self, rows: Ints) -> Floats:
@@ -188,7 +192,7 @@ class Search:
             return direct
         names = len(inquiry.pool)
         setting = {
-            "setting.seeded": any(self.fixed.values()),
+            "setting.seeded": self._is_seeded,
             "setting.named": inquiry.named_by_user,
             "setting.labelled": bool(inquiry.labels),
             "setting.modified": bool(inquiry.labels and inquiry.labels[0].modifiers),

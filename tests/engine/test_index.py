@@ -17,7 +17,7 @@ from harvester.index.search import Matches
 from harvester.index.update import add_documents, forget_sources, update_index
 from harvester.loop import run_harvest
 from harvester.model.errors import SourceError, UsageError
-from harvester.model.request import ClassSpec
+from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.readers.plain import parse_plain
 from harvester.text.tokens import to_phrase
 from harvester.workers import Workers
@@ -185,6 +185,16 @@ def test_results_do_not_depend_on_segments_or_order(tmp_path, invented):
         assert fingerprint(harvest) == fingerprint(run_harvest(parts, ClassSpec(name, seeds=given[::-1])))
         assert {row.name for row in harvest.accepted} == set(classes["gliders"])
         assert harvest.name == "gliders"
+
+
+def test_one_accepted_row_does_not_take_over_a_class_grown_from_its_name(tmp_path, invented):
+    folder, classes = invented
+    update_index(tmp_path, [folder], [])
+    spec, feedback = ClassSpec("gliders"), Feedback((classes["gliders"][0],))
+    first_round = run_harvest(Index(tmp_path), spec, feedback=feedback, settings=Settings(rounds=1))
+    assert not any("text signature" in row.scores for row in first_round.candidates)  # nothing is compared with it yet
+    whole = run_harvest(Index(tmp_path), spec, feedback=feedback)
+    assert {row.name for row in whole.accepted} == set(classes["gliders"])
 
 
 def test_results_do_not_depend_on_the_hash_seed(tmp_path, invented):

@@ -116,7 +116,7 @@ def test_a_newer_index_is_refused_untouched(folder, pages):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 999}))
     before = stored(folder)
     for call in (Index, lambda f: update_index(f, [pages], []), lambda f: check_index(f, repair=True)):
-        with pytest.raises(NewerFormatError, WorkspaceError, match="Upgrade"):
+        with pytest.raises(NewerFormatError, match="Upgrade"):
             call(folder)
     assert stored(folder) == before
 
