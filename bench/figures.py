@@ -25,7 +25,7 @@ def extent(values: Iterable[float], form: str) -> str:
 
 
 def in_floors(seconds: float, unit: float, target: float | None) -> str:
-    text = f"{seconds / unit:.1f}" if seconds > unit else f"1/{unit / seconds:.{0 if unit > 100 * seconds else 1}f}"
+    text = f"{seconds / unit:.2f}" if seconds > unit else f"1/{unit / seconds:.{0 if unit > 100 * seconds else 1}f}"
     return marked(text, met=target is None or seconds <= target * unit)
 
 

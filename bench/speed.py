@@ -63,7 +63,7 @@ def main() -> None:
     for name, seconds, target in rows:
         wanted = "" if target is None else f"{target}" if target >= 1 else f"1/{1 / target:.0f}"
         table.append((name, seconds, in_floors(seconds, unit, target), wanted))
-    print(f"One floor took {unit:.1f} s. Indexing held at most {max(b.memory for b in builds) / 1e9:.1f} GB", end=" ")
+    print(f"One floor took {unit:.1f} s. Indexing held at most {max(b.memory for b in builds) / 1e9:.2f} GB", end=" ")
     print(
         f"over all processes (target 2),\nand stored {stored / 1e6:.0f} MB for {size(corpus) / 1e6:.0f} MB of input.\n"
     )

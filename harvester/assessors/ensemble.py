@@ -26,9 +26,10 @@ def logit(probabilities: Floats) -> Floats:
 
 
 def standardise(signals: Floats, centres: Floats, scales: Floats) -> Floats:
-    standard: Floats = signals - centres
-    standard /= scales
-    return standard.clip(-6, 6, out=standard)
+    """In place."""
+    signals -= centres
+    signals /= scales
+    return signals.clip(-6, 6, out=signals)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, max_by, offsets_of, spread, take_rows
+from harvester.arrays import Floats, Ints, max_by, spread, take_rows
 from harvester.inquiry.columns import IntakeColumns
 from harvester.inquiry.pool import Intake
 from harvester.inquiry.state import Inquiry
@@ -17,8 +16,7 @@ from harvester.text.tokens import span_keys
 
 def _parts(intake: Intake) -> dict[str, Ints]:
     """Every beginning and ending of each name: its key, the name's row, and whether it is an ending."""
-    lengths = np.fromiter(map(len, intake.phrases), np.int64, len(intake.phrases))
-    words, starts = np.fromiter(chain.from_iterable(intake.phrases), np.uint64), offsets_of(lengths)[:-1]
+    words, starts, lengths = intake.words, intake.edges[:-1], np.diff(intake.edges)
     cuts, names = spread(np.ones_like(lengths), lengths - 1)
     keys = span_keys(words, starts[names], cuts), span_keys(words, starts[names] + cuts, lengths[names] - cuts)
     return {

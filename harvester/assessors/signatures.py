@@ -56,7 +56,7 @@ class Signatures:
             if rivals.any():
                 columns[f"{name}.margin"] = cosine - vectors.overlap(rivals).cosine()
             if kind.endswith("words"):
-                last_words = np.array([phrase[-1] for phrase in inquiry.pool.phrases], np.uint64)
+                last_words = np.concatenate([intake.words[intake.edges[1:] - 1] for intake in inquiry.pool.intakes])
                 columns[f"{name}.company"] = np.sqrt(vectors.weighed_share(last_words, inquiry.members))
             if kind in _SHOWN:
                 columns[_SHOWN[kind]] = 1 - overlap.divergence()

@@ -70,14 +70,12 @@ class Termness:
 
     def _measure(self, intake: Intake) -> dict[str, Floats]:
         index = self._inquiry.index
-        lengths = np.array([len(phrase) for phrase in intake.phrases])
-        words = np.array([word for phrase in intake.phrases for word in phrase], np.uint64)
-        rarest = np.minimum.reduceat(word_counts(index.main, words), offsets_of(lengths)[:-1])
+        rarest = np.minimum.reduceat(word_counts(index.main, intake.words), intake.edges[:-1])
         in_text = index.main is index.documents
         hits = intake.hits if in_text else intake.log_hits
         columns = {
-            "length": np.log(lengths),
-            "letters": np.log1p([len(name) for name in intake.names]),
+            "length": np.log(np.diff(intake.edges)),
+            "letters": np.log1p(list(map(len, intake.names))),
             "digits": np.array([_DIGIT.search(name) is not None for name in intake.names], float),
             "cohesion": np.sqrt(hits / (rarest + 1)),
         }

@@ -77,11 +77,11 @@ class Topicality:
         columns["topicality.defined_head"] = max_by(owners, heads, mentions.count)
         columns["topicality.defined"] = max_by(owners, shares**2, mentions.count)
         label = topic.labels[0]
-        columns["topicality.ends_in_head"] = np.array(
-            [len(p) > 1 and p[-1] == label.head for p in intake.phrases], float
-        )
+        lengths, last_words = np.diff(intake.edges), intake.words[intake.edges[1:] - 1]
+        columns["topicality.ends_in_head"] = 1.0 * ((lengths > 1) & (last_words == np.uint64(label.head)))
         words = {label.head, *label.modifiers}
-        columns["topicality.label_words"] = np.array([len(words.intersection(p)) / len(p) for p in intake.phrases])
+        held = sum(np.logical_or.reduceat(intake.words == np.uint64(word), intake.edges[:-1]) for word in words)
+        columns["topicality.label_words"] = held / lengths
         return columns
 
 

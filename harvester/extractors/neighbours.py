@@ -29,6 +29,7 @@ class Neighbours:
         self._read: set[int] = set()
         self._topic: Topic | None = None
         self._seen: list[Yield] = []  # the source is the row of the member that each was near
+        self._rarities: Floats = np.empty(0)  # of each name, at the row of its first sighting
 
     def propose(self) -> list[Findings]:
         inquiry, pool = self._inquiry, self._inquiry.pool
@@ -51,7 +52,11 @@ class Neighbours:
         keys, firsts, same = distinct(seen.keys)
         weights = np.append(inquiry.members, [0.5, 1.0])[seen.sources] * seen.shares
         best = seen.where(firsts)
-        scores = self._surprise(best, sum_by(same, weights, len(keys)))
+        unknown = np.flatnonzero(firsts >= len(self._rarities))
+        self._rarities = np.append(self._rarities, np.zeros(len(seen.keys) - len(self._rarities)))
+        self._rarities[firsts[unknown]] = self._rarity(best.where(unknown))
+        fits = outline_fit(inquiry, self._corpus, best.starts, best.lengths)
+        scores = sum_by(same, weights, len(keys)) ** 1.3 * self._rarities[firsts] * fits
         kept = top(scores, _KEPT)
         found = best.where(kept)._replace(sources=np.arange(len(kept)), shares=np.ones(len(kept)))
         topics = scores[kept] / (scores[kept] + 0.3)
@@ -87,7 +92,7 @@ class Neighbours:
         once = first_rows(mix(places) + keys)
         self._seen.append(Yield(owners[readings.owners], keys, places, readings.lengths, shares).where(once))
 
-    def _surprise(self, names: Yield, counts: Floats) -> Floats:
+    def _rarity(self, names: Yield) -> Floats:
         corpus = self._corpus
         rarest, longer = word_counts(corpus, corpus.words(names.starts)), np.flatnonzero(names.lengths > 1)
         last_words = corpus.words(names.starts[longer] + names.lengths[longer] - 1)
@@ -96,6 +101,4 @@ class Neighbours:
         # A phrase of common words that is never an item anywhere is seldom a name.
         usual = np.where(names.lengths == 1, rarest, np.minimum(rarest, 4 * terms.items + rarest**0.6))
         listed = 1 + np.minimum(terms.listed + terms.exact, 3) / 3
-        return np.asarray(
-            counts**1.3 / (usual + 5) ** 0.6 * listed * outline_fit(self._inquiry, corpus, names.starts, names.lengths)
-        )
+        return np.asarray(listed / (usual + 5) ** 0.6)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
-from harvester.arrays import Floats, Ints, best_by, distinct, mask_of, mix, pick, sorted_set, spread, sum_by
+from harvester.arrays import Floats, Ints, best_by, distinct, mask_of, mix, offsets_of, pick, sorted_set, spread, sum_by
 from harvester.index.search import groups_within, term_items
 from harvester.inquiry.boundaries import weigh
-from harvester.inquiry.findings import Findings
+from harvester.inquiry.findings import Findings, Yield
 from harvester.inquiry.state import Inquiry
 from harvester.inquiry.topic import Topic
 from harvester.model.document import Layout, Role
@@ -51,6 +53,32 @@ class SiblingGroups:
         if inquiry.topic and inquiry.topic is not self._topic:
             self._topic = inquiry.topic
             self._labelled = self._find_labelled(inquiry.topic)
+        groups, copies = self._rank_groups()
+        layouts, items = corpus.get("groups.layout", groups), corpus.get("groups.items", groups)
+        kinds = [np.flatnonzero(mask_of(list(wanted), len(Layout))[layouts]) for wanted, _ in _KINDS.values()]
+        kinds = [
+            rows[np.cumsum(items[rows]) - items[rows] < budget]
+            for rows, (_, budget) in zip(kinds, _KINDS.values(), strict=True)
+        ]
+        read = np.concatenate(kinds)
+        found = self._read(groups[read])
+        said = self._match_labels(inquiry.topic, groups[read]) if inquiry.topic else np.zeros((2, len(read)))
+        findings = []
+        for kind, (first, last) in zip(
+            _KINDS, pairwise(offsets_of(np.array(list(map(len, kinds)))).tolist()), strict=True
+        ):
+            own = found.where(np.arange(*np.searchsorted(found.sources, [first, last])))
+            rows, priors, topics = (column[first:last] for column in (read, *said))
+            findings.append(
+                self._report(
+                    kind, own._replace(sources=own.sources - first), groups[rows], copies[rows], priors, topics
+                )
+            )
+        return findings
+
+    def _rank_groups(self) -> tuple[Ints, Ints]:
+        """The groups, the most promising first, and how many copies each has."""
+        inquiry, corpus = self._inquiry, self._corpus
         weights = (inquiry.members + inquiry.anchors)[self._members] * self._sureness
         groups, _, same = distinct(np.append(self._groups, self._labelled[0]))
         mass = sum_by(same[: len(weights)], weights, len(groups))
@@ -67,15 +95,7 @@ class SiblingGroups:
         order = np.append(several[np.argsort(ties)], np.flatnonzero(alone))
         chosen = order[best_by(copied.numbers[order], promise[order])]
         best = np.argsort(-promise[chosen], kind="stable")
-        groups, copies = groups[chosen[best]], copied.counts[best]
-
-        layouts, items = corpus.get("groups.layout", groups), corpus.get("groups.items", groups)
-        findings = []
-        for kind, (wanted, budget) in _KINDS.items():
-            rows = np.flatnonzero(mask_of(list(wanted), len(Layout))[layouts])
-            rows = rows[np.cumsum(items[rows]) - items[rows] < budget]
-            findings.append(self._read(kind, groups[rows], copies[rows]))
-        return findings
+        return groups[chosen[best]], copied.counts[best]
 
     def _follow_members(self) -> None:
         inquiry = self._inquiry
@@ -135,18 +155,20 @@ class SiblingGroups:
         priors = heads * np.maximum(shares, np.minimum(shares + (section + title) / 3, 1)) ** 2
         return priors, np.maximum(topic.relevance_of(documents) / 3, section**2 / 2)
 
-    def _read(self, kind: str, groups: Ints, copies: Ints) -> Findings:
-        inquiry, corpus = self._inquiry, self._corpus
+    def _read(self, groups: Ints) -> Yield:
+        corpus = self._corpus
         items, owners = spread(corpus.get("groups.first", groups), corpus.get("groups.items", groups))
         starts, lengths, fits = (
             corpus.get(f"items.{name}", items).astype(np.int64) for name in ("start", "length", "fit")
         )
         keys = corpus.span_keys(starts, starts + lengths)
-        found = weigh(inquiry, corpus, Readings(owners, starts, lengths, fits), keys).distinct()
+        return weigh(self._inquiry, corpus, Readings(owners, starts, lengths, fits), keys).distinct()
+
+    def _report(self, kind: str, found: Yield, groups: Ints, copies: Ints, priors: Floats, topics: Floats) -> Findings:
+        corpus = self._corpus
         documents = corpus.get("passages.document", corpus.get("groups.passage", groups))
         sites = corpus.get("documents.site", documents)
         hosts = distinct(np.where(sites > 0, sites, mix(documents)))
-        priors, topics = self._match_labels(inquiry.topic, groups) if inquiry.topic else (0.0, 0.0)
         labels = corpus.get("groups.label", groups)
 
         def describe(sources: Ints) -> list[str]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
 from urllib.parse import urlsplit
 
 import msgspec
@@ -112,12 +113,11 @@ def _subjects(tokens: Tokens, roles: Ints, firsts: Ints) -> Keys:
 
 
 def _hints(documents: Sequence[Document], vocabulary: Vocabulary) -> Arrays:
-    values = list(chain.from_iterable(document.attributes for document in documents))
-    tokens = vocabulary.tokenise([value.replace("_", " ").replace("-", " ") for value in values])
+    numbers: dict[str, int] = defaultdict(count().__next__)  # a site's pages share most of their values
+    values = np.fromiter(map(numbers.__getitem__, chain.from_iterable(each.attributes for each in documents)), np.int64)
+    tokens = vocabulary.tokenise([value.replace("_", " ").replace("-", " ") for value in numbers])
     owners = np.repeat(np.arange(len(documents)), [len(document.attributes) for document in documents])
     lengths = np.diff(tokens.starts) - 1
-    short = (lengths > 0) & (lengths <= LONGEST_NAME // 2)
-    return {
-        "hints.key": span_keys(tokens.words, tokens.starts[:-1][short], lengths[short]),
-        "hints.document": owners[short],
-    }
+    keys = span_keys(tokens.words, tokens.starts[:-1], lengths)
+    short = ((lengths > 0) & (lengths <= LONGEST_NAME // 2))[values]
+    return {"hints.key": keys[values[short]], "hints.document": owners[short]}

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import zstandard
 
-from harvester.arrays import Ints, Keys, distinct, offsets_of, sort_stably, spread
+from harvester.arrays import Ints, Keys, offsets_of, sort_stably, spread
 from harvester.index import postings
 from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count, typed
 from harvester.text import traits as t
-from harvester.text.tokens import Phrase, join_tokens, sum_words
+from harvester.text.tokens import Phrase, sum_words
 
 
 class Excerpts(NamedTuple):
@@ -164,18 +164,23 @@ class Corpus:
         return self.excerpts(np.maximum(starts - before, first), np.minimum(ends + after, last))
 
     def spellings(self, positions: Ints) -> list[str]:
-        forms, _, same = distinct(self.forms(positions))
-        sizes = self.get("spellings.text_size", forms)
-        blob = self.get("text.byte", spread(self.get("spellings.text", forms), sizes)[0]).tobytes()
-        edges = offsets_of(sizes).tolist()
-        texts = [blob[start:end].decode() for start, end in pairwise(edges)]
-        return [texts[number] for number in same.tolist()]
+        return self.texts(positions, positions + 1)
 
     def texts(self, starts: Ints, ends: Ints) -> list[str]:
+        """Each span as it was written, with white space collapsed."""
         positions, _ = spread(starts, ends - starts)
-        spellings, marks = self.spellings(positions), self.marks(positions).tolist()
-        edges = offsets_of(ends - starts).tolist()
-        return [join_tokens(spellings[a:b], marks[a:b]) for a, b in pairwise(edges)]
+        forms, firsts = self.forms(positions), offsets_of(ends - starts)
+        sizes = self.get("spellings.text_size", forms)
+        spaced = self.marks(positions) & t.GLUED == 0
+        spaced[firsts[:-1][ends > starts]] = False
+        # All are laid out as one string of bytes, a line each, and decoded together.
+        closes = np.cumsum(sizes + spaced)
+        lines = np.append(0, closes)[firsts[1:]] + np.arange(len(starts))
+        text = np.full(lines[-1] + 1 if len(lines) else 0, ord(" "), np.uint8)
+        text[lines] = ord("\n")
+        places = closes - sizes + np.arange(len(starts)).repeat(ends - starts)
+        text[spread(places, sizes)[0]] = self.get("text.byte", spread(self.get("spellings.text", forms), sizes)[0])
+        return text.tobytes().decode().split("\n")[:-1]
 
     def source(self, document: int) -> str:
         return self._blob("source", document).decode()

@@ -111,7 +111,11 @@ def _priorities(tables: Arrays) -> Ints:
 
 def _pack(keys: Ints, priorities: Ints, rows: Ints) -> Keys:
     """One value that sorts by key and then by priority, and ends in its row."""
-    return np.asarray((keys << PRIORITY_BITS | priorities) << POSITION_BITS | rows).view(np.uint64)
+    packed = keys << PRIORITY_BITS
+    packed |= priorities
+    packed <<= POSITION_BITS
+    packed |= rows
+    return packed.view(np.uint64)
 
 
 def _sort_by_key(packed: Keys, keys: int) -> Ints:
@@ -120,11 +124,14 @@ def _sort_by_key(packed: Keys, keys: int) -> Ints:
     return np.append(np.searchsorted(packed, np.arange(keys, dtype=np.uint64) << _KEY_SHIFT), len(packed))
 
 
-def _postings_of(packed: Keys) -> Ints:
-    postings = np.empty(len(packed), np.uint32)
-    for block in _blocks(len(packed)):
-        levels = (packed[block] >> np.uint64(PRIORITY_BITS - LEVEL_BITS)).astype(np.uint32) >> POSITION_BITS
-        postings[block] = levels << POSITION_BITS | packed[block].astype(np.uint32) & (1 << POSITION_BITS) - 1
+def _postings_of(*stretches: Keys) -> Ints:
+    postings, filled = np.empty(sum(map(len, stretches)), np.uint32), 0
+    for packed in (stretch[block] for stretch in stretches for block in _blocks(len(stretch))):
+        levels = (packed >> np.uint64(PRIORITY_BITS - LEVEL_BITS)).astype(np.uint32) >> POSITION_BITS
+        postings[filled : filled + len(packed)] = (
+            levels << POSITION_BITS | packed.astype(np.uint32) & (1 << POSITION_BITS) - 1
+        )
+        filled += len(packed)
     return postings
 
 
@@ -143,7 +150,7 @@ def _word_postings(tables: Arrays) -> Arrays:
         "words.keys": keys,
         "words.totals": totals.astype(np.int32),
         "words.offsets": offsets_of(np.minimum(counts, MOST_POSTINGS)).astype(np.int32),
-        "words.rows": np.concatenate([_postings_of(packed[start:end]) for start, end in kept]),
+        "words.rows": _postings_of(*(packed[start:end] for start, end in kept)),
     }
 
 

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import Ints, offsets_of, spread
+from harvester.arrays import Ints
 from harvester.index.corpus import Corpus
 from harvester.model.harvest import Evidence
 from harvester.text import traits as t
 from harvester.text.phrases import has
-from harvester.text.tokens import join_tokens
 
 _REACH = 30  # tokens on each side
 
@@ -40,15 +39,6 @@ def quote_spans(corpus: Corpus, starts: Ints, ends: Ints, extractor: str, patter
 
 
 def _spell_out(corpus: Corpus, first: Ints, starts: Ints, ends: Ints, last: Ints) -> list[tuple[str, int, int]]:
-    """Each stretch's text, and where its span lies in it. All are joined at once and then cut apart, for speed."""
-    positions, _ = spread(first, last - first)
-    spellings, marks = corpus.spellings(positions), corpus.marks(positions)
-    whole = join_tokens(spellings, marks.tolist())
-    sizes = np.fromiter(map(len, spellings), np.int64, len(spellings))
-    spaced = ~has(marks, t.GLUED)
-    spaced[:1] = False
-    closes = np.cumsum(sizes + spaced)
-    opens = closes - sizes
-    shift = offsets_of(last - first)[:-1] - first
-    edges = (opens[first + shift], opens[starts + shift], closes[ends + shift - 1], closes[last + shift - 1])
-    return [(whole[a:d], b - a, c - a) for a, b, c, d in np.column_stack(edges).tolist()]
+    """Each stretch's text, and where its span lies in it."""
+    texts, openings, names = (corpus.texts(*edges) for edges in ((first, last), (first, ends), (starts, ends)))
+    return [(text, len(upto) - len(name), len(upto)) for text, upto, name in zip(texts, openings, names, strict=True)]

@@ -21,7 +21,7 @@ from harvester.text.spelling import hash_text
 from harvester.text.vocabulary import borrowed_vocabulary
 from harvester.workers.garbage import collector_paused
 
-BATCH_CHARACTERS = 6_000_000
+BATCH_CHARACTERS = 4_000_000
 # A document cannot be split between segments, and at worst each of its characters is a token.
 LONGEST_DOCUMENT = 50_000_000
 _QUERIES_AT_ONCE = 20_000

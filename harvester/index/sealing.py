@@ -24,9 +24,9 @@ def save_batch(folder: Path, tables: Arrays, is_log: bool) -> SegmentEntry:
 def seal(folder: Path, parts: Sequence[SegmentEntry]) -> SegmentEntry:
     """Join batches and segments into one segment. They are verified, or damage would get a new checksum."""
     is_log = parts[0].is_log
-    tables = concatenate([load_arrays(folder, part.tables, verify=True) for part in parts])
+    tables = narrowed(concatenate([load_arrays(folder, part.tables, verify=True) for part in parts]))
     with ThreadPoolExecutor(1) as beside:
-        saving = beside.submit(save_arrays, folder, "tables", narrowed(tables))
+        saving = beside.submit(save_arrays, folder, "tables", tables)
         postings = save_postings(folder, tables, is_log)
     return SegmentEntry(is_log, row_count(tables, "tokens"), saving.result(), postings)
 

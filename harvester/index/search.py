@@ -36,7 +36,7 @@ class Matches:
     def __init__(self, corpus: Corpus, phrases: Sequence[Phrase]) -> None:
         self._corpus = corpus
         self.lengths = np.fromiter(map(len, phrases), np.int64, len(phrases))
-        words = np.fromiter(chain.from_iterable(phrases), np.uint64)
+        words = self.words = np.fromiter(chain.from_iterable(phrases), np.uint64)
         starts = offsets_of(self.lengths)[:-1]
         self._single = np.flatnonzero(self.lengths == 1)
         self._variant_keys = words[starts[self._single], None] + np.arange(VARIANTS, dtype=np.uint64)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harvester.arrays import Floats, HashTable, Ints, Keys, mask_of
+from harvester.arrays import Floats, HashTable, Ints, Keys, mask_of, offsets_of
 from harvester.index import Index
 from harvester.index.search import Matches
 from harvester.index.variants import count_variants
 from harvester.inquiry.mentions import Mentions, read_mentions
-from harvester.text.tokens import Phrase, phrase_keys
+from harvester.text.tokens import Phrase, sum_words
 
 _SAMPLE = 40
 _LOG_SAMPLE = 100
@@ -24,6 +24,8 @@ class Intake:
 
     first: int  # row in the pool
     phrases: Sequence[Phrase]
+    words: Keys  # of the phrases, end to end
+    edges: Ints  # where each one starts among them, and one more for the end
     names: list[str]
     keys: Keys
     variants: Ints
@@ -73,9 +75,22 @@ class Pool:
             spelled = [a or b or c for a, b, c in zip(spelled, names, log.names(), strict=True)]
         hits = count_variants(matches.counts, variants).astype(float)
         log_hits = in_log.counts.sum(axis=1).astype(float)
-        keys = phrase_keys(phrases)
+        words, keys = matches.words, sum_words(matches.words, matches.lengths)
         self.intakes.append(
-            Intake(len(self), phrases, spelled, keys, variants, matches.counts, hits, log_hits, text, log)
+            Intake(
+                len(self),
+                phrases,
+                words,
+                offsets_of(matches.lengths),
+                spelled,
+                keys,
+                variants,
+                matches.counts,
+                hits,
+                log_hits,
+                text,
+                log,
+            )
         )
         self.phrases += phrases
         self.names += spelled

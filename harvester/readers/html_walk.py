@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import chain
 
 from selectolax.lexbor import LexborNode
 
@@ -69,7 +68,7 @@ class Walk:
         self._paths: dict[tuple[int, str, str], int] = {}
         self._on_path: dict[int, list[int]] = defaultdict(list)
         self._menu_paths: set[int] = set()
-        self._attributes: list[_Attributes] = []
+        self._attributes: set[tuple[str, str | None]] = set()
         self._page = self._next_page = 0  # on which the gathered text began, and the walk stands
 
     def run(self, body: LexborNode) -> None:
@@ -95,7 +94,7 @@ class Walk:
             elif (kind := _KINDS.get(tag := node.tag or "-", _BLOCK)) < _BREAK:
                 attributes = node.attributes
                 if attributes and tag != "a":
-                    self._attributes.append(attributes)
+                    self._attributes.update(attributes.items())
                 if kind == _BLOCK:
                     if pieces:
                         self._flush(block)
@@ -195,12 +194,12 @@ class Walk:
             for path, members in self._on_path.items()
             if len(members) > 2 and (members[0], len(members)) not in listed
         )
-        naming = [
+        naming = {
             value
-            for name, value in dict.fromkeys(chain.from_iterable(map(dict.items, self._attributes)))
+            for name, value in self._attributes
             if value and len(value) <= _LONGEST_NAME and (name in _NAMING_ATTRIBUTES or name.startswith("data-"))
-        ]
-        document.attributes = list(dict.fromkeys(naming))
+        }
+        document.attributes = sorted(naming)
 
 
 def _is_aside(node: LexborNode, attributes: _Attributes, role: Role) -> bool:

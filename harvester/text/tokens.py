@@ -1,8 +1,8 @@
-"""Tokens back to text, and names to stable keys."""
+"""Names as phrases of words, and phrases as stable keys."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -14,12 +14,6 @@ from harvester.text.spelling import BREAK_FORM, describe, split_piece
 
 Phrase = tuple[int, ...]  # the hashes of its words
 _PLACES = mix(np.arange(1, 257, dtype=np.uint64)) | np.uint64(1)
-
-
-def join_tokens(spellings: Iterable[str], bits: Iterable[int]) -> str:
-    """The text that these tokens came from, with white space collapsed."""
-    glued = traits.GLUED
-    return "".join([form if bit & glued else f" {form}" for form, bit in zip(spellings, bits, strict=True)]).strip()
 
 
 def sum_words(words: Keys, lengths: Ints) -> Keys:

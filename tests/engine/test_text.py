@@ -2,16 +2,18 @@
 
 import textwrap
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harvester.index.batch import build_tables
+from harvester.index.corpus import Corpus
 from harvester.model.document import Document, Layout, Link, Passage, Role, Siblings
 from harvester.readers.plain import parse_plain
 from harvester.text.folding import fold_name
 from harvester.text.language import load_language
-from harvester.text.tokens import join_tokens, name_phrase, split_name
+from harvester.text.tokens import name_phrase, split_name
 from harvester.text.vocabulary import Vocabulary, tokenise
 
 ENGLISH = load_language("en")
@@ -26,10 +28,9 @@ TEXTS = st.lists(
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(TEXTS)
 def test_tokens_give_the_text_back(passages):
-    tokens = tokenise(passages, ENGLISH)
-    for text, start, end in zip(passages, tokens.starts, tokens.starts[1:] - 1, strict=False):
-        spellings = [tokens.spellings[form] for form in tokens.forms[start:end]]
-        assert join_tokens(spellings, tokens.traits[start:end]) == " ".join(text.split())
+    tables = build_tables([Document("any", list(map(Passage, passages)))], [1], Vocabulary(ENGLISH))
+    corpus = Corpus([tables])
+    assert corpus.texts(*corpus.bounds(np.arange(len(passages)))) == [" ".join(text.split()) for text in passages]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
