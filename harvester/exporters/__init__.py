@@ -13,6 +13,7 @@ from harvester.kb.names import suggest
 from harvester.kb.records import Action
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import UsageError
+from harvester.workers.garbage import collector_paused
 
 if TYPE_CHECKING:
     from harvester.index import Index
@@ -56,6 +57,7 @@ def choose_format(name: str | None, output: Output) -> Format:
     return FORMATS[name.lower()]
 
 
+@collector_paused()
 def export_classes(
     classes: Sequence[StoredClass], kind: Format, output: Output, everything: bool, open_index: Callable[[], Index]
 ) -> ExportReport:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, distinct, mix, sum_by, top
+from harvester.arrays import Ints, Keys, distinct, mix, offsets_of, spread, sum_by, top
 from harvester.index.corpus import Corpus
 from harvester.index.search import Matches
 from harvester.inquiry.findings import Findings, GatheredSources, Yield
@@ -49,13 +49,20 @@ class QueryTemplates:
         self._tried = np.append(self._tried, keys[chosen])
         return starts[firsts[chosen]], ends[firsts[chosen]], keys[chosen]
 
+    def _find(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """A sample of the places of each span's words. Many templates open alike, and those words are sought once."""
+        _, firsts, same = distinct(self._corpus.span_keys(starts, ends))
+        owners, positions = Matches(self._corpus, self._corpus.phrases(starts[firsts], ends[firsts])).sample(_HITS)
+        counts = np.bincount(owners, minlength=len(firsts))
+        rows, spans = spread(offsets_of(counts)[same], counts[same])
+        return spans, positions[rows]
+
     def _fill(self, starts: Ints, ends: Ints, keys: Keys) -> None:
         corpus = self._corpus
         first, last = corpus.bounds(corpus.passage_at(starts))
         before, after = starts - first, last - ends
         by_prefix = before > after
-        matches = Matches(corpus, corpus.phrases(np.where(by_prefix, first, ends), np.where(by_prefix, starts, last)))
-        sources, positions = matches.sample(_HITS)
+        sources, positions = self._find(np.where(by_prefix, first, ends), np.where(by_prefix, starts, last))
         opening, closing = corpus.bounds(corpus.passage_at(positions))
         begin, end = opening + before[sources], closing - after[sources]
         fits = (

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from zlib import crc32
 
+from msgspec import msgpack
+
 
 class ChecksumError(Exception):
     """What was read is not what was written."""
@@ -18,7 +20,7 @@ def sealed(values: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def is_sound(row: Sequence[Any]) -> bool:
-    return bool(row[-1] == _checksum(tuple(row[:-1])))
+    return bool(row[-1] == _checksum(row[:-1]))
 
 
 def unsealed(row: Sequence[Any] | None) -> tuple[Any, ...]:
@@ -28,8 +30,9 @@ def unsealed(row: Sequence[Any] | None) -> tuple[Any, ...]:
     return tuple(row[:-1])
 
 
-def _checksum(values: tuple[Any, ...]) -> int:
-    return crc32(ascii(values).encode())  # unlike `repr`, the same whichever Unicode version Python has
+def _checksum(values: Sequence[Any]) -> int:
+    """MessagePack spells each value one way, whichever Python it is."""
+    return crc32(msgpack.encode(values))
 
 
 def _as_stored(value: Any) -> Any:
