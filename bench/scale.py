@@ -17,7 +17,7 @@ from statistics import median
 
 from bench.cases import WORK, unpack
 from bench.tables import print_table
-from bench.timing import command, size, time_harvests, timed
+from bench.timing import command, size, time_fresh_harvests, time_harvests, timed
 from harvester import Workspace
 from harvester.arrays import sorted_set
 from harvester.index import Index
@@ -27,18 +27,8 @@ _COPIES, _ADDITIONS, _LOG_ROWS = 10, 200, 20_000_000
 _CRAWL_PAGES = 27_400_000  # in one of the hundred segments of CC-MAIN-2025-13
 # Pairs of letters that are common in words, but are in no tag that the reader heeds.
 _PAIRS = ("ia", "ly", "ck", "rg", "gn", "ew", "ph", "ll", "sh", "ov", "ib", "os", "ac", "ev", "ff", "ki", "mi", "ak")
-_HEADER = (
-    "",
-    "tokens",
-    "spellings",
-    "segments",
-    "on disk",
-    "`index`",
-    "for a token",
-    "memory",
-    "median harvest",
-    "slowest",
-)
+_INDEXING = ("", "tokens", "spellings", "segments", "on disk", "`index`", "for a token", "memory")
+_HARVESTING = ("", "first harvest", "median harvest", "slowest of the rest", "`harvest`")
 
 
 def varied_copies() -> list[Path]:
@@ -89,11 +79,26 @@ def _tokens(work: Path) -> int:
 def _describe(work: Path) -> list[str]:
     segments = Index(work / "index").main.segments
     spellings = len(sorted_set(*(segment["spellings.hash"] for segment in segments)))
-    return [f"{_tokens(work) / 1e6:.0f}M", f"{spellings / 1e6:.2f}M", str(len(segments)), f"{size(work) / 1e9:.2f} GB"]
+    return [f"{_tokens(work) / 1e6:.1f}M", f"{spellings / 1e6:.2f}M", str(len(segments)), f"{size(work) / 1e9:.2f} GB"]
 
 
-def _harvests(times: list[float], usual: list[float] | None = None) -> list[str]:
-    return [f"{each(times):.2f} s" + (f", {each(times) / each(usual):.2f}×" if usual else "") for each in (median, max)]
+def _print_harvests(names: list[str], folders: list[Path], corpus: str, every: int) -> None:
+    """Each workspace's times, and their ratios to the first one's."""
+    figures = [
+        [times[0], median(times), max(times[1:]), median(time_fresh_harvests(folder))]
+        for folder, times in zip(folders, time_harvests(folders, corpus, every), strict=True)
+    ]
+    rows = [
+        (
+            name,
+            *(
+                f"{own:.2f} s" + f", {own / usual:.1f}×" * bool(place)
+                for own, usual in zip(row, figures[0], strict=True)
+            ),
+        )
+        for place, (name, row) in enumerate(zip(names, figures, strict=True))
+    ]
+    print_table(_HARVESTING, rows)
 
 
 def documents(scratch: Path) -> None:
@@ -103,31 +108,18 @@ def documents(scratch: Path) -> None:
     shutil.copytree(once, added)
     pages = random.Random(0).sample(sorted(filter(Path.is_file, copies[1].rglob("*"))), _ADDITIONS)
     each = median(timed(partial(Workspace(added).index, page)) for page in pages)
-    usual, large, grown = time_harvests([once, tenfold, added], every=2)
-    rows = [
-        ("the general corpus", *built[0], *_harvests(usual)),
-        ("ten varied copies", *built[1], *_harvests(large, usual)),
-        (
-            f"one, and {_ADDITIONS} files added singly",
-            *_describe(added),
-            f"{each:.2f} s each",
-            "",
-            "",
-            *_harvests(grown, usual),
-        ),
-    ]
-    print_table(_HEADER, rows)
+    names = ["the general corpus", "ten varied copies", f"one, and {_ADDITIONS} files added singly"]
+    built.append([*_describe(added), f"{each:.2f} s each", "", ""])
+    print_table(_INDEXING, [(name, *row) for name, row in zip(names, built, strict=True)])
+    _print_harvests(names, [once, tenfold, added], "general", every=2)
 
 
 def logs(scratch: Path) -> None:
     small, large = scratch / "small", scratch / "large"
     built = [_build(small, "--queries", unpack() / "queries"), _build(large, "--queries", large_log())]
-    usual, times = time_harvests([small, large], "queries")
-    rows = [
-        ("the real logs", *built[0], *_harvests(usual)),
-        (f"{_LOG_ROWS:,} rows", *built[1], *_harvests(times, usual)),
-    ]
-    print_table(_HEADER, rows)
+    names = ["the real logs", f"{_LOG_ROWS:,} rows"]
+    print_table(_INDEXING, [(name, *row) for name, row in zip(names, built, strict=True)])
+    _print_harvests(names, [small, large], "queries", every=1)
 
 
 def crawl(scratch: Path) -> None:

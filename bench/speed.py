@@ -13,12 +13,10 @@ from statistics import median
 from bench.cases import unpack
 from bench.figures import in_floors
 from bench.tables import print_table
-from bench.timing import command, one_floor, size, time_harvests, timed
+from bench.timing import command, one_floor, size, time_fresh_harvests, time_harvests, timed
 from harvester import Workspace
 
 _REPEATS = 3
-# Classes that nothing was tuned on, each with a seed.
-_FRESH = {"spices": "cumin", "volcanoes": "Etna", "board games": "chess", "painters": "Monet", "deserts": "Sahara"}
 
 
 def _repeated(action: Callable[[], object]) -> float:
@@ -43,7 +41,7 @@ def main() -> None:
 
         (times,) = time_harvests([work])
         rows += [(f"median of {len(times)} harvests, in Python", median(times), 1 / 40), ("slowest", max(times), 1 / 5)]
-        fresh = [timed(partial(run, "harvest", name, "--seed", seed)) for name, seed in _FRESH.items()]
+        fresh = time_fresh_harvests(work)
         rows.append((f"`harvest`, saved, median of {len(fresh)} other classes", median(fresh), 1 / 10))
         for arguments, call in (
             (("show", "spices"), lambda: workspace["spices"].rows(limit=50)),

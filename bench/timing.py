@@ -17,6 +17,9 @@ import psutil
 from bench.cases import cases_of, unpack, yardstick
 from harvester import Workspace
 
+# Classes that are not in the yardstick, each with a seed.
+_OTHERS = {"spices": "cumin", "volcanoes": "Etna", "board games": "chess", "painters": "Monet", "deserts": "Sahara"}
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -62,6 +65,10 @@ def time_harvests(folders: list[Path], corpus: str = "general", every: int = 1) 
     workspaces = list(map(Workspace, folders))
     times = [[timed(partial(each.harvest, s.name, s.seeds, save=False)) for each in workspaces] for s in specs]
     return [list(column) for column in zip(*times, strict=True)]
+
+
+def time_fresh_harvests(folder: Path) -> list[float]:
+    return [command("harvest", name, "--seed", seed, "-w", folder).seconds for name, seed in _OTHERS.items()]
 
 
 def size(folder: Path) -> int:
