@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from harvester.model.document import Document, Layout, Role, Siblings, Table
@@ -22,7 +23,8 @@ def parse_plain(text: str, source: str, title: str = "") -> Document:
     document = Document(source, markup=text)
     if title:
         document.add(title, Role.TITLE)
-    blocks = list(_blocks("\n".join(text.splitlines())))
+    # Lines are judged by their width, to which an accent that is saved apart from its letter adds nothing.
+    blocks = list(_blocks("\n".join(unicodedata.normalize("NFC", text).splitlines())))
     headings: list[int] = []
     lists = _Lists(document)
     for block in blocks:

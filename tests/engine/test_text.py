@@ -1,6 +1,7 @@
 """The tokeniser and the plain-text reader."""
 
 import textwrap
+import unicodedata
 
 import numpy as np
 import pytest
@@ -120,3 +121,8 @@ def test_what_a_vocabulary_has_seen_changes_nothing(earlier, passages):
     assert (used.words.tolist(), used.traits.tolist()) == (fresh.words.tolist(), fresh.traits.tolist())
     typed = [form for text in passages for form in [*split_name(text, ENGLISH), "\x00"]]
     assert [used.spellings[form] for form in used.forms] == typed
+
+
+def test_accents_saved_apart_do_not_change_how_lines_join():
+    text = textwrap.fill("Éléonore préférée a été décrétée à Créteil. " + "The Old Mill Closed In The Spring. " * 9, 44)
+    assert parse_plain(unicodedata.normalize("NFD", text), "a").passages == parse_plain(text, "a").passages
