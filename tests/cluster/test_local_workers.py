@@ -14,9 +14,10 @@ from harvester.readers import ReadOptions
 from harvester.workers import Workers
 
 SLEEPING = """
-import os, sys, time
+import os, signal, sys, time
 from harvester.workers import Workers
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts deaf to it
 try:
     with Workers(2).pool() as pool:
         if sys.argv[1] == "working":
