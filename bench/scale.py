@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.cases import WORK, unpack
+from bench.figures import marked
 from bench.tables import print_table
 from bench.timing import command, size, time_fresh_harvests, time_harvests, timed
 from harvester import Workspace
@@ -24,6 +25,7 @@ from harvester.index import Index
 from harvester.readers.html import decode_html, parse_html
 
 _COPIES, _ADDITIONS, _LOG_ROWS = 10, 200, 20_000_000
+_MOST_SLOWER = 4
 _CRAWL_PAGES = 27_400_000  # in one of the hundred segments of CC-MAIN-2025-13
 # Pairs of letters that are common in words, but are in no tag that the reader heeds.
 _PAIRS = ("ia", "ly", "ck", "rg", "gn", "ew", "ph", "ll", "sh", "ov", "ib", "os", "ac", "ev", "ff", "ki", "mi", "ak")
@@ -88,17 +90,14 @@ def _print_harvests(names: list[str], folders: list[Path], corpus: str, every: i
         [times[0], median(times), max(times[1:]), median(time_fresh_harvests(folder))]
         for folder, times in zip(folders, time_harvests(folders, corpus, every), strict=True)
     ]
-    rows = [
-        (
-            name,
-            *(
-                f"{own:.2f} s" + f", {own / usual:.1f}×" * bool(place)
-                for own, usual in zip(row, figures[0], strict=True)
-            ),
-        )
-        for place, (name, row) in enumerate(zip(names, figures, strict=True))
-    ]
+    usual = figures[0]
+    rows = [(names[0], *(f"{own:.2f} s" for own in usual))]
+    rows += [(name, *map(_beside, row, usual)) for name, row in zip(names[1:], figures[1:], strict=True)]
     print_table(_HARVESTING, rows)
+
+
+def _beside(seconds: float, usual: float) -> str:
+    return marked(f"{seconds:.2f} s, {seconds / usual:.1f}×", met=seconds <= _MOST_SLOWER * usual)
 
 
 def documents(scratch: Path) -> None:
