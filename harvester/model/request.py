@@ -23,6 +23,7 @@ class Feedback:
     accepted: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()
     muted: frozenset[str] = frozenset()  # the `text` of each pattern that is switched off
+    distinct: tuple[str, ...] = ()  # unmarked names that the user merged, split or renamed; each keeps its own row
 
 
 @dataclass(frozen=True, slots=True)
