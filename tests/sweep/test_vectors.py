@@ -1,0 +1,29 @@
+import random
+
+import numpy as np
+
+from harvester.vectors import load_vectors
+from harvester.vectors.pieces import PieceTrie
+
+
+def test_words_of_one_kind_are_nearer_than_words_of_two_in_any_language():
+    violin, cello, music, river, fluss, he = load_vectors().embed(["violin", "Cello", "音乐", "river", "Fluss", "河"])
+    assert violin @ cello > violin @ river + 0.2
+    assert river @ fluss > violin @ fluss + 0.2
+    assert river @ he > river @ music + 0.2
+
+
+def test_a_vector_depends_on_its_own_text_alone():
+    draw = random.Random(1)
+    texts = ["".join(draw.choices("abcé Ñ_-\n\t河川9\ud800😀", k=draw.randrange(12))) for _ in range(200)]
+    vectors = load_vectors()
+    together = vectors.embed(texts)
+    assert np.allclose(together, np.vstack([vectors.embed([text]) for text in texts]), atol=1e-6)
+    assert set(np.linalg.norm(together, axis=1).round(3)) == {0, 1}
+
+
+def test_the_longest_piece_wins_and_unknown_characters_are_passed_over():
+    pieces = ["oat", "oatcake", "##cake", "##s", "s", "-"]
+    owners, found = PieceTrie.of(pieces).split(["Oatcakes", "", "oat-s ?oats"])
+    assert owners.tolist() == [0, 0, 2, 2, 2, 2, 2]
+    assert [pieces[piece] for piece in found] == ["oatcake", "##s", "oat", "-", "s", "oat", "##s"]
