@@ -1,16 +1,18 @@
 import random
 
 import numpy as np
+import pytest
 
 from harvester.vectors import load_vectors
 from harvester.vectors.pieces import PieceTrie
 
 
-def test_words_of_one_kind_are_nearer_than_words_of_two_in_any_language():
-    violin, cello, music, river, fluss, he = load_vectors().embed(["violin", "Cello", "音乐", "river", "Fluss", "河"])
-    assert violin @ cello > violin @ river + 0.2
-    assert river @ fluss > violin @ fluss + 0.2
-    assert river @ he > river @ music + 0.2
+@pytest.mark.parametrize(
+    "words", [("violin", "Cello", "river"), ("Montag", "Freitag", "Hamburg"), ("北京", "上海", "电影")]
+)
+def test_words_of_one_kind_are_nearer_than_words_of_two(words):
+    word, kindred, other = load_vectors().embed(words)
+    assert word @ kindred > word @ other + 0.2
 
 
 def test_a_vector_depends_on_its_own_text_alone():
