@@ -35,6 +35,7 @@ def harvest(
     rules: Annotated[list[Path] | None, Option(metavar="FILE", help="A rule file of your own.")] = None,
     rounds: Annotated[int | None, Option(metavar="N", help="The most rounds to run.")] = None,
     without: Annotated[list[str] | None, Option(metavar="PART", help="An extractor or assessor to leave out.")] = None,
+    ranker: Annotated[Path | None, Option(metavar="FILE", help="Weights fitted by `harvester train-ranker`.")] = None,
     sources: Annotated[
         list[str] | None, Option("--from", metavar="SOURCE", help="A file, folder or URL to index first.")
     ] = None,
@@ -82,6 +83,7 @@ def harvest(
             rules=rules or (),
             rounds=rounds,
             without=without or (),
+            ranker=ranker,
             refine=refine,
             save=save,
             on_round=_say_round,

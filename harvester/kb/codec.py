@@ -54,7 +54,12 @@ def encode_evidence(quotes: Iterable[Evidence]) -> str:
 def decode_request(text: str) -> Request:
     stored = json.loads(text)
     settings = stored["settings"]
-    settings.update(rule_files=tuple(map(Path, settings["rule_files"])), without=frozenset(settings["without"]))
+    settings.update(
+        rule_files=tuple(map(Path, settings["rule_files"])),
+        without=frozenset(settings["without"]),
+        ranker=Path(ranker) if (ranker := settings.get("ranker")) else None,
+        plugins=tuple(settings.get("plugins", ())),
+    )
     exclusive = tuple(ClassSpec(**_tuples(spec)) for spec in stored["exclusive"])
     return Request(
         ClassSpec(**_tuples(stored["spec"])), Settings(**settings), exclusive, stored["refine"], stored["home"]

@@ -33,6 +33,8 @@ class Settings:
     rounds: int | None = None  # three, and one more where seeds or pages have to be found first
     rule_files: tuple[Path, ...] = ()  # read after the built-in rules
     without: frozenset[str] = frozenset()  # names of extractors and assessors to leave out
+    ranker: Path | None = None  # weights that the user fitted, in place of the shipped ones
+    plugins: tuple[str, ...] = ()  # names of the extractors and assessors that were passed in, which cannot be saved
 
 
 NO_FEEDBACK = Feedback()

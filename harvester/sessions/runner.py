@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -35,6 +36,7 @@ class HarvestOptions(TypedDict, total=False):
     rules: Paths
     rounds: int | None
     without: Iterable[str]  # extractors and assessors to leave out
+    ranker: str | os.PathLike[str] | None  # weights of your own, in place of the shipped ones
     refine: bool  # improve the list with a tagger trained on it
     save: bool  # True unless given
     on_round: Callable[[Round], None] | None
@@ -149,4 +151,5 @@ def _settings(options: HarvestOptions) -> Settings:
     if (rounds := options.get("rounds")) is not None and rounds < 1:
         raise UsageError(f"The number of rounds must be 1 or more, not {rounds}.")
     rule_files = tuple(Path(file).expanduser().resolve() for file in listed(options.get("rules", ())))
-    return Settings(rounds, rule_files, frozenset(listed(options.get("without", ()))))
+    ranker = Path(file).expanduser().resolve() if (file := options.get("ranker")) else None
+    return Settings(rounds, rule_files, frozenset(listed(options.get("without", ()))), ranker)
