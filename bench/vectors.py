@@ -19,7 +19,7 @@ from harvester.vectors.pieces import CONTINUATION, PieceTrie, normalise
 from harvester.vectors.table import Vectors
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 _DIMENSIONS = 256
 _WHITENING = 0.25  # the power of each component's variance by which it is divided
 _STEPS_TO_A_DEVIATION = 8  # of the stored integers; few, so that the table compresses
@@ -32,7 +32,8 @@ _BORROWED = {_UNSPACED: 16_000, re.compile("[a-zß]{5,}"): 14_000, re.compile("(
 def embeddings(model: str) -> tuple[dict, np.ndarray]:
     vocabulary = json.loads(Path(hf_hub_download(model, "tokenizer.json")).read_text("utf-8"))["model"]["vocab"]
     with safe_open(hf_hub_download(model, "model.safetensors"), "np") as weights:
-        return vocabulary, weights.get_tensor("embeddings.word_embeddings.weight")
+        names = weights.keys()
+        return vocabulary, weights.get_tensor(next(name for name in names if name.endswith("word_embeddings.weight")))
 
 
 def in_word_piece_form(piece: str) -> str:
