@@ -65,8 +65,25 @@ def _partition(graph: _Graph) -> dict[int, int]:
         partitions, together = _all_partitions(len(graph))
         affinities = np.maximum([graph[a].get(b, 0.0) for a, b in combinations(graph, 2)], -1e30)
         return dict(zip(graph, partitions[int(np.argmax(together @ affinities))], strict=True))
-    homes = {item: item for item in graph}
-    fresh = counter(max(graph) + 1)
+    alone = {item: item for item in graph}
+    found = [_improve(graph, alone)]
+    # One stray item, merged early, can keep two halves of a cluster apart. So also merge first and expel strays after.
+    conflicts = {item: sum(affinity == -np.inf for affinity in partners.values()) for item, partners in graph.items()}
+    if any(conflicts.values()):
+        lenient = {item: {b: pull for b, pull in graph[item].items() if pull > -np.inf} for item in graph}
+        homes = _merge(lenient, alone)
+        strays_first = {item: graph[item] for item in sorted(graph, key=conflicts.__getitem__, reverse=True)}
+        _move(strays_first, homes, counter(max(graph) + 1))
+        found.append(_improve(graph, homes))
+    return max(found, key=lambda homes: _total_affinity(graph, homes))
+
+
+def _total_affinity(graph: _Graph, homes: dict[int, int]) -> float:
+    return sum(affinity for a, partners in graph.items() for b, affinity in partners.items() if homes[a] == homes[b])
+
+
+def _improve(graph: _Graph, homes: dict[int, int]) -> dict[int, int]:
+    fresh = counter(max(homes.values()) + 1)
     for _ in range(_MOST_PASSES):
         homes = _merge(graph, homes)
         if not _move(graph, homes, fresh):

@@ -16,6 +16,7 @@ class Lexicon:
         table = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
         self.classes = {name: frozenset(words.split()) for name, words in table.get("classes", {}).items()}
         self.titles, self.male, self.female = (self.classes.get(c, frozenset()) for c in ("title", "male", "female"))
+        self.given_names = self.classes.get("male_name", frozenset()) | self.classes.get("female_name", frozenset())
         self.disambiguation = re.compile(table.get("disambiguation", "(?!)"), re.IGNORECASE)
         self.expansions: dict[str, str] = table.get("expansions", {})
         self.nicknames = {short: frozenset(full.split()) for short, full in table.get("nicknames", {}).items()}

@@ -11,16 +11,23 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from harvester.arrays import Floats, Ints
+from harvester.arrays import Floats, Ints, take_rows
 from harvester.coref import names
 from harvester.coref.clustering import connected_clusters, correlation_clusters
 from harvester.coref.lexicon import load_lexicon
+from harvester.coref.options import DEFAULT_THRESHOLD
 from harvester.coref.similarity import LONGEST_CELL, Column, number_values
+from harvester.coref.slips import Spellings, own_words
 from harvester.text.folding import fold_name
 from harvester.text.language import Language
 
-_SLIP, _SHORTENED, _UNRELATED = 3.0, 2.0, -2.0  # affinities
-_ALIKE, _SLOPE = 0.85, 20.0  # the similarity at which two names are as likely one as two, and log odds for each unit
+# A pair's score runs from 0 to 1, and is set against the user's threshold.
+_RESPELLED = 0.85  # another regional spelling, or the plural
+_SHORTENED = 0.7  # an acronym, or a person's name with initials or without a middle name
+_WORDS_DROPPED = 0.45  # `Sodium sulfate` is not `Sodium lauryl sulfate`
+_ALIKE, _ALIKE_SLOPE = 0.85, 2.0  # the similarity that scores the default threshold, and the score for each unit more
+_MOST_EDITS = 2  # between names that are compared word by word, however low their similarity
+_LOG_ODDS_PER_SCORE = 12.0
 _LARGEST_GROUP = 24  # within which all pairs are looked at
 
 
@@ -40,6 +47,10 @@ def in_reading_order(name: str, language: Language) -> str:
     return f"{first.strip()} {last}" if is_person and fold_name(first) not in ("jr", "sr") else name
 
 
+def _likeness_score(similarity: Floats | float) -> Floats:
+    return np.asarray(DEFAULT_THRESHOLD + _ALIKE_SLOPE * (similarity - _ALIKE))
+
+
 class NameList:
     """Names that are surely the same are one item. A blank is an item of its own."""
 
@@ -50,30 +61,61 @@ class NameList:
         parsed, keys = [], []
         for name in written:
             parsed.append(names.parse_name(name, language))
-            keys.append(names.spelling_key(name, language) or name.strip())
-        key_of = dict(zip(distinct, keys, strict=True))
-        self.items, self.count = number_values(key_of[cell] or row for row, cell in enumerate(cells))
-        spelling_of = number_values(cells)[0][np.unique(self.items, return_index=True)[1]].tolist()
-        self._names, self._parsed, self._keys = (
-            [column[at] for at in spelling_of] for column in (written, parsed, keys)
-        )
+            keys.append(names.plain_key(name, language) or name.strip())
+        spelling_of_row = number_values(cells)[0].tolist()
+        self.items, self.count = number_values(keys[at] or row for row, at in enumerate(spelling_of_row))
+        firsts = [spelling_of_row[row] for row in np.unique(self.items, return_index=True)[1].tolist()]
+        self._names, self._parsed = [written[at] for at in firsts], [parsed[at] for at in firsts]
         self._column = Column([" ".join(name.titles + name.words) for name in self._parsed])
+        self._spellings = Spellings((parsed[at].words for at in spelling_of_row), language)
 
-    def likely_pairs(self) -> NamePairs:
+    def likely_pairs(self, threshold: float = DEFAULT_THRESHOLD) -> NamePairs:
         left, right = self._column.neighbours()
-        keys = np.array(self._keys, object)
-        slips = cpdist(keys[left], keys[right], scorer=OSA.distance, score_cutoff=1) <= 1
-        affinities = (self._column.similarity(left, right) - _ALIKE) * _SLOPE
-        for row in np.flatnonzero(slips).tolist():
-            one, other = self._names[left[row]], self._names[right[row]]
-            affinities[row] = _SLIP if names.is_spelling_variant(one, other, self._language) else _UNRELATED
-        likely = affinities > 0
-        short, long = np.array([*self._acronyms(), *self._short_forms()], np.int64).reshape(-1, 2).T
-        return NamePairs(
-            np.r_[left[likely], short],
-            np.r_[right[likely], long],
-            np.r_[affinities[likely], np.full(len(short), _SHORTENED)],
-        )
+        similarities = self._column.similarity(left, right)
+        cells = np.array(self._column.cells, object)
+        edits = cpdist(cells[left], cells[right], scorer=OSA.distance, score_cutoff=_MOST_EDITS)
+        near = (edits <= _MOST_EDITS) | (_likeness_score(similarities) > threshold)
+        alike = zip(left[near].tolist(), right[near].tolist(), similarities[near].tolist(), strict=True)
+        scores = {(one, other): self._score(one, other, similarity) for one, other, similarity in alike}
+        shortened = [(pair, _SHORTENED) for pair in self._acronyms()]
+        shortened += [(pair, self._short_form_score(*pair)) for pair in self._short_forms()]
+        for (short, long), score in shortened:
+            pair = min(short, long), max(short, long)
+            scores[pair] = max(score, scores.get(pair, 0.0))
+        likely = {pair: score for pair, score in scores.items() if score > threshold}
+        left, right = np.array(list(likely), np.int64).reshape(-1, 2).T
+        return NamePairs(left, right, _LOG_ODDS_PER_SCORE * (np.array(list(likely.values())) - threshold))
+
+    def _score(self, one: int, other: int, similarity: float) -> float:
+        a, b = (self._parsed[item].titles + self._parsed[item].words for item in (one, other))
+        if not a or not b:
+            return 0.0
+        if self._standard_spelling(one) == self._standard_spelling(other):
+            return _RESPELLED
+        own = own_words(a, b)
+        if all(own):
+            return self._spellings.score(a, b)
+        # A lone letter tells `Vitamin B complex` from `Vitamin complex`, and yet hardly changes their similarity.
+        is_marked = any(len(word) == 1 and word.isalpha() for words in own for word in words)
+        return min(float(_likeness_score(similarity)), _WORDS_DROPPED if is_marked else 1.0)
+
+    def _standard_spelling(self, item: int) -> str:
+        """In one region's spelling, and singular, unless it is a person's name: `Adams` is no plural of `Adam`."""
+        name, language = self._parsed[item], self._language
+        *words, last = name.titles + name.words
+        singular = language.singular(last)
+        is_fixed = name.acronym or self._is_personal(item) or singular in load_lexicon(language.code).given_names
+        return "".join(names.respelled(word, language) for word in (*words, last if is_fixed else singular))
+
+    def _is_personal(self, item: int) -> bool:
+        name, lexicon = self._parsed[item], load_lexicon(self._language.code)
+        first = name.words[0]
+        return bool(name.titles) or len(first) == 1 or first in lexicon.given_names or first in lexicon.nicknames
+
+    def _short_form_score(self, short: int, long: int) -> float:
+        a, b = self._parsed[short].words, self._parsed[long].words
+        has_initial = any(f"{word}." in self._names[long].lower().split() for word in b if len(word) == 1)
+        return _SHORTENED if len(a) == len(b) or has_initial or self._is_personal(short) else _WORDS_DROPPED
 
     def _acronyms(self) -> Iterator[tuple[int, int]]:
         """Those that fit one name alone."""
@@ -106,7 +148,9 @@ class NameList:
         return names.is_short_form(self._names[short], self._names[long], self._language)
 
     def clusters(self, pairs: NamePairs) -> Ints:
-        """A cluster for each cell. Names that conflict stay apart, even where a third is like both."""
+        """A cluster for each cell. Names with other numbers, or that conflict, stay apart even where a third is like both."""
+        numerals = number_values(name.numerals for name in self._parsed)[0]
+        pairs = NamePairs(*take_rows(pairs, numerals[pairs.left] == numerals[pairs.right]))
         likely = pairs.affinities > 0
         groups = connected_clusters(self.count, pairs.left[likely], pairs.right[likely])
         sizes, members = np.bincount(groups)[groups], defaultdict(list)

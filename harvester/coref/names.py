@@ -7,19 +7,18 @@ Each relation is a reason to suspect that two names stand for one thing, never a
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from harvester.coref.lexicon import load_lexicon
+from harvester.coref.words import numbers_of, words_of
 from harvester.text import traits
-from harvester.text.folding import fold_word
 from harvester.text.language import Language
 
-_WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\s_.,'\"!?:;/()\[\]&–—-]+(?:'(?!s\b)\w+)?|(?<=\w)'s\b|&")
 _ROMAN = re.compile(r"(?=.)x{0,3}(?:ix|iv|v?i{0,3})")
-_DIGITS = re.compile(r"\d+")
 _DOUBLED = re.compile(r"(\D)\1+")
 _LONGEST_ACRONYM = 10
 _LONGEST_SURE_ACRONYM = 4  # a longer one may be a word in capitals
@@ -32,14 +31,14 @@ class Name(NamedTuple):
     words: tuple[str, ...]
     titles: tuple[str, ...]  # "dr", "queen"
     suffixes: tuple[str, ...]  # "inc", "ltd"
-    numerals: tuple[int, ...]
+    numerals: tuple[str, ...]  # in digits, however they were written
     acronym: str  # its letters, if it is written as one
 
 
 @lru_cache(maxsize=200_000)
 def parse_name(name: str, language: Language) -> Name:
     lexicon = load_lexicon(language.code)
-    words = [lexicon.expansions.get(bare := word.replace(".", ""), bare) for word in _WORD.findall(fold_word(name))]
+    words = [lexicon.expansions.get(word, word) for word in words_of(name, language)]
     start, end = 0, len(words)
     if end > 1 and language.word_traits.get(words[0], 0) & traits.ARTICLE and name.lstrip()[1:2] != ".":
         start = 1
@@ -52,15 +51,15 @@ def parse_name(name: str, language: Language) -> Name:
     while end - start > 1 and words[start] in lexicon.titles and not suffixes:
         start += 1
     core = tuple(words[start:end])
-    numerals = [int(digits[:18]) for word in core for digits in _DIGITS.findall(word)]
-    numerals += [_roman_value(word) for word in core[1:-1] if len(word) > 1 and _ROMAN.fullmatch(word)]
-    numerals += [_roman_value(word) for word in core[1:][-1:] if _ROMAN.fullmatch(word)]
-    numerals += [lexicon.numbers[word] for word in core if word in lexicon.numbers]
+    spelled = [_roman_value(word) for word in core[1:-1] if len(word) > 1 and _ROMAN.fullmatch(word)]
+    spelled += [_roman_value(word) for word in core[1:][-1:] if _ROMAN.fullmatch(word)]
+    spelled += [lexicon.numbers[word] for word in core if word in lexicon.numbers]
+    numerals = (*numbers_of(name), *map(str, spelled))
     written = name.split()[first : first + 1]
     is_acronym = len(core) == 1 and len(core[0]) <= _LONGEST_ACRONYM and sum(map(str.isupper, "".join(written))) > 1
     if len(core) == 3 and "&" in name and " " not in name:
         core, is_acronym = (core[0] + core[2],), name.isupper()
-    return Name(core, tuple(words[first:start]), suffixes, tuple(sorted(numerals)), core[0] if is_acronym else "")
+    return Name(core, tuple(words[first:start]), suffixes, numerals, core[0] if is_acronym else "")
 
 
 def _roman_value(word: str) -> int:
@@ -87,8 +86,12 @@ def is_abbreviation(short: str, long: str, language: Language) -> bool:
     """The letters of `DNA` occur in order in `deoxyribonucleic acid`. Trust this only where the text pairs the two."""
     letters, parts = parse_name(short, language).acronym, parse_name(long, language)
     spelled = "".join(parts.titles + parts.words + parts.suffixes)
-    rest = iter(spelled)
-    return 0 < 2 * len(letters) <= len(spelled) and letters[0] == spelled[0] and all(c in rest for c in letters)
+    return 0 < 2 * len(letters) <= len(spelled) and letters[0] == spelled[0] and _occur_in_order(letters, spelled)
+
+
+def _occur_in_order(items: Iterable[str], within: Iterable[str]) -> bool:
+    rest = iter(within)
+    return all(item in rest for item in items)
 
 
 def differ_by_legal_suffix(one: str, other: str, language: Language) -> bool:
@@ -113,18 +116,25 @@ def _stands_for(short: str, full: str, language: Language) -> bool:
     return short in (full, full[0]) or full in load_lexicon(language.code).nicknames.get(short, ())
 
 
+def plain_key(name: str, language: Language) -> str:
+    """Equal for names that differ only in case, accents, spacing, punctuation or a legal suffix."""
+    parts = parse_name(name, language)
+    return " ".join(("".join(parts.titles + parts.words), *parts.numerals))
+
+
 def spelling_key(name: str, language: Language) -> str:
-    """Equal for names that differ in case, accents, spacing, number, doubled letters or regional spelling."""
+    """Equal also for names that differ in number, doubled letters or regional spelling."""
     parts = parse_name(name, language)
     words = [*parts.titles, *parts.words[:-1], *map(language.singular, parts.words[-1:])]
     if parts.numerals or (0 < len(parts.acronym) <= _LONGEST_SURE_ACRONYM and not parts.suffixes):
-        return "".join(parts.titles + parts.words)
-    key = "".join(_respelled(word, language) for word in words)
+        return plain_key(name, language)
+    key = "".join(respelled(word, language) for word in words)
     return _DOUBLED.sub(r"\1", key) if len(key) >= _SHORTEST_MISSPELT and key.isalpha() else key
 
 
 @lru_cache(maxsize=200_000)
-def _respelled(word: str, language: Language) -> str:
+def respelled(word: str, language: Language) -> str:
+    """One form for all its regional spellings."""
     for pattern, replacement in load_lexicon(language.code).respellings:
         word = pattern.sub(replacement, word)
     return word
@@ -141,8 +151,12 @@ def is_spelling_variant(one: str, other: str, language: Language) -> bool:
 
 def numerals_conflict(one: str, other: str, language: Language) -> bool:
     """`Henry IV` and `Henry V`, but not `World War II` and `World War 2`, nor `Henry` and `Henry V`."""
-    a, b = set(parse_name(one, language).numerals), set(parse_name(other, language).numerals)
-    return not (a <= b or b <= a)
+    return numbers_differ(parse_name(one, language).numerals, parse_name(other, language).numerals)
+
+
+def numbers_differ(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether neither is the other with some left out."""
+    return not (_occur_in_order(one, other) or _occur_in_order(other, one))
 
 
 def first_names_conflict(one: str, other: str, language: Language) -> bool:

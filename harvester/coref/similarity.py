@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count
@@ -11,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from harvester.arrays import Floats, Ints, offsets_of, rank_in_run, run_starts, sum_by
-from harvester.text.folding import fold_word
+from harvester.coref.words import words_of
+from harvester.text.language import Language
 
-_WORD = re.compile(r"\d+|[^\W\d_]+(?:\+\+?|#)?")
 LONGEST_CELL = 500  # characters that are compared
 _PAIRS_AT_ONCE = 100_000
 _RAREST_WORDS = 5
@@ -33,8 +32,8 @@ def distinct_pairs(left: Ints, right: Ints, size: int) -> tuple[Ints, Ints]:
     return np.divmod(codes[run_starts(codes)], max(size, 1))
 
 
-def plain_words(cell: str) -> str:
-    return " ".join(_WORD.findall(fold_word(cell[:LONGEST_CELL])))
+def plain_words(cell: str, language: Language) -> str:
+    return " ".join(words_of(cell[:LONGEST_CELL], language))
 
 
 def count_matrix(rows: Sequence[Sequence[object]]) -> csr_array:
@@ -113,4 +112,4 @@ class Column:
 
 def _pieces(word: str) -> list[str]:
     padded = f" {word} "
-    return [word] * len(word[:4]) if word.isdigit() else [padded[at : at + 3] for at in range(len(word))]
+    return [word] * len(word[:4]) if word.replace(".", "").isdigit() else [padded[at : at + 3] for at in range(len(word))]
