@@ -81,7 +81,7 @@ class Corpus:
 
     def tokens(self, positions: Ints) -> tuple[Keys, Ints]:
         """Words and traits together. If positions are a matrix, each row must keep within one document."""
-        if len(self.segments) == 1:
+        if len(self.segments) == 1 or not positions.size:
             return _tokens_at(self.segments[0], positions)
         words, bits = np.empty(positions.shape, np.uint64), np.empty(positions.shape, np.int32)
         for number, at, local in self._divide("tokens", positions):
