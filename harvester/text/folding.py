@@ -1,4 +1,4 @@
-"""Spellings that should count as the same."""
+"""Spellings that look alike. Folding helps to find a name; `identity` says whether two are one."""
 
 from __future__ import annotations
 
@@ -7,18 +7,40 @@ import unicodedata
 
 # Only Latin letters lose their accents: in other scripts a mark makes another letter.
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
-_TYPOGRAPHY = str.maketrans("’‘ʼ“”‐‑øłđı", "'''\"\"--oldi", "\u00ad\u200b\u2060\ufeff")
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens, and other hints on where a line may break
+_HAS_INVISIBLE = re.compile(f"[{_INVISIBLE}]")
+_TYPOGRAPHY = str.maketrans("’‘ʼ“”‐‑", "'''\"\"--", _INVISIBLE)
+_STROKES = str.maketrans("øłđı", "oldi")
 _NAME_NOISE = re.compile(r"[\s_.,'\"!?:;/()–—-]+")
 
 
-def fold_word(word: str) -> str:
-    """Ignore case, Latin accents and typographic variants."""
+def visible(text: str) -> str:
+    """The text as a reader sees it."""
+    return text if text.isascii() else _HAS_INVISIBLE.sub("", text)
+
+
+def fold_case(word: str) -> str:
+    """Ignore case and typographic variants, and how accents are encoded."""
     if word.isascii():
         return word.lower()
-    return _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold().translate(_TYPOGRAPHY)).lower())
+    decomposed = unicodedata.normalize("NFKD", word.casefold().translate(_TYPOGRAPHY)).lower()
+    return unicodedata.normalize("NFC", decomposed.replace("i\u0307", "i"))  # the dot that İ leaves
+
+
+def fold_word(word: str) -> str:
+    """Ignore Latin accents too."""
+    if word.isascii():
+        return word.lower()
+    folded = word.casefold().translate(_TYPOGRAPHY).translate(_STROKES)
+    return _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", folded).lower())
+
+
+def unaccented(word: str) -> str:
+    """As `fold_word`, but in the same normal form as `fold_case`, so that the two can be compared."""
+    return unicodedata.normalize("NFC", fold_word(word))
 
 
 def fold_name(name: str) -> str:
-    """Ignore spacing and ordinary punctuation too. C, C++ and C# stay apart."""
+    """Ignore spacing and ordinary punctuation too. C, C++ and C# stay apart, but 1.5 and 15 do not."""
     folded = fold_word(name)
     return _NAME_NOISE.sub("", folded) or folded

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from harvester.text import traits
-from harvester.text.folding import fold_word
+from harvester.text.folding import fold_case, unaccented
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the rules inside the package; a checkout has them beside it.
@@ -22,6 +22,7 @@ _WORD_LISTS = {
     "prepositions": traits.STOP | traits.PREPOSITION,
     "connectors": traits.CONNECTOR,
     "possessives": traits.STOP | traits.POSSESSIVE,
+    "tails": traits.WEAK,
     "negators": traits.STOP | traits.NEGATOR,
     "singular_verbs": traits.STOP | traits.SINGULAR_VERB,
 }
@@ -32,7 +33,7 @@ class Language:
         table = tomllib.loads((folder / "language.toml").read_text("utf-8"))
 
         def words(key: str) -> frozenset[str]:
-            return frozenset(fold_word(table.get(key, "")).split())
+            return frozenset(fold_case(table.get(key, "")).split())
 
         self.code: str = table["code"]
         self.head_first: bool = table.get("head_first", False)
@@ -41,10 +42,16 @@ class Language:
         for key, bits in _WORD_LISTS.items():
             for word in words(key):
                 self.word_traits[word] = self.word_traits.get(word, 0) | bits
+        for word, bits in sorted(self.word_traits.items()):  # for text that was typed without accents
+            self.word_traits.setdefault(unaccented(word), bits)
+        self.compounds = words("compounds")
+        self.tails = words("tails")
+        elided = "|".join(sorted(word.removesuffix("'") for word in words("elisions"))) or "(?!)"
+        self.elision = re.compile(rf"(?:{elided})['’](?=\w)", re.IGNORECASE)
         self.verbs = words("verbs")
         self.possessives = words("possessives")
         self.abbreviations = words("abbreviations")
-        self.legal_suffixes = words("legal_suffixes")
+        self.legal_suffixes = frozenset(map(unaccented, words("legal_suffixes")))
         self.vague_labels = words("vague_labels")
         self.alias_markers: list[str] = table.get("alias_markers", [])
         self.stand_ins = words("stand_ins")

@@ -71,8 +71,9 @@ def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_na
     all_proper = common[1:] == common.take(np.arange(1, len(common)) - lengths)
     within_name = has(left & right, t.CAPITAL) & (leading | ~has(left, t.INITIAL))
     usable = ~has(kept, t.LINKING | (t.WEAK if leading else t.NUMBER | t.PUNCTUATION | t.POSSESSIVE | t.ARTICLE))
+    usable &= right & (t.GLUED | t.WEAK) != t.GLUED | t.WEAK  # "Paris-based" is one word
     usable &= (all_proper | (lengths <= _LONGEST_GUESS)) & (split_names | ~within_name)
-    natural = all_proper & ~has(dropped, t.CAPITAL | t.LINKING | t.NUMBER) & ~has(kept, t.INITIAL)
+    natural = all_proper & ~has(dropped, t.CAPITAL | t.LINKING | t.NUMBER | t.POSSESSIVE) & ~has(kept, t.INITIAL)
     natural |= has(dropped, t.VERB | t.WEAK) & ~has(kept, t.VERB | t.WEAK) & (leading | has(dropped, t.VERB))
     return Readings(phrases, cut - lengths if leading else cut, lengths, np.where(natural, NATURAL, PARTIAL)).where(
         usable
@@ -106,7 +107,8 @@ def leading_names(bits: Ints, starts: Ints, ends: Ints) -> Readings:
     first = np.minimum(first_at_or_after(opening, starts), ends)
     spaced_dash = has(bits, t.DASH) & ~(has(bits, t.GLUED) & has(shifted(bits, 1), t.GLUED))
     sentence_end = has(bits, t.FULL_STOP) & ~has(bits, t.LINKING | t.EXCLAMATION)
-    ends_name = has(bits, t.BREAK | t.SEPARATOR | t.OPENING | t.CLOSING) | spaced_dash | sentence_end
+    separator = has(bits, t.SEPARATOR) & ~has(bits, t.LINKING)
+    ends_name = has(bits, t.BREAK | t.OPENING | t.CLOSING) | separator | spaced_dash | sentence_end
     last = first_at_or_after(ends_name, first)
     for _ in range(2):
         last -= (last > first) & has(bits[last - 1], t.PUNCTUATION) & ~has(bits[last - 1], t.EXCLAMATION)
@@ -117,7 +119,7 @@ def leading_names(bits: Ints, starts: Ints, ends: Ints) -> Readings:
     parts = [spans(slots, first, last, np.where(numbered, NATURAL, fits))]
     parts.append(spans(slots[numbered], starts[numbered], last[numbered], PARTIAL))
 
-    gaps = offsets_of(~has(bits, t.GLUED) | has(bits, t.SEPARATOR))
+    gaps = offsets_of(~has(bits, t.GLUED) | separator)
     symbolic = (gaps[ends] - gaps[starts] == 1) & (first > starts) & (first < ends)
     symbolic &= has(bits[starts], t.PUNCTUATION) & ~has(bits[starts], t.QUOTE | t.OPENING | t.DASH)
     parts[0] = parts[0].where(~symbolic[parts[0].owners])

@@ -10,7 +10,7 @@ import numpy as np
 from harvester.arrays import Ints, Keys, mix, offsets_of, spread
 from harvester.text import traits
 from harvester.text.language import Language
-from harvester.text.spelling import BREAK_FORM, describe, split_piece
+from harvester.text.spelling import BREAK_FORM, VARIANTS, describe, split_piece
 
 Phrase = tuple[int, ...]  # the hashes of its words
 _PLACES = mix(np.arange(1, 257, dtype=np.uint64)) | np.uint64(1)
@@ -34,6 +34,19 @@ def phrase_keys(phrases: Sequence[Phrase]) -> Keys:
     return sum_words(np.fromiter(chain.from_iterable(phrases), np.uint64), lengths)
 
 
+def name_keys(keys: Keys, last_traits: Ints) -> Keys:
+    """From phrases' keys and the traits of their last tokens: the keys of the names, as `identity` defines them.
+
+    A phrase ignores number, so one look-up finds both "William" and "Williams". Their names differ in the last bit.
+    """
+    return np.asarray(keys | (last_traits & traits.PROPER_PLURAL == traits.PROPER_PLURAL))
+
+
+def phrase_keys_of(names: Keys) -> Keys:
+    """The reverse of `name_keys`."""
+    return np.asarray(names & ~np.uint64(VARIANTS - 1))
+
+
 def split_name(name: str, language: Language) -> list[str]:
     return [token for piece in name.replace(BREAK_FORM, " ").split() for token in split_piece(piece, language)]
 
@@ -43,8 +56,8 @@ def to_phrase(text: str, language: Language) -> Phrase:
 
 
 def name_phrase(name: str, language: Language) -> Phrase:
-    """The words of a name as a user might type it: underscores are spaces, and a leading article is dropped."""
-    described = [describe(form, language) for form in split_name(name.replace("_", " "), language)]
+    """The words of a name as a user might type it: a leading article is dropped."""
+    described = [describe(form, language) for form in split_name(name, language)]
     if len(described) > 1 and described[0][1] & traits.ARTICLE:
         del described[0]
     return tuple(word for word, _ in described)

@@ -9,6 +9,7 @@ LINKING = 1 << 4  # inside a noun phrase only to join its parts
 POSITIONAL = 0x1F
 
 # How it is spelled. These are stored once for each spelling.
+UNSPACED = 1 << 5  # in a script that puts no spaces between words
 VERB = 1 << 6  # more often a verb than part of a name
 PREPOSITION = 1 << 7
 CAPITAL = 1 << 8
@@ -20,11 +21,11 @@ NUMBER = 1 << 13
 BREAK = 1 << 14  # ends a passage
 ARTICLE = 1 << 15
 CONJUNCTION = 1 << 16
-CONNECTOR = 1 << 17
+CONNECTOR = 1 << 17  # may stand inside a name, as do "of", an apostrophe and a slash
 POSSESSIVE = 1 << 18
 NEGATOR = 1 << 19
 SINGULAR_VERB = 1 << 20
-WEAK = 1 << 21  # cannot end a name
+WEAK = 1 << 21  # cannot end a name; as a separator, it parts clauses more often than names
 SEPARATOR = 1 << 22  # a comma or the like
 QUOTE = 1 << 23
 OPENING = 1 << 24
@@ -35,4 +36,5 @@ DASH = 1 << 28  # or a colon: what follows describes what went before
 LETTER = 1 << 29  # a single capital
 DOTTED = 1 << 30  # an abbreviation that ends in a full stop
 
+PROPER_PLURAL = CAPITAL | PLURAL  # together: "Williams", which need not be more than one "William"
 NOT_A_WORD = STOP | PUNCTUATION | NUMBER | BREAK

@@ -52,7 +52,7 @@ def test_no_name_crosses_a_passage(texts, layout, role):
         ("Dog", "dogs"),
         ("cherry", "Cherries"),
         ("Straße", "STRASSE"),
-        ("L’Oréal", "l'oreal"),
+        ("L’Oréal", "l'oréal"),
         ("U.S.", "US"),
         ("the Nile", "Nile"),
         ("peach", "peaches"),
