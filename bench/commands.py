@@ -127,7 +127,10 @@ def steps(inputs: Inputs, workspace: Workspace, url: str) -> list[Step]:
     return [
         Step(("status",), workspace.status, "the workspace"),
         Step(("check",), workspace.check, "the workspace"),
-        Step(("serve", "--port", 0), lambda: create_app(workspace).test_client().post("/api/workspace", json={})),
+        Step(
+            ("serve", "--port", 0),
+            lambda: create_app(workspace, "t").test_client().post("/api/workspace?token=t", json={}),
+        ),
         Step(("queue", name), partial(workspace.queue, name)),
         Step(("facts", name), partial(workspace.facts, name)),
         Step(("relate", *inputs.pairs), partial(workspace.relate, inputs.pairs), "three pairs"),

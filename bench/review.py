@@ -74,7 +74,7 @@ def main() -> None:
         names = CLASS, workspace.knowledge.save(long_list, Request(long_list.spec)).name
         with serving(workspace.folder) as url, start_chromium() as browser:
             browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _FIRST_ROWS})
-            columns = [time_class(browser, f"{url}?class={name}", rerank=name == CLASS) for name in names]
+            columns = [time_class(browser, f"{url}&class={name}", rerank=name == CLASS) for name in names]
     rows = [
         (label, *("" if each is None else at_most(each, target, ".0f") for each in times), target)
         for (label, target), *times in zip(_TARGETS.items(), *columns, strict=True)

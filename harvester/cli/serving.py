@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from threading import Thread
 from typing import Annotated
 
 from typer import Option
@@ -23,20 +22,16 @@ def serve(
 ) -> None:
     """Review and correct harvests in the browser.
 
-    The page works offline and answers only this computer. Other commands can be used while it runs.
+    The page works offline, and answers only this computer and whoever has the printed address. Other
+    commands can be used while it runs.
 
     Examples:
       harvester serve
       harvester serve --port 9000 --no-browser
     """
-    import webbrowser
-
     from harvester.review import ReviewServer
 
     server = ReviewServer(Workspace(workspace), port)
     line(server.url)
     say("The review page is ready. Press Ctrl+C to stop.")
-    if browser and sys.stdout.isatty():
-        # Some browsers do not return until they are closed.
-        Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-    server.run()
+    server.run(open_browser=browser and sys.stdout.isatty())

@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import mimetypes
+import secrets
 
 from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from harvester.model.errors import HarvesterError, UsageError
 from harvester.review import changing, download, facts, harvesting, reading
-from harvester.review.guard import refuse_strangers, restrict
+from harvester.review.guard import TOKEN, refuse_strangers, remember_token, require_token, restrict
 from harvester.review.messages import WORKSPACE, answer
 from harvester.workspace import Workspace
 
 _LARGEST_REQUEST = 1 << 20
 
 
-def create_app(workspace: Workspace) -> Flask:
+def create_app(workspace: Workspace, token: str | None = None) -> Flask:
+    """It answers only requests that carry the token, which is a random one unless given."""
     # Windows may call scripts plain text, and browsers refuse those.
     mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__)
     app.config.update({WORKSPACE: workspace, "MAX_CONTENT_LENGTH": _LARGEST_REQUEST})
+    app.config[TOKEN] = token or secrets.token_urlsafe()
     app.before_request(refuse_strangers)
+    app.before_request(require_token)
+    app.after_request(remember_token)
     app.after_request(restrict)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
     for calls in reading.calls, changing.calls, harvesting.calls, download.calls, facts.calls:

@@ -1,10 +1,13 @@
-"""Keeps other sites out of the workspace, and harvested text out of the page's code."""
+"""Keeps other sites and other accounts out of the workspace, and harvested text out of the page's code."""
 
 from __future__ import annotations
 
 import re
+import secrets
 
-from flask import Response, abort, request
+from flask import Response, abort, current_app, request
+
+TOKEN = "REVIEW_TOKEN"  # its key in the app's configuration
 
 # Any port will do, so that the page works through an SSH tunnel.
 _LOOPBACK_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -24,6 +27,30 @@ def refuse_strangers() -> None:
     from_elsewhere = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
     if request.headers.get("Origin", own) != own or (from_elsewhere and request.path != "/"):
         abort(403, "The review page takes no requests from other sites.")
+
+
+def require_token() -> None:
+    """Every account on a computer can reach loopback. Only the page's own scripts and styles are open to them."""
+    bearer = request.headers.get("Authorization", "").rpartition(" ")[2]
+    offered = request.args.get("token"), request.cookies.get(_cookie_name()), bearer
+    if request.endpoint != "static" and not any(map(_is_token, offered)):
+        abort(403, "The review page needs its token. Open the whole address that `harvester serve` printed.")
+
+
+def remember_token(response: Response) -> Response:
+    """The page's calls then carry it, and it need not stay in the address bar."""
+    if _is_token(request.args.get("token")):
+        response.set_cookie(_cookie_name(), current_app.config[TOKEN], httponly=True, samesite="Lax")
+    return response
+
+
+def _is_token(offered: str | None) -> bool:
+    return secrets.compare_digest((offered or "").encode(), current_app.config[TOKEN].encode())
+
+
+def _cookie_name() -> str:
+    """Browsers share cookies among a host's ports, and each port may serve another workspace."""
+    return f"harvester-{request.host.rpartition(':')[2]}"
 
 
 def restrict(response: Response) -> Response:

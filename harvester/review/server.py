@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import logging
 import socket
+import webbrowser
 from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
 
 from waitress.server import create_server
 
 from harvester.model.errors import HarvesterError
 from harvester.review.app import create_app
+from harvester.review.guard import TOKEN
 from harvester.workspace import Workspace
 
 _LOOPBACK = "127.0.0.1"
@@ -23,15 +28,23 @@ class ReviewServer:
     def __init__(self, workspace: Workspace, port: int | None = None) -> None:
         workspace.knowledge.database.check_version()
         listener = _listen(port)
-        self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
+        app = create_app(workspace)
+        self.url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/?token={app.config[TOKEN]}"
         import_module("harvester.loop")  # now, so that the first rerank is as quick as the rest
         # A browser asks for all of a page's files at once, which is no cause for a warning.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._server = create_server(create_app(workspace), sockets=[listener], threads=_THREADS, ident="harvester")
+        self._server = create_server(app, sockets=[listener], threads=_THREADS, ident="harvester")
 
-    def run(self) -> None:
+    def run(self, *, open_browser: bool = False) -> None:
         """Answer requests until the process is interrupted."""
-        self._server.run()
+        with TemporaryDirectory(prefix="harvester-") as private:
+            if open_browser:
+                # Other accounts can read a browser's command line, so it is given a private file that leads here.
+                doorway = Path(private, "review.html")
+                doorway.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={self.url}">')
+                # Some browsers do not return until they are closed.
+                Thread(target=webbrowser.open, args=[doorway.as_uri()], daemon=True).start()
+            self._server.run()
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -6,6 +6,8 @@ import socket
 import zipfile
 
 import pytest
+import requests
+from review_kit import serving
 from selectolax.lexbor import LexborHTMLParser
 
 from harvester.exporters import FORMATS
@@ -17,7 +19,29 @@ MARK = {"class": "teas", "names": ["Assam"], "verdict": "reject"}
 @pytest.fixture
 def client(workspace, store):
     store(["Assam", "Sencha|Sen-cha", "<script>alert(1)</script>", "kettle"], accepted=3)
-    return create_app(workspace).test_client()
+    client = create_app(workspace, "open-sesame").test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = "token open-sesame"
+    return client
+
+
+@pytest.mark.parametrize("query", ["", "?token=", "?token=open", "?token=sésame"])
+def test_nothing_is_read_or_changed_without_the_token(client, workspace, query):
+    stranger = client.application.test_client()
+    calls = [rule.rule for rule in client.application.url_map.iter_rules() if "POST" in rule.methods]
+    assert "/api/mark" in calls
+    assert stranger.get(f"/{query}").status_code == 403
+    assert {stranger.post(call + query, json=MARK).status_code for call in calls} == {403}
+    assert workspace["teas"].history() == []
+
+
+def test_the_printed_address_lets_a_browser_in_and_is_new_each_time(client, workspace):
+    with serving(workspace.folder) as address, requests.Session() as browser:
+        browser.trust_env = False
+        page, _, token = address.partition("?token=")
+        assert browser.post(f"{page}api/mark", json=MARK).status_code == 403
+        assert browser.get(address).ok
+        assert browser.post(f"{page}api/mark", json=MARK).ok
+    assert create_app(workspace).test_client().get(f"/?token={token}").status_code == 403
 
 
 @pytest.mark.parametrize(
