@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
 
 from harvester.exporters import choose_format, export_classes
-from harvester.exporters.common import ExportReport, Output
+from harvester.exporters.common import ExportReport
+from harvester.exporters.sources import SourceNamer, source_namer
+from harvester.index.manifest import read_manifest, read_origins
 from harvester.inspection.audit import Finding, audit
 from harvester.inspection.entries import NameList, read_items
 from harvester.inspection.evaluation import DEFAULT_DEPTHS, Evaluation, evaluate
@@ -20,10 +22,11 @@ from harvester.kb.base import KnowledgeBase
 from harvester.kb.names import tidy_names
 from harvester.kb.records import Only, Overview, Row, Session
 from harvester.kb.stored import StoredClass
-from harvester.model.errors import UsageError, WorkspaceError
+from harvester.model.errors import DamageError, UsageError, WorkspaceError
 from harvester.model.harvest import Round
 from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
+from harvester.outputs.guard import Output, OutputGuard
 from harvester.sessions.result import Result
 from harvester.sessions.runner import HarvestOptions, Runner, load_result
 from harvester.sessions.sources import Paths, Progress, Sources, listed
@@ -201,11 +204,11 @@ class Workspace:
         members = [row.spellings for row in self[class_name].rows(only=Only.ACCEPTED).rows]
         return find_facts(self._sources.require(), members, listed(attributes), count)
 
-    def export_facts(self, table: FactTable, output: Destination) -> int:
+    def export_facts(self, table: FactTable, output: Destination, *, force: bool = False) -> int:
         """Write a table as CSV, with a row for each value, and return the number of rows."""
         from harvester.exporters.facts import write_facts
 
-        return write_facts(table, self._output(output))
+        return write_facts(table, _output(output), self._source_namer(), self.guard(force=force))
 
     def relate(self, pairs: SeedPairs, name: str | None = None) -> Relation:
         """Find more pairs like two or more given ones. `name` says what a value is of its subject."""
@@ -242,32 +245,69 @@ class Workspace:
         return audit(read_items(names, column), rows, self._sources.require())
 
     def export(
-        self, classes: str | Iterable[str] | None, output: Destination, format: str | None = None, *, all: bool = False
+        self,
+        classes: str | Iterable[str] | None,
+        output: Destination,
+        format: str | None = None,
+        *,
+        all: bool = False,
+        force: bool = False,
     ) -> ExportReport:
-        """Write the accepted rows, or `all` rows, of some classes or (for None) of every one."""
-        kind = choose_format(format, self._output(output))
+        """Write the accepted rows, or `all` rows, of some classes or (for None) of every one.
+
+        An earlier export is replaced, any other file only with `force`, and an indexed source never.
+        """
+        kind = choose_format(format, _output(output))
         chosen = self.knowledge.classes() if classes is None else [self[name] for name in tidy_names(classes)]
         if not chosen:
             raise WorkspaceError(f"The workspace {self.folder} has no class to export. Run `harvester harvest` first.")
         distinct = list({stored.name: stored for stored in chosen}.values())
-        return export_classes(distinct, kind, self._output(output), all, self._sources.require)
+        return export_classes(
+            distinct,
+            kind,
+            _output(output),
+            everything=all,
+            open_index=self._sources.require,
+            name_source=self._source_namer(),
+            guard=self.guard(force=force),
+        )
 
     def annotate(
-        self, class_name: str, log: str | os.PathLike[str], output: Destination, *, options: ReadOptions | None = None
+        self,
+        class_name: str,
+        log: str | os.PathLike[str],
+        output: Destination,
+        *,
+        options: ReadOptions | None = None,
+        force: bool = False,
     ) -> LogReport:
         """Write a query log back with two more columns: the member in each query, and the template around it."""
         from harvester.exporters.query_log import annotate_log
         from harvester.readers import ReadOptions
 
         members = self[class_name].rows(only=Only.ACCEPTED).rows
-        return annotate_log(members, Path(log).expanduser(), options or ReadOptions(), self._output(output))
+        path = Path(log).expanduser()
+        return annotate_log(members, path, options or ReadOptions(), _output(output), self.guard([path], force=force))
 
-    def _output(self, destination: Destination) -> Output:
-        if not isinstance(destination, str | os.PathLike):
-            if not hasattr(destination, "write"):
-                raise UsageError(f"The output must be a path or an open text file, not {destination!r}.")
-            return destination
-        path, database = Path(destination).expanduser(), self.knowledge.database
-        if path.resolve() in (database.path.resolve(), database.ledger_file.path.resolve()):
-            raise UsageError(f"{path} holds your marks, and the output would replace it. Give another file.")
-        return path
+    def guard(self, inputs: Iterable[Path] = (), *, force: bool = False) -> OutputGuard:
+        """What keeps a command's output off its `inputs`, this workspace's sources and the user's other files."""
+        return OutputGuard(list(inputs), force, self.folder, self._is_indexed)
+
+    def _is_indexed(self, path: Path) -> bool:
+        folder = self.folder / "index"
+        origin = read_origins(folder, read_manifest(folder)).get(str(path))
+        return bool(origin and origin.documents)
+
+    def _source_namer(self) -> SourceNamer:
+        try:
+            return source_namer(source.path for source in self._sources.summaries())
+        except DamageError:  # the lists can be exported without the index
+            return source_namer(())
+
+
+def _output(destination: Destination) -> Output:
+    if isinstance(destination, str | os.PathLike):
+        return Path(destination).expanduser()
+    if not hasattr(destination, "write"):
+        raise UsageError(f"The output must be a path or an open text file, not {destination!r}.")
+    return destination

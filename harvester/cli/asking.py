@@ -27,6 +27,7 @@ def facts(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Write the rows of --long to a CSV file.")
     ] = None,
+    force: o.Force = False,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
@@ -43,7 +44,7 @@ def facts(
     table = opened.facts(class_name, attributes or (), count=count)
     names = [attribute.name for attribute in table.attributes]
     if output:
-        say_progress(f"Exported {count_of(opened.export_facts(table, output), 'value')} to {output}.")
+        say_progress(f"Exported {count_of(opened.export_facts(table, output, force=force), 'value')} to {output}.")
     elif as_json:
         print_json({"attributes": table.attributes, "cells": table.cells})
     elif long:

@@ -12,7 +12,7 @@ from harvester.cli import options as o
 from harvester.cli.output import count_of, say, say_progress, some
 from harvester.cli.views import say_skipped
 from harvester.exporters import FORMATS
-from harvester.exporters.common import Output
+from harvester.outputs.guard import Output
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 
@@ -30,18 +30,21 @@ def export(
     ] = None,
     everything: Annotated[bool, Option("--all", help="Add the candidates that were not accepted.")] = False,
     output: o.OutputFile = None,
+    force: o.Force = False,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
     """Write the members of some or all classes for another tool.
 
-    A file is replaced only once the new one is whole.
+    An earlier export is replaced, once the new one is whole. Your own files are not.
 
     Examples:
       harvester export teas -o teas.csv
       harvester export teas --format jsonl --all
       harvester export --format gate -o gazetteer/
     """
-    report = Workspace(workspace).export(classes or None, _destination(output), format_name, all=everything)
+    report = Workspace(workspace).export(
+        classes or None, _destination(output), format_name, all=everything, force=force
+    )
     for note in report.notes:
         say(note, "yellow")
     if report.files:
@@ -52,6 +55,7 @@ def annotate(
     class_name: o.Class,
     log: Annotated[Path, Argument(metavar="LOG", help="A query log.")],
     output: o.OutputFile = None,
+    force: o.Force = False,
     query_column: o.QueryColumn = None,
     count_column: o.CountColumn = None,
     encoding: o.Encoding = None,
@@ -67,7 +71,7 @@ def annotate(
     from harvester.readers import ReadOptions
 
     options = ReadOptions(None, query_column, count_column, encoding)
-    report = Workspace(workspace).annotate(class_name, log, _destination(output), options=options)
+    report = Workspace(workspace).annotate(class_name, log, _destination(output), options=options, force=force)
     say_skipped(report.skipped)
     say_progress(f"{report.matched:,} of {count_of(report.queries, 'query', 'queries')} name a member.")
 

@@ -33,6 +33,7 @@ Classes = Annotated[
 OutputFile = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write here instead of to standard output.")
 ]
+Force = Annotated[bool, Option("--force", help="Replace the output file even if harvester did not write it.")]
 Limit = Annotated[
     int | None,
     Option(

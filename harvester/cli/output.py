@@ -12,6 +12,7 @@ from typing import TextIO
 
 import typer
 
+from harvester.exporters.tables import as_text_or_number
 from harvester.kb.codec import plain
 from harvester.kb.records import ALIAS
 from harvester.model.harvest import Evidence
@@ -23,6 +24,13 @@ _NUMBER = re.compile(r"[\d,.-]*")
 
 def safe(text: object) -> str:
     return _CONTROLS.sub(" ", str(text))
+
+
+def piped(text: object) -> str:
+    """A cell that no spreadsheet will run as a formula, even once it has dropped leading spaces or quotation marks."""
+    cell = safe(text)
+    start = cell.lstrip(' "')
+    return cell if as_text_or_number(start) == start else f"'{cell}"
 
 
 def _styled(text: object, stream: TextIO, style: str = "") -> str:
@@ -72,7 +80,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], optiona
     """Tab-separated in a pipe. Aligned on a terminal, without empty columns or `optional` ones of zeros."""
     cells = [["" if cell is None else safe(cell) for cell in row] for row in rows]
     if not sys.stdout.isatty():
-        sys.stdout.writelines("\t".join(row) + "\n" for row in (header, *cells))
+        sys.stdout.writelines("\t".join(map(piped, row)) + "\n" for row in (header, *cells))
         return
     from rich.console import Console
     from rich.table import Table

@@ -16,11 +16,10 @@ from harvester.cli import options as o
 from harvester.cli.output import count_of, print_json, print_table, say, some
 from harvester.cli.views import say_skipped
 from harvester.coref.options import DEFAULT_THRESHOLD, Decoder
-from harvester.exporters.common import writing
 from harvester.exporters.tables import as_text
 from harvester.model.document import Skipped
 from harvester.model.errors import SourceError, UsageError
-from harvester.workspace import DEFAULT_FOLDER
+from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 if TYPE_CHECKING:
     from harvester.coref.conll import ConllDocument
@@ -161,8 +160,9 @@ def dedupe(
         bool | None, Option("--header/--no-header", help="Whether the first row is a header; detected unless given.")
     ] = None,
     output: o.OutputFile = None,
+    force: o.Force = False,
     encoding: o.Encoding = None,
-    workspace: _Unused = DEFAULT_FOLDER,
+    workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
     """Print a table as CSV, with one cluster number for the rows that are the same thing.
 
@@ -176,6 +176,7 @@ def dedupe(
 
     if output is not None and output.suffix.lower() in (".xlsx", ".json", ".jsonl"):
         raise UsageError(f"dedupe writes CSV or TSV. Name the output {output.with_suffix('.csv').name}.")
+    guard = Workspace(workspace).guard([table], force=force)
     found = dedupe_table(
         table,
         columns=columns or (),
@@ -185,7 +186,7 @@ def dedupe(
         header=header,
         encoding=encoding,
     )
-    with writing(sys.stdout if output is None or str(output) == "-" else output) as stream:
+    with guard.writing(sys.stdout if output is None or str(output) == "-" else output) as stream:
         delimiter = "\t" if output is not None and output.suffix.lower() == ".tsv" else ","
         writer = csv.writer(stream, delimiter=delimiter, quoting=csv.QUOTE_ALL, lineterminator="\n")
         writer.writerows(

@@ -10,7 +10,7 @@ from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
-from harvester.cli.output import print_table, safe, say
+from harvester.cli.output import piped, print_table, say
 from harvester.model.document import Skipped
 from harvester.readers import ReadOptions
 from harvester.taggers.batch import Batch
@@ -77,7 +77,7 @@ def record_lines(batch: Batch) -> str:
 
 def _rows(batch: Batch) -> str:
     return "".join(
-        f"{safe(source)}\t{number}\t{start}\t{end}\t{safe(label)}\t{round(confidence, 3)}\t{safe(text)}\n"
+        f"{piped(source)}\t{number}\t{start}\t{end}\t{piped(label)}\t{round(confidence, 3)}\t{piped(text)}\n"
         for source, number, _, mentions in batch.blocks()
         for start, end, text, label, confidence in mentions
     )

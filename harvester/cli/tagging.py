@@ -44,6 +44,7 @@ def train(
     ] = None,
     language: Annotated[str, Option(metavar="CODE", help="The language of the text.")] = "en",
     encoding: o.Encoding = None,
+    force: o.Force = False,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
     """Train a tagger on labelled text.
@@ -59,9 +60,10 @@ def train(
     from harvester.readers.names import read_names
     from harvester.taggers.files import train_on_files
 
-    if output.is_dir() or not output.parent.is_dir() or output.resolve() in map(Path.resolve, data):
+    if output.is_dir() or not output.parent.is_dir():
         raise UsageError(f"Cannot write the model to {output}. Name a new file in a folder that exists.")
     space = Workspace(workspace)
+    space.guard([*data, *(lexicons or ()), *(unlabelled or ())], force=force).check_binary(output)
     lists = {str(path): read_names(path, None) for path in lexicons or ()}
     for name in classes or ():
         lists[name] = [each for row in space[name].listing(accepted_only=True).rows for each in row.spellings]

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from harvester.exporters import conll, gate, graphml, html, jsonl, skos, solr, spacy, tables, txt
-from harvester.exporters.common import Export, ExportReport, Output, writing
+from harvester.exporters.common import Export, ExportReport
+from harvester.exporters.sources import SourceNamer, with_relative_sources
 from harvester.kb.names import suggest
 from harvester.kb.records import Action
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import UsageError
+from harvester.outputs.guard import Output, OutputGuard
 from harvester.workers.garbage import collector_paused
 
 if TYPE_CHECKING:
@@ -59,18 +61,25 @@ def choose_format(name: str | None, output: Output) -> Format:
 
 @collector_paused()
 def export_classes(
-    classes: Sequence[StoredClass], kind: Format, output: Output, everything: bool, open_index: Callable[[], Index]
+    classes: Sequence[StoredClass],
+    kind: Format,
+    output: Output,
+    *,
+    everything: bool,
+    open_index: Callable[[], Index],
+    name_source: SourceNamer,
+    guard: OutputGuard,
 ) -> ExportReport:
     listings = [each.listing(accepted_only=not everything, with_evidence=kind.quotes_evidence) for each in classes]
     if not kind.shows_verdict:
         listings = [replace(each, rows=[row for row in each.rows if row.mark != Action.REJECT]) for each in listings]
-    export = Export(listings, open_index)
+    export = Export([with_relative_sources(each, name_source) for each in listings], open_index, guard)
     export.notes += [
         f"{each.name!r} has no accepted rows. --all adds the other candidates." for each in listings if not each.rows
     ]
     files = kind.write_folder(export, output) if kind.write_folder and isinstance(output, Path) else None
     if files is None:
-        with writing(output) as out:
+        with guard.writing(output) as out:
             kind.write(export, out)
         files = [output] if isinstance(output, Path) else []
     return ExportReport(sum(len(each.rows) for each in listings), files, export.notes)

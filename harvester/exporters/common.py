@@ -1,24 +1,21 @@
-"""What every format is given, and how its file reaches the disk."""
+"""What every format is given."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from io import TextIOWrapper
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
-from harvester.files import replacing
 from harvester.kb.records import Listing
+from harvester.outputs.guard import OutputGuard
 
 if TYPE_CHECKING:
     from harvester.index import Index
 
-Output = Path | TextIO
 quoted: Callable[[str], str] = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -26,6 +23,7 @@ quoted: Callable[[str], str] = json.JSONEncoder(ensure_ascii=False).encode
 class Export:
     classes: Sequence[Listing]
     open_index: Callable[[], Index]
+    guard: OutputGuard
     notes: list[str] = field(default_factory=list)  # for the user: what a format could not hold
 
     def labelled(self) -> Iterator[tuple[str, Listing]]:
@@ -48,15 +46,3 @@ class ExportReport:
     rows: int
     files: list[Path]
     notes: list[str]
-
-
-@contextmanager
-def writing(output: Output) -> Iterator[TextIO]:
-    """A stream as it is, or a file that is replaced only once it is whole and on disk."""
-    if not isinstance(output, Path):
-        yield output
-        return
-    with replacing(output) as stream:
-        text = TextIOWrapper(stream, "utf-8", newline="")
-        yield text
-        text.detach()  # which flushes it, and leaves the file open

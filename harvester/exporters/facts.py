@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import csv
 
-from harvester.exporters.common import Output, writing
+from harvester.exporters.sources import SourceNamer
 from harvester.exporters.tables import as_text
 from harvester.facts.results import Fact, FactTable
+from harvester.outputs.guard import Output, OutputGuard
 
 
-def write_facts(table: FactTable, output: Output) -> int:
+def write_facts(table: FactTable, output: Output, name_source: SourceNamer, guard: OutputGuard) -> int:
     """Returns the number of rows."""
-    rows = [[as_text(cell) if isinstance(cell, str) else cell for cell in fact] for fact in table.facts()]
-    with writing(output) as out:
+    facts = (fact._replace(source=name_source(fact.source)) for fact in table.facts())
+    rows = [[as_text(cell) if isinstance(cell, str) else cell for cell in fact] for fact in facts]
+    with guard.writing(output) as out:
         out.write(",".join(Fact._fields) + "\n")
         csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(rows)
     return len(rows)

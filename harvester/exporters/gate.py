@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TextIO
 
-from harvester.exporters.common import Export, writing
+from harvester.exporters.common import Export
 from harvester.files import unwritable
 from harvester.kb.records import Listing
 from harvester.model.errors import UsageError
@@ -30,14 +31,21 @@ def write_folder(export: Export, path: Path) -> list[Path] | None:
     lists = {definition.with_name(f"{label.lower()}.lst"): listing for label, listing in export.labelled()}
     # All are written before any is replaced. The definition is replaced last, so it never names a missing list.
     with ExitStack() as drafts:
-        out = drafts.enter_context(writing(definition))
-        out.writelines(f"{file.name}:{file.stem}\n" for file in lists)
+        out = drafts.enter_context(export.guard.extending(definition))
+        out.writelines(f"{file.name}:{file.stem}\n" for file in _undefined(lists, definition))
         out.flush()
         for file, listing in lists.items():
-            out = drafts.enter_context(writing(file))
+            out = drafts.enter_context(export.guard.writing(file))
             _write_list(export, listing, out)
             out.flush()
     return [definition, *lists]
+
+
+def _undefined(lists: Iterable[Path], definition: Path) -> list[Path]:
+    """An entry that is there already stays as it is, with any types that the user gave it."""
+    entries = definition.read_text("utf-8-sig", "replace").splitlines() if definition.is_file() else []
+    defined = {entry.partition(":")[0].strip() for entry in entries}
+    return [file for file in lists if file.name not in defined]
 
 
 def _write_list(export: Export, listing: Listing, out: TextIO) -> None:

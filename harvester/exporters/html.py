@@ -17,14 +17,9 @@ def write(export: Export, out: TextIO) -> None:
     from jinja2 import Environment, StrictUndefined
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(quotes=decode_evidence, file_name=_file_name, grouped="{:,}".format)
+    environment.filters.update(quotes=decode_evidence, grouped="{:,}".format)
     environment.tests["web_address"] = _WEB_ADDRESS.match
     template = environment.from_string(files(__package__).joinpath("report.html.jinja").read_text("utf-8"))
     parts = template.generate(classes=export.classes, alias=ALIAS)
     # A file name that is not valid UTF-8 holds lone surrogates.
     out.writelines(part.encode(errors="replace").decode() for part in parts)
-
-
-def _file_name(source: str) -> str:
-    """The sender's folders mean nothing to the reader, and may be private."""
-    return re.split(r"[/\\]", source)[-1] or source

@@ -9,12 +9,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from harvester.exporters.common import Output, writing
-from harvester.exporters.tables import as_text
+from harvester.exporters.tables import as_text, as_text_or_number
 from harvester.exporters.templates import match_templates
 from harvester.kb.records import Row
 from harvester.model.document import Skipped
 from harvester.model.errors import SourceError, UsageError
+from harvester.outputs.guard import Output, OutputGuard
 from harvester.readers import ReadOptions
 from harvester.readers.logs import Log, read_logs
 from harvester.readers.sheets import cell_at
@@ -29,11 +29,11 @@ class LogReport:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def annotate_log(members: Sequence[Row], path: Path, options: ReadOptions, output: Output) -> LogReport:
+def annotate_log(
+    members: Sequence[Row], path: Path, options: ReadOptions, output: Output, guard: OutputGuard
+) -> LogReport:
     if not path.is_file():
         raise SourceError(f"There is no file {str(path)!r}. Give one query log.")
-    if isinstance(output, Path) and output.exists() and output.samefile(path):
-        raise UsageError(f"The output would replace the log {path}. Give another file.")
     if isinstance(output, Path) and output.suffix.lower() in (".xlsx", ".gz", ".zip", ".json", ".jsonl"):
         raise UsageError(f"The log is written back as delimited text, not {output.suffix}. Give a .csv or .tsv file.")
     name_of = {spelling: row.name for row in reversed(members) for spelling in row.spellings}
@@ -46,7 +46,7 @@ def annotate_log(members: Sequence[Row], path: Path, options: ReadOptions, outpu
         return (as_text(name_of[found[0]]), as_text(found[1])) if found else ("", "")
 
     report = LogReport()
-    with writing(output) as out:
+    with guard.writing(output) as out:
         for log in read_logs(path, options):
             if isinstance(log, Skipped):
                 report.skipped.append(log)
@@ -69,7 +69,7 @@ def _write_log(log: Log, describe: Callable[[str], tuple[str, str]], out: TextIO
         padding = [""] * (width - len(row.cells)) if added else []
         if row.text is None:
             # A workbook's text was safe in its cell, and has to stay so in a file that has no types.
-            cells = [cell if cell.lstrip("-").replace(".", "").isdecimal() else as_text(cell) for cell in row.cells]
+            cells = map(as_text_or_number, row.cells)
             writer.writerow([*cells, *padding, *added])
         else:
             out.write(row.text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
@@ -13,11 +14,17 @@ from harvester.kb.names import with_siblings
 COLUMNS = ("name", "aliases", "confidence", "accepted", "mark", "hits", "volume", "class", "id", "source", "evidence")
 _NO_QUOTE: dict[str, Any] = {"source": "", "text": "", "siblings": ()}
 _FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
+_NEGATIVE_NUMBER = re.compile(r"-\d[\d,.]*")
 
 
 def as_text(cell: str) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if cell[:1] in _FORMULA_STARTS else cell
+
+
+def as_text_or_number(cell: str) -> str:
+    """The same for a table without types, where a negative number has to stay one."""
+    return cell if _NEGATIVE_NUMBER.fullmatch(cell) else as_text(cell)
 
 
 def write_csv(export: Export, out: TextIO) -> None:

@@ -22,6 +22,7 @@ from harvester.model.errors import SourceError
 from harvester.readers import limits
 from harvester.readers.decoding import mend
 from harvester.readers.streams import RawStream, look_ahead, stream_from
+from harvester.readers.walking import DEPENDENCIES, dependency_folder, is_hidden
 
 # What reading a file, or a stream unpacked from one, can raise through no fault of ours.
 READ_ERRORS = (
@@ -127,8 +128,9 @@ class _Unpacker:
         if "META-INF/manifest.xml" in names or "ppt/presentation.xml" in names:
             raise SourceError("OpenDocument and PowerPoint files are not supported; save it as DOCX, xlsx or PDF")
         unearned = 0 if depth else stream.seek(0, io.SEEK_END)
+        members = _Members(source)
         for member in archive.infolist():
-            if member.is_dir() or _is_clutter(member.filename):
+            if member.is_dir() or not members.admits(member.filename):
                 continue
             inner_source = f"{source}/{member.filename}"
             packed = min(member.compress_size, unearned)
@@ -144,15 +146,18 @@ class _Unpacker:
                     yield from self.unpack(self._spending(inner.read), inner_source, member.filename, depth + 1)
             except READ_ERRORS as error:
                 yield Skipped(inner_source, explain(error))
+        yield from members.left_out()
 
     def _untar(self, stream: BinaryIO, source: str, depth: int) -> Iterator[Part | Skipped]:
+        members = _Members(source)
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for member in archive:
-                if member.isfile() and not _is_clutter(member.name) and (inner := archive.extractfile(member)):
+                if member.isfile() and members.admits(mend(member.name)) and (inner := archive.extractfile(member)):
                     name = mend(member.name).removeprefix("./")
                     # A sparse member is unpacked too: its holes take no room in the archive.
                     opened = self._spending(inner.read) if member.issparse() else stream_from(inner.read)
                     yield from self.unpack(opened, f"{source}/{name}", name, depth + 1)
+        yield from members.left_out()
 
     def _earning(self, stream: BinaryIO, depth: int) -> BinaryIO:
         def read(count: int) -> bytes:
@@ -212,7 +217,25 @@ class _ZstdFile(io.BufferedIOBase):
             packed = frame.unused_data or stream.read(_ZSTD_STEP)
 
 
-def _is_clutter(name: str) -> bool:
-    """Whether an archive's member is what a file manager left there."""
-    path = PurePosixPath(name)
-    return "__MACOSX" in path.parts or path.name.startswith("._") or path.name in (".DS_Store", "Thumbs.db")
+class _Members:
+    """Chooses an archive's members by the rules for a folder's files."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._dependencies: dict[str, None] = {}
+        self._admitted_any = False
+
+    def admits(self, name: str) -> bool:
+        if is_hidden(name):
+            return False
+        if folder := dependency_folder(name):
+            self._dependencies[folder.removeprefix("./")] = None
+            return False
+        self._admitted_any = True
+        return True
+
+    def left_out(self) -> Iterator[Skipped]:
+        for folder in self._dependencies:
+            yield Skipped(f"{self._source}/{folder}", f"{DEPENDENCIES}; to read it, unpack it and name it")
+        if not self._admitted_any and not self._dependencies:
+            yield Skipped(self._source, "it holds no files, or only hidden ones")

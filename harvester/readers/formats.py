@@ -8,6 +8,7 @@ from importlib import import_module
 
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
+from harvester.outputs.recognition import OWN_OUTPUT, is_result
 from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.decoding import detect_encoding
 from harvester.readers.options import ReadOptions
@@ -63,6 +64,8 @@ def read_parts(
 def _read_part(part: Part | Skipped, options: ReadOptions, share: Share) -> Iterator[Document | Skipped]:
     if isinstance(part, Skipped):
         raise SourceError(part.reason)
+    if is_result(part.head):
+        raise SourceError(OWN_OUTPUT)
     format = format_of(part)
     if format not in _DIVISIBLE:
         if not share.holds(part.source):

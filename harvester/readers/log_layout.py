@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from harvester.model.errors import SourceError
-from harvester.readers import headings
+from harvester.readers import headings, log_headings
 from harvester.readers.headings import choose_column, find_column, fold_heading, list_columns
 from harvester.readers.options import ReadOptions
-from harvester.readers.sheets import Sheet, find_start, mostly_figures, parse_number
+from harvester.readers.sheets import Sheet, cell_at, find_start, mostly_figures, parse_number
 
 _CODE = re.compile(r"https?://\S+|[A-Za-z]{1,3}[-_]?\d{3,}|[\da-f-]{16,}")
 _SMALLEST_ID = 100_000
+_ABBREVIATED = re.compile(r"([\d.,]+)\s*([a-z]+)\.?", re.IGNORECASE)
+_MULTIPLES = {"k": 1e3, "tsd": 1e3, "mil": 1e3, "m": 1e6, "mio": 1e6, "mln": 1e6, "b": 1e9, "bn": 1e9, "mrd": 1e9}
+_RANGE_END = re.compile(r"(?<=\w)\s*[-–—]\s*\d[^-]*$")
 
 
 class OtherReportError(SourceError):
@@ -27,16 +30,26 @@ class LogLayout:
     query_column: int
     count_column: int | None
     event_columns: tuple[int, ...] = ()  # neighbouring rows that agree in these are clicks after one search
+    is_guess: bool = False  # a Search Console table, whose heading does not say that it is the one of queries
+
+
+def parse_count(cell: str) -> float | None:
+    """A number, perhaps rounded as in "1.2K", "<10" and "500+". Of a range, it is the lower end."""
+    cell = _RANGE_END.sub("", cell).strip("<>~'+ ") if cell.count("-") < 2 else cell
+    if (short := _ABBREVIATED.fullmatch(cell)) and (multiple := _MULTIPLES.get(short[2].lower())):
+        number = parse_number(short[1], grouped=False)
+        return None if number is None else round(number * multiple)
+    return parse_number(cell)
 
 
 def wanted_headings(options: ReadOptions) -> list[str]:
     chosen = (options.query_column, options.count_column)
-    return [*(fold_heading(name) for name in chosen if name and name.lower() != "none"), *headings.QUERY]
+    return [*(fold_heading(name) for name in chosen if name and name.lower() != "none"), *log_headings.QUERY]
 
 
 def find_layout(sheet: Sheet, options: ReadOptions) -> LogLayout:
     start, header = find_start(sheet, wanted_headings(options))
-    if sheet.sample[0] == ["Filter", "Value"]:
+    if len(sheet.sample[0]) == 2 and fold_heading(sheet.sample[0][0]) in log_headings.FILTER:
         raise OtherReportError("it lists a report's filters, and is not a query log")
     columns = sheet.columns(start, header)
     width = len(columns)
@@ -48,14 +61,21 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> LogLayout:
         count: int | None = choose_column(header, width, options.count_column, "--count-column")
     else:
         count = None if options.count_column else _find_count(header, columns, query)
-    return LogLayout(start, header, query, count, () if count is not None else _find_event(header, columns, query))
+    event = () if count is not None else _find_event(header, columns, query)
+    is_named = bool(options.query_column) or find_column(header, log_headings.QUERY) is not None
+    return LogLayout(start, header, query, count, event, not is_named and _is_search_console(header, columns))
+
+
+def _is_search_console(header: list[str], columns: list[list[str]]) -> bool:
+    """In any language, its columns are the subject, clicks, impressions, a rate and a position."""
+    return len(header) == 5 and bool(columns[3]) and all(cell.endswith("%") for cell in columns[3])
 
 
 def _find_query(header: list[str], columns: list[list[str]]) -> int:
-    if (named := find_column(header, headings.QUERY)) is not None:
+    if (named := find_column(header, log_headings.QUERY)) is not None:
         return named
-    worded = [at for at, cells in enumerate(columns) if cells and not mostly_figures(cells) and not _are_codes(cells)]
-    if set(worded) <= {0} and find_column(header[:1], headings.OTHER_REPORT) == 0:
+    worded = [at for at, cells in enumerate(columns) if cells and _are_words(cells)]
+    if set(worded) <= {0} and header and _is_other_report(header, columns):
         raise OtherReportError(f"it is a report by {header[0]!r}, not a query log")
     if len(worded) > 1:
         raise SourceError(
@@ -66,21 +86,30 @@ def _find_query(header: list[str], columns: list[list[str]]) -> int:
     return worded[0] if worded else 0
 
 
+def _is_other_report(header: list[str], columns: list[list[str]]) -> bool:
+    return log_headings.is_other_report(header[0]) or (
+        _is_search_console(header, columns) and not _are_words(columns[0])
+    )
+
+
+def _are_words(cells: list[str]) -> bool:
+    return not (mostly_figures(cells) or _are_codes(cells) or len(_numbers(cells)) > len(cells) / 2)
+
+
 def _are_codes(cells: list[str]) -> bool:
     return sum(_CODE.fullmatch(cell) is not None for cell in cells) > 0.9 * len(cells)
 
 
 def _find_count(header: list[str], columns: list[list[str]], query: int) -> int | None:
-    if (named := find_column(header, headings.COUNT)) is not None:
+    """A column that has a heading is used only if the heading says that it counts searches."""
+    if (named := log_headings.count_column(header, query)) is not None:
         return named
-    if len(header) == 5 and columns[3] and all(cell.endswith("%") for cell in columns[3]):
-        return 2  # Search Console in any language: query, clicks, impressions, rate, position
+    if _is_search_console(header, columns):
+        return 2
     counts = [
-        at
-        for at, cells in enumerate(columns)
-        if at != query and _are_whole_numbers(cells) and find_column(header[at : at + 1], headings.NOT_A_COUNT) is None
+        at for at, cells in enumerate(columns) if at != query and not cell_at(header, at) and _are_whole_numbers(cells)
     ]
-    if counts and counts[0] < query and not (header and header[counts[0]]):
+    if counts and counts[0] < query:
         if _are_ids(columns[counts[0]], columns):
             del counts[0]
         elif len(counts) == 1 and not _are_tallies(columns[counts[0]]):
@@ -95,7 +124,7 @@ def _find_count(header: list[str], columns: list[list[str]], query: int) -> int 
 
 
 def _are_whole_numbers(cells: list[str]) -> bool:
-    numbers = [number for cell in cells if (number := parse_number(cell)) is not None]
+    numbers = _numbers(cells)
     return len(numbers) >= len(cells) / 2 > 0 and all(number.is_integer() for number in numbers)
 
 
@@ -116,7 +145,7 @@ def _are_tallies(cells: list[str]) -> bool:
 
 
 def _numbers(cells: list[str]) -> list[float]:
-    return [number for cell in cells if (number := parse_number(cell)) is not None]
+    return [float(number) for cell in cells if (number := parse_count(cell)) is not None]
 
 
 def _find_event(header: list[str], columns: list[list[str]], query: int) -> tuple[int, ...]:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from harvester.model.document import Query, Skipped
 from harvester.model.errors import SourceError
+from harvester.outputs.recognition import OWN_OUTPUT, is_result
 from harvester.readers.containers import READ_ERRORS, explain, unpack_file
 from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend
 from harvester.readers.delimited import is_comment
-from harvester.readers.log_layout import LogLayout, OtherReportError, find_layout, wanted_headings
+from harvester.readers.log_layout import LogLayout, OtherReportError, find_layout, parse_count, wanted_headings
 from harvester.readers.options import ReadOptions
-from harvester.readers.sheets import Sheet, cell_at, is_total, parse_number, read_wanted_sheets
+from harvester.readers.sheets import Sheet, cell_at, is_total, read_wanted_sheets
 
 _NO_QUERY = frozenset({"", "-", "--", "(not set)", "(not provided)", "(other)", "no data available"})
 _NO_COUNT = frozenset({"", "-", "--", "–", "—", "n/a", "na", "nan", "null"})
@@ -54,12 +57,15 @@ def read_logs(path: Path, options: ReadOptions) -> Iterator[Log | Skipped]:
     others: list[Skipped] = []
     ambiguous: list[Skipped] = []
     found = False
+    layouts = cache(lambda: list(_layouts(path, options)))
     for sheet in _sheets(path, options):
         if isinstance(sheet, Skipped):
             yield sheet
             continue
         try:
             layout = find_layout(sheet, options)
+            if layout.is_guess:
+                _require_only_guess(layout, layouts())
         except SourceError as error:
             (others if isinstance(error, OtherReportError) else ambiguous).append(Skipped(sheet.source, str(error)))
             continue
@@ -69,6 +75,24 @@ def read_logs(path: Path, options: ReadOptions) -> Iterator[Log | Skipped]:
     if ambiguous and not found:
         raise SourceError(f"Cannot read {ambiguous[0].source} as a query log: {ambiguous[0].reason}.")
     yield from ambiguous if found else others
+
+
+def describe_columns(path: Path, options: ReadOptions) -> list[str]:
+    """Which columns each of a file's logs is read from."""
+
+    def column(log: Log, at: int) -> str:
+        return repr(heading) if (heading := cell_at(log.header, at)) else f"column {at + 1}"
+
+    return [
+        f"{log.source}: queries from {column(log, log.query_column)}; "
+        + (
+            "each row counts once, unless you give --count-column."
+            if log.count_column is None
+            else f"counts from {column(log, log.count_column)}."
+        )
+        for log in read_logs(path, options)
+        if isinstance(log, Log)
+    ]
 
 
 def stream_queries(path: Path, options: ReadOptions) -> Iterator[Query | Skipped]:
@@ -92,12 +116,31 @@ def _queries(path: Path, options: ReadOptions) -> Iterator[Query | Skipped]:
             yield Skipped(log.source, str(error))
 
 
+def _layouts(path: Path, options: ReadOptions) -> Iterator[LogLayout]:
+    for sheet in _sheets(path, options):
+        if not isinstance(sheet, Skipped):
+            with suppress(SourceError):
+                yield find_layout(sheet, options)
+
+
+def _require_only_guess(layout: LogLayout, layouts: list[LogLayout]) -> None:
+    """The tables of one Search Console export share their measures, and just one of them holds queries."""
+    rivals = [each for each in layouts if each.header[1:] == layout.header[1:] and each.header != layout.header]
+    if any(not each.is_guess for each in rivals):
+        raise OtherReportError(f"it is a report by {layout.header[0]!r}, not a query log")
+    if rivals:
+        choices = ", ".join(dict.fromkeys(repr(each.header[0]) for each in (layout, *rivals)))
+        raise SourceError(f"several tables could hold the queries; give --query-column one of: {choices}")
+
+
 def _sheets(path: Path, options: ReadOptions) -> Iterator[Sheet | Skipped]:
     for part in unpack_file(path):
         if isinstance(part, Skipped):
             yield part
             continue
         try:
+            if is_result(part.head):
+                raise SourceError(OWN_OUTPUT)
             yield from read_wanted_sheets(part, options.encoding, wanted_headings(options))
         except READ_ERRORS as error:
             yield Skipped(part.source, explain(error))
@@ -161,5 +204,5 @@ def _parse_count(cell: str) -> int | None:
         return int(cell) or 1
     if cell.lower() in _NO_COUNT:
         return 1
-    number = parse_number(cell.lstrip("<>~' "))
+    number = parse_count(cell)
     return None if number is None or number < 0 else min(max(round(number), 1), _HIGHEST_COUNT)

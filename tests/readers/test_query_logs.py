@@ -32,7 +32,7 @@ SAVED = {
     "continental": "Bericht;\r\n;\r\nQUERY;COUNT\r\ncrème brûlée;1.200\r\n;\r\nNA;30,0\r\n007;4\r\nTotal;1.234".encode(
         "cp1252"
     ),
-    "unknown headings": "Zoekterm|Aantal\ncrème brûlée|1\u202f200\nNA|30\n007|4\n",
+    "Dutch headings": "Zoekterm|Aantal\ncrème brûlée|1\u202f200\nNA|30\n007|4\n",
     "title without header": "My log\n\ncrème brûlée\t1200\nNA\t30\n007\t4\n",
     "pandas index": ",query,count\n0,crème brûlée,1200\n1,NA,30\n2,007,4\n",
     "Search Console": CONSOLE,

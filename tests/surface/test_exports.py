@@ -181,5 +181,5 @@ def test_a_log_comes_back_with_its_own_columns_untouched(store, workspace, tmp_p
     written = (tmp_path / "out.csv").read_text("utf-8").splitlines()
     assert written == [line + cells for line, cells in zip(lines, added, strict=True)]
     assert (report.queries, report.matched) == (3, 2)
-    with pytest.raises(UsageError, match="would replace the log"):
+    with pytest.raises(UsageError, match="would replace the input"):
         workspace.annotate("teas", "log.csv", "log.csv")

@@ -64,7 +64,7 @@ def test_a_report_is_read_as_columns(stock_report):
         ("tag data.txt", 2, "either --model or --class"),
         ("tag data.txt --model data.txt", 1, "not a tagger model"),
         ("tag absent.txt --model entities", 1, "no file or folder"),
-        ("train data.txt -o data.txt", 2, "Cannot write the model"),
+        ("train data.txt -o data.txt", 2, "would replace the input"),
         ("train data.txt -o model --kind hmm --induce", 2, "for CRFs"),
         ("train data.txt -o model --unlabelled data.txt", 2, "Only an HMM"),
         ("train data.txt -o model --language xx", 2, "Choose from"),
