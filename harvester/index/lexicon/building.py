@@ -1,0 +1,118 @@
+"""Joins the tallies of a corpus's segments into the arrays of its lexicon."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import (
+    Ints,
+    Keys,
+    distinct,
+    locate,
+    max_by,
+    mix,
+    offsets_of,
+    order_by,
+    rank_in_run,
+    run_starts,
+    sort_stably,
+    spread,
+    sum_by,
+    take_rows,
+)
+from harvester.index.corpus import Corpus
+from harvester.index.lexicon.confidence import whole_name_confidence
+from harvester.index.lexicon.contexts import context_columns, context_rows
+from harvester.index.lexicon.counting import NameCounter
+from harvester.index.lexicon.tallies import SAMPLE, sample_priority
+from harvester.index.schema import Arrays
+from harvester.names.detector import CERTAIN, KINDS
+from harvester.text.phrases import shifted
+
+# A name with this much mass always has a row. Those with less get one while there is room, the likeliest first.
+_SURE_MASS = CERTAIN // 2
+_ROOM = 1_000_000
+_BLOCK = 1 << 14  # names at a time, to stay in the cache
+
+
+class _Sample(NamedTuple):
+    owners: Ints
+    starts: Ints
+    lengths: Ints
+    probabilities: Ints
+    kinds: Ints
+
+
+def build_lexicon(corpus: Corpus) -> Arrays:
+    keys, mass, peak = _admitted(corpus)
+    offsets = [offsets_of(segment["names.sampled"]) for segment in corpus.segments]
+    blocks = [
+        _describe(corpus, _sample(corpus, keys[first:last], offsets))
+        for first, last in pairwise([0, *range(_BLOCK, len(keys), _BLOCK), len(keys)])
+    ]
+    arrays = {name: np.concatenate([block.pop(name) for block in blocks]) for name in list(blocks[0])}
+    arrays["mention_offsets"] = offsets_of(arrays.pop("mention_counts"))
+    context_offsets = offsets_of(arrays.pop("context_counts"))
+    # scipy copies the columns unless the offsets are of their type.
+    arrays["context_offsets"] = context_offsets.astype(np.int32 if context_offsets[-1] < 2**31 else np.int64)
+
+    counter = NameCounter(corpus, keys, arrays["mention_starts"][arrays["mention_offsets"][:-1]], arrays["lengths"])
+    for segment in corpus.segments:
+        counter.count(segment)
+    arrays |= {"keys": keys, "hits": counter.hits, "documents": counter.documents}
+    arrays |= {"mass": (mass / CERTAIN).astype(np.float32), "peak": (peak / CERTAIN).astype(np.float32)}
+    return arrays | {"confidence": whole_name_confidence(corpus, arrays)}
+
+
+def _admitted(corpus: Corpus) -> list[Ints]:
+    keys, mass, peak = (
+        np.concatenate([segment[f"names.{column}"] for segment in corpus.segments])
+        for column in ("key", "mass", "peak")
+    )
+    if len(corpus.segments) > 1:
+        keys, _, same = distinct(keys)
+        mass, peak = sum_by(same, mass, len(keys)).astype(np.int64), max_by(same, peak, len(keys), 0)
+    crowded_out = np.partition(mass, -_ROOM)[-_ROOM] if len(keys) > _ROOM else 0
+    return take_rows((keys, mass, peak), (mass >= _SURE_MASS) | (mass > crowded_out))
+
+
+def _sample(corpus: Corpus, keys: Keys, offsets: list[Ints]) -> _Sample:
+    """The mentions of lowest priority of each name, whichever segments they are in."""
+    parts = []
+    for segment, own_offsets, base in zip(corpus.segments, offsets, corpus.bases["tokens"], strict=False):
+        at = locate(segment["names.key"], keys)
+        known = np.flatnonzero(at >= 0)
+        places, owners = spread(own_offsets.take(at[known]), segment["names.sampled"].take(at[known]))
+        rows = segment["names.mentions"].take(places)
+        starts, *rest = (segment[f"mentions.{name}"].take(rows) for name in ("start", "length", "probability", "kinds"))
+        parts.append((known.take(owners), starts.astype(np.int64) + base, *rest))
+    found = _Sample(*map(np.concatenate, zip(*parts, strict=True)))
+    ids = corpus.stable_ids(found.starts)
+    ranks, order = sort_stably(found.owners << 31 | sample_priority(ids, found.probabilities))
+    # Copies of a document have the same ids, and are told apart by their names.
+    runs = run_starts(ranks)
+    tied = np.flatnonzero(~(runs & shifted(runs, 1)))
+    names = corpus.get("documents.name", corpus.document_at(found.starts.take(order[tied])))
+    order[tied] = order[tied][order_by(runs[tied].cumsum(), mix(names + ids.take(order[tied])))]
+    return _Sample(*take_rows(found, order[rank_in_run(ranks >> 31) < SAMPLE]))
+
+
+def _describe(corpus: Corpus, sample: _Sample) -> Arrays:
+    opens = np.flatnonzero(run_starts(sample.owners))
+    weighted = sample.kinds.view(np.uint8).reshape(-1, len(KINDS)) * sample.probabilities[:, None].astype(np.float32)
+    kinds = np.add.reduceat(weighted, opens)
+    columns = context_columns(corpus, sample.starts, sample.starts + sample.lengths)
+    counts, columns, values = context_rows(columns, sample.owners, sample.probabilities)
+    return {
+        "lengths": sample.lengths.take(opens).astype(np.int32),
+        "kinds": (kinds / kinds.sum(axis=1, keepdims=True)).ravel(),
+        "mention_counts": np.bincount(sample.owners),
+        "mention_starts": sample.starts,
+        "mention_probabilities": sample.probabilities / np.float32(CERTAIN),
+        "context_counts": counts,
+        "context_columns": columns,
+        "context_values": values,
+    }

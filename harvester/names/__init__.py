@@ -1,0 +1,1 @@
+"""The name detector: a class-neutral CRF that says which spans of a text may be names or terms."""

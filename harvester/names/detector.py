@@ -1,0 +1,95 @@
+"""Finds the spans that may be names, each with its probability. Rival readings of one place are all kept."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Keys, distinct, locate, sort_stably, sum_by
+from harvester.names.network import Network
+from harvester.names.spans import LONGEST_NAME, Spans, likely_spans, passage_lattice
+from harvester.text import traits as t
+from harvester.text.spelling import hash_text
+from harvester.text.vocabulary import Tokens
+
+SHIPPED = Path(__file__).with_name("detector.npz")
+KINDS = ("person", "place", "organisation", "thing")
+# The network's scores: those of a CRF for names, of one for any noun phrase, and of the kinds.
+NAME_SCORES, NOUN_SCORES, KIND_SCORES = slice(0, 5), slice(5, 10), slice(10, 14)
+CERTAIN = 255  # probabilities are stored as bytes, so that their sums are exact in any order
+
+_LEAST_PROBABILITY = 0.02
+_NOUN_SHARE = 0.15  # the weight of being a noun phrase, since a class may be made of words that look like no name
+_MOST_REMEMBERED = 600_000  # spellings; about 80 MB
+
+
+class Mentions(NamedTuple):
+    """In order of start, then of length."""
+
+    starts: Ints
+    lengths: Ints
+    probabilities: Ints  # out of CERTAIN
+    kinds: Ints  # [mention, kind], likewise
+
+
+class Detector:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._lock = Lock()
+        self._forget()
+
+    def find(self, tokens: Tokens) -> Mentions:
+        """What is found in a passage depends on that passage alone."""
+        scores = self._network.scores(self._codes(tokens), tokens.forms, tokens.traits)
+        is_break = tokens.traits & t.BREAK != 0
+        lattice = passage_lattice(is_break)
+        heads = []
+        for head, share in (NAME_SCORES, 1 - _NOUN_SHARE), (NOUN_SCORES, _NOUN_SHARE):
+            found = likely_spans(lattice, scores[head], is_break, _LEAST_PROBABILITY / 2 / share)
+            heads.append(found._replace(probabilities=found.probabilities * share))
+        starts, lengths, probabilities = _summed(heads)
+        kinds = scores[KIND_SCORES].take(starts, axis=1) + scores[KIND_SCORES].take(starts + lengths - 1, axis=1)
+        kinds = np.exp((kinds - kinds.max(axis=0)) / 2)
+        return Mentions(starts, lengths, _as_bytes(probabilities), _as_bytes((kinds / kinds.sum(axis=0)).T))
+
+    def _codes(self, tokens: Tokens) -> Floats:
+        """Batches share most of their spellings, so their codes are remembered."""
+        keys = np.fromiter(map(hash_text, tokens.spellings), np.uint64, len(tokens.spellings))
+        keys += tokens.spelling_traits.astype(np.uint64)
+        with self._lock:
+            if len(self._known) > _MOST_REMEMBERED:
+                self._forget()
+            ordered, order = sort_stably(keys)
+            new = order[locate(self._known, ordered) < 0]
+            if len(new):
+                codes = self._network.encode([tokens.spellings[at] for at in new.tolist()], tokens.spelling_traits[new])
+                places = np.searchsorted(self._known, keys[new])
+                self._known = np.insert(self._known, places, keys[new])
+                self._known_codes = np.insert(self._known_codes, places, codes, axis=0)
+            return self._known_codes.take(np.searchsorted(self._known, keys), axis=0)
+
+    def _forget(self) -> None:
+        self._known: Keys = np.empty(0, np.uint64)
+        self._known_codes: Floats = np.empty((0, self._network.embeddings.shape[1]), np.float16)
+
+
+@cache
+def load_detector(path: Path = SHIPPED) -> Detector:
+    return Detector(Network.load(path))
+
+
+def _summed(parts: list[Spans]) -> Spans:
+    """Each span once, if its probabilities add up to enough."""
+    starts, lengths, probabilities = map(np.concatenate, zip(*parts, strict=True))
+    _, firsts, same = distinct(starts * (LONGEST_NAME + 1) + lengths)
+    totals = sum_by(same, probabilities, len(firsts))
+    likely = np.flatnonzero(totals >= _LEAST_PROBABILITY)
+    return Spans(starts[firsts[likely]], lengths[firsts[likely]], totals[likely])
+
+
+def _as_bytes(probabilities: Floats) -> Ints:
+    return np.rint(np.minimum(probabilities, 1) * CERTAIN).astype(np.uint8, order="C")
