@@ -18,10 +18,10 @@ from harvester.coref.discourse import Discourse
 from harvester.coref.documents import MODEL_FILE, Resolver, decode, describe_mentions
 from harvester.coref.lexicon import load_lexicon
 from harvester.coref.mentions import Mentions
-from harvester.coref.network import Network, load_networks
 from harvester.coref.options import Decoder
 from harvester.coref.pairs import CONFLICT, Pairs, find_pairs, score_pairs
 from harvester.coref.scoring import Score, conll_f1, score_documents
+from harvester.learning.hashed import HashedNetwork, load_hashed_networks
 from harvester.text.language import load_language
 
 
@@ -43,7 +43,7 @@ class Trial:
     pairs: Pairs
     judge: Callable[[Mentions, np.ndarray], float]
 
-    def score(self, network: Network, decoder: Decoder = Decoder.BEST_FIRST) -> float:
+    def score(self, network: HashedNetwork, decoder: Decoder = Decoder.BEST_FIRST) -> float:
         scores = score_pairs(self.mentions, self.pairs, network)
         return self.judge(self.mentions, decode(self.mentions, self.pairs, *scores, decoder))
 
@@ -56,7 +56,7 @@ def responses(mentions: Mentions, clusters: np.ndarray, kept: np.ndarray) -> lis
     return found
 
 
-def chain_trial(name: str, documents: list, networks: Mapping[str, Network], given: bool = False) -> Trial:
+def chain_trial(name: str, documents: list, networks: Mapping[str, HashedNetwork], given: bool = False) -> Trial:
     keys = [document.clusters for document in documents]
     text = Discourse([document.sentences for document in documents], load_language())
     mentions = describe_mentions(text, networks, keys if given else None)
@@ -68,7 +68,7 @@ def chain_trial(name: str, documents: list, networks: Mapping[str, Network], giv
     return Trial(name, mentions, find_pairs(mentions), judge)
 
 
-def gap_trial(split: str, networks: Mapping[str, Network]) -> Trial:
+def gap_trial(split: str, networks: Mapping[str, HashedNetwork]) -> Trial:
     """The resolver sees the snippet alone. It chooses a name if the pronoun's cluster has a mention headed in it."""
     snippets = data.gap(split)
     text = Discourse([snippet.sentences for snippet in snippets], load_language())
@@ -88,7 +88,7 @@ def gap_trial(split: str, networks: Mapping[str, Network]) -> Trial:
     return Trial(f"GAP {split}", mentions, find_pairs(mentions), judge)
 
 
-def development_trials(networks: Mapping[str, Network]) -> list[Trial]:
+def development_trials(networks: Mapping[str, HashedNetwork]) -> list[Trial]:
     return [
         chain_trial("LitBank dev", data.litbank("dev"), networks, given=True),
         chain_trial("GUM dev", data.gum("dev"), networks),
@@ -96,7 +96,7 @@ def development_trials(networks: Mapping[str, Network]) -> list[Trial]:
     ]
 
 
-def compare_decoders(split: str, networks: Mapping[str, Network]) -> float:
+def compare_decoders(split: str, networks: Mapping[str, HashedNetwork]) -> float:
     """The share of errors that correlation clustering saves, on the same affinities, among LitBank's proper names."""
     novels = data.litbank(split)
     trial = chain_trial("", novels, networks, given=True)
@@ -125,7 +125,7 @@ def tokens_a_second() -> float:
     return sum(len(document.rows) for document in documents) / (time.process_time() - start)
 
 
-def on_wikicoref(part: str, networks: Mapping[str, Network]) -> list[tuple[str, ...]]:
+def on_wikicoref(part: str, networks: Mapping[str, HashedNetwork]) -> list[tuple[str, ...]]:
     documents = data.wikicoref(part)
     keys, trial = [document.clusters for document in documents], chain_trial("", documents, networks)
     theirs = (document.clusters for document in data.wikicoref(part, "dcoref"))
@@ -141,7 +141,7 @@ def on_wikicoref(part: str, networks: Mapping[str, Network]) -> list[tuple[str, 
 
 def main() -> None:
     split = data.chosen_split(__doc__)
-    rate, networks = tokens_a_second(), load_networks(load_lexicon("en").folder / MODEL_FILE)
+    rate, networks = tokens_a_second(), load_hashed_networks(load_lexicon("en").folder / MODEL_FILE)
     novels = data.litbank(split)
     litbank = 100 * chain_trial("", novels, networks, given=True).score(networks["pairs"])
     rows = [

@@ -10,7 +10,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.inputs import labelled_set
+from bench.data import labelled_set, parse_with_data
 from harvester.coref.conll import ConllDocument, Span, read_conll
 from harvester.coref.discourse import split_text
 from harvester.coref.syntax import Kind, Role, Tag
@@ -60,7 +60,7 @@ class Snippet:
 def chosen_split(description: str | None) -> str:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--dev", action="store_true", help="score the development split: tune with this")
-    return "dev" if parser.parse_args().dev else "test"
+    return "dev" if parse_with_data(parser).dev else "test"
 
 
 def conll(path: Path) -> list[ConllDocument]:

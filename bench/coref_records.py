@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bench.data import labelled_set
 from bench.figures import at_least, in_floors, note
-from bench.inputs import labelled_set
 from bench.tables import print_table
 from bench.timing import one_floor
 from harvester.coref.clustering import connected_clusters

@@ -1,45 +1,61 @@
-"""Retrains the coreference model on open data: python -m bench.coref_train [syntax] [pairs] [prune]"""
+"""Retrains the coreference model on open data: python -m bench.coref_train [syntax] [pairs] [prune] [--data FOLDER]"""
 
 from __future__ import annotations
 
-import sys
+import argparse
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from bench import coref_data as data
 from bench.coref import Trial, development_trials
-from bench.coref_fit import Fitter, choice_gradient, class_gradient, new_network
+from bench.data import parse_with_data
 from harvester.arrays import offsets_of, spread
 from harvester.coref import syntax as s
 from harvester.coref.discourse import Discourse
 from harvester.coref.documents import MODEL_FILE, describe_mentions
 from harvester.coref.lexicon import load_lexicon
 from harvester.coref.mentions import Mentions
-from harvester.coref.network import Network, load_networks, one_hot, save_networks
 from harvester.coref.pairs import Pairs, blocks, find_pairs, pair_features
+from harvester.learning import sigmoid
+from harvester.learning.hashed import HashedNetwork, load_hashed_networks, one_hot, save_hashed_networks
+from harvester.learning.hashed_training import HashedTrainer, Part, new_hashed_network
+from harvester.learning.linear import choice_loss
 from harvester.text.language import load_language
 
 MODEL = load_lexicon("en").folder / MODEL_FILE
+_STAGES = ("syntax", "pairs", "prune")
 ALONE, UNKNOWN = -1, -2  # in place of a cluster
 _EAGERNESS = 0.25  # added to the log odds of every link; chosen on the development sets
-_PASSES, _RATE = 4, 0.025
+_PASSES = 4
+_CLASS_RATE, _EDGE_RATE, _PAIR_RATE = 0.06, 0.04, 0.025
+_AFFINITY_SHARE = 0.3  # of the loss, for the second output, which judges each pair alone
+_RULED_OUT = -6  # log odds
 _CLEAR_GAIN = 0.015  # two fits differ by about 0.01 through chance alone
 _SNIPPET_COPIES = 2  # they are few, and the only pronouns in encyclopaedic prose
-Networks = dict[str, Network]
+Networks = dict[str, HashedNetwork]
 
 
 def discourse(documents: list[data.Labelled] | list[data.Snippet]) -> Discourse:
     return Discourse([document.sentences for document in documents], load_language())
 
 
-def fit_classes(network: Network, slots: np.ndarray, labels: list[tuple[slice, np.ndarray]], passes: int) -> None:
-    fitter = Fitter(network, dropout=0.25, rate=0.06)
-    for rows in (rows for _ in range(passes) for rows in fitter.batches(len(slots), 256)):
-        fitter.step(
-            [(slots[rows], None)],
-            lambda scores, rows=rows: np.hstack([class_gradient(scores[:, at], known[rows]) for at, known in labels]),
+def class_slope(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Of cross-entropy. A label of -1 is unknown."""
+    shares = softmax(scores, axis=1)
+    shares[np.arange(len(labels)), labels] -= 1
+    return shares * (labels >= 0)[:, None]
+
+
+def fit_classes(network: HashedNetwork, slots: np.ndarray, labels: list[tuple[slice, np.ndarray]], passes: int) -> None:
+    trainer = HashedTrainer(network, dropout=0.25)
+    for rows in (rows for _ in range(passes) for rows in trainer.batches(len(slots), 256)):
+        trainer.step(
+            [Part(slots[rows])],
+            lambda scores, rows=rows: np.hstack([class_slope(scores[:, at], known[rows]) for at, known in labels]),
+            _CLASS_RATE,
         )
 
 
@@ -57,10 +73,10 @@ def train_syntax() -> Networks:
     documents = parsed + novels + data.redocred()
     text = discourse(documents)
     networks = {
-        "tags": new_network(15, 32, len(s.Tag)),
-        "heads": new_network(15, 32, 48, s.ROLES.stop),
-        "starts": new_network(13, 24, 16, 1),
-        "ends": new_network(13, 32, 24, 1),
+        "tags": new_hashed_network(15, 32, len(s.Tag)),
+        "heads": new_hashed_network(15, 32, 48, s.ROLES.stop),
+        "starts": new_hashed_network(13, 24, 16, 1),
+        "ends": new_hashed_network(13, 32, 24, 1),
     }
     rows = text.places[: text.first_places[len(parsed)]]
     known = np.concatenate([document.tags for document in parsed])
@@ -86,14 +102,15 @@ def train_syntax() -> Networks:
     return networks
 
 
-def fit_choices(network: Network, slots: np.ndarray, owners: np.ndarray, right: np.ndarray) -> None:
-    counts, fitter = np.bincount(owners), Fitter(network, dropout=0.2)
+def fit_choices(network: HashedNetwork, slots: np.ndarray, owners: np.ndarray, right: np.ndarray) -> None:
+    counts, trainer = np.bincount(owners), HashedTrainer(network, dropout=0.2)
     firsts, usable = offsets_of(counts), np.flatnonzero((np.bincount(owners, right) > 0) & (counts > 1))
-    for batch in (usable[batch] for _ in range(5) for batch in fitter.batches(len(usable), 64)):
+    for batch in (usable[batch] for _ in range(5) for batch in trainer.batches(len(usable), 64)):
         rows, groups = spread(firsts[batch], counts[batch])
-        fitter.step(
-            [(slots[rows], None)],
-            lambda scores, rows=rows, groups=groups: choice_gradient(scores[:, 0], groups, right[rows], False)[:, None],
+        trainer.step(
+            [Part(slots[rows])],
+            lambda scores, rows=rows, groups=groups: choice_loss(scores[:, 0], groups, right[rows])[1][:, None],
+            _EDGE_RATE,
         )
 
 
@@ -107,7 +124,7 @@ class Examples(NamedTuple):
     easy: np.ndarray
 
 
-def examples_of(network: Network, mentions: Mentions, clusters: np.ndarray, asked: np.ndarray) -> Examples:
+def examples_of(network: HashedNetwork, mentions: Mentions, clusters: np.ndarray, asked: np.ndarray) -> Examples:
     pairs = find_pairs(mentions)
     pairs = Pairs(*(column[asked[pairs.anaphors] & (clusters[pairs.antecedents] != UNKNOWN)] for column in pairs))
     corefer = (clusters[pairs.antecedents] == clusters[pairs.anaphors]) & (clusters[pairs.anaphors] >= 0)
@@ -192,33 +209,35 @@ def snippet_clusters(mentions: Mentions, snippets: list[data.Snippet]) -> tuple[
 
 
 def train_pairs(networks: Networks, pruned: frozenset[str] = frozenset()) -> None:
-    network = networks["pairs"] = replace(new_network(13, 48, 32, 2), pruned=pruned)
-    examples, fitter = gather(networks), Fitter(network, dropout=0.15, rate=_RATE)
+    network = networks["pairs"] = replace(new_hashed_network(13, 48, 32, 2), pruned=pruned)
+    examples, trainer = gather(networks), HashedTrainer(network, dropout=0.15)
     selected = np.arange(len(examples.anaphors))
     for number in range(_PASSES):
         asked, firsts, counts = np.unique(examples.anaphors[selected], return_index=True, return_counts=True)
-        batches = fitter.batches(len(asked), 128)
+        batches = trainer.batches(len(asked), 128)
         for place, batch in enumerate(batches):
             rows, owners = spread(firsts[batch], counts[batch])
-            fit_pairs(fitter, examples, selected[rows], asked[batch], owners)
-            fitter.rate = _RATE * min(1, 2 * (1 - (number + place / len(batches)) / _PASSES))
+            rate = _PAIR_RATE * min(1, 2 * (1 - (number + place / len(batches)) / _PASSES))
+            fit_pairs(trainer, examples, selected[rows], asked[batch], owners, rate)
         if number % 3 == 1:
             selected = hard_examples(network, examples)
-    network.layers[-1][1][0] += _EAGERNESS
+    network.layers[-1].biases[0] += _EAGERNESS
 
 
-def fit_pairs(fitter: Fitter, examples: Examples, rows: np.ndarray, asked: np.ndarray, owners: np.ndarray) -> None:
+def fit_pairs(
+    trainer: HashedTrainer, examples: Examples, rows: np.ndarray, asked: np.ndarray, owners: np.ndarray, rate: float
+) -> None:
     corefer, easy = examples.corefer[rows], examples.easy[rows]
 
-    def gradient(scores: np.ndarray) -> np.ndarray:
-        links = choice_gradient(np.where(corefer & ~easy, -30, scores[:, 0]), owners, easy, may_abstain=True)
-        return np.column_stack([links, 0.3 * (0.5 + 0.5 * np.tanh(scores[:, 1] / 2) - corefer)])
+    def slope_of(scores: np.ndarray) -> np.ndarray:
+        _, links = choice_loss(np.where(corefer & ~easy, -np.inf, scores[:, 0]), owners, easy, may_abstain=True)
+        return np.column_stack([links, _AFFINITY_SHARE * (sigmoid(scores[:, 1]) - corefer)])
 
     own = np.hstack([examples.slots[rows], examples.as_antecedent[examples.antecedents[rows]]])
-    fitter.step([(own, None), (examples.as_anaphor[asked], owners)], gradient)
+    trainer.step([Part(own), Part(examples.as_anaphor[asked], owners)], slope_of, rate)
 
 
-def hard_examples(network: Network, examples: Examples) -> np.ndarray:
+def hard_examples(network: HashedNetwork, examples: Examples) -> np.ndarray:
     """Every positive pair, and the negative ones that are not yet ruled out."""
 
     def embed(slots: np.ndarray) -> np.ndarray:
@@ -231,14 +250,14 @@ def hard_examples(network: Network, examples: Examples) -> np.ndarray:
             + as_antecedent[examples.antecedents[rows]]
             + as_anaphor[examples.anaphors[rows]]
         )
-        kept.append(rows[examples.corefer[rows] | (network.finish(hidden).max(axis=1) > -6)])
+        kept.append(rows[examples.corefer[rows] | (network.finish(hidden).max(axis=1) > _RULED_OUT)])
     return np.concatenate(kept)
 
 
 def prune(networks: Networks, trials: list[Trial]) -> None:
     """Fit again without the features whose loss helps every development set, and keep the better model."""
 
-    def quality(network: Network) -> np.ndarray:
+    def quality(network: HashedNetwork) -> np.ndarray:
         return np.array([trial.score(network) for trial in trials])
 
     whole = networks["pairs"]
@@ -253,17 +272,21 @@ def prune(networks: Networks, trials: list[Trial]) -> None:
 
 
 def main() -> None:
-    stages = sys.argv[1:] or ["syntax", "pairs", "prune"]
-    networks = dict(load_networks(MODEL)) if MODEL.exists() else {}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stages", nargs="*", help=f"of {', '.join(_STAGES)}; all unless given")
+    stages = parse_with_data(parser).stages or _STAGES
+    if not set(stages) <= set(_STAGES):
+        parser.error(f"the stages are {', '.join(_STAGES)}")
+    networks = dict(load_hashed_networks(MODEL)) if MODEL.exists() else {}
     if "syntax" in stages:
         networks |= train_syntax()
-        save_networks(networks, MODEL)
+        save_hashed_networks(networks, MODEL)
     if "pairs" in stages:
         train_pairs(networks)
     trials = development_trials(networks)
     if "prune" in stages:
         prune(networks, trials)
-    save_networks(networks, MODEL)
+    save_hashed_networks(networks, MODEL)
     print({trial.name: f"{trial.score(networks['pairs']):.4f}" for trial in trials})
 
 

@@ -1,27 +1,25 @@
-"""Factoid questions on the general corpus: python -m bench.facts_questions [--train]
+"""Factoid questions on the general corpus: python -m bench.facts_questions [--train] [--data FOLDER]
 
 With --train, the weights of the answer signals are fitted again, on the training questions alone.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
 import re
 import statistics
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
-from bench.cases import open_index
+from bench.data import corpus_index, labelled_set, parse_with_data
 from bench.figures import at_least, note
-from bench.inputs import labelled_set
 from bench.tables import print_table
-from harvester.arrays import Floats, Mask, run_starts, sum_by
+from harvester.arrays import Floats, Mask, run_starts
 from harvester.facts.answering import DEFINITION, answer
 from harvester.facts.candidates import Candidates
 from harvester.facts.factoids import PASSAGES, SILENCE, weights_file
@@ -29,11 +27,13 @@ from harvester.facts.passages import find_passages
 from harvester.facts.questions import read_question
 from harvester.index import Index
 from harvester.index.search import Matches
+from harvester.learning import fit_choices
 from harvester.model.document import Role
 
 DEPTH = 5  # answers that are judged
 _BASELINE_PASSAGES = (3, 10, 40)
-_PRIOR = 0.25  # the penalty on squared weights
+_PENALTY = 0.25  # on squared weights
+_SILENCE_SCALE = 10  # the size of its signal, so that the penalty hardly pulls on its weight
 
 
 class Asked(NamedTuple):
@@ -102,20 +102,14 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
         block = np.zeros((len(right) + 1, len(names)), np.float32)
         for name, values in signals.items():
             block[:-1, names.index(name)] = values
-        block[-1, -1] = 10  # so that the prior hardly pulls on it
+        block[-1, -1] = _SILENCE_SCALE
         blocks.append(block)
         rights.append(np.append(right, not right.any()))
     matrix, right = np.vstack(blocks), np.concatenate(rights)
     owners = np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        odds = np.exp(np.clip(matrix @ weights.astype(np.float32), -60, 60).astype(float))
-        total, good = sum_by(owners, odds, 0), sum_by(owners, odds * right, 0)
-        slope = (odds / total[owners] - odds * right / good[owners]).astype(np.float32) @ matrix
-        return np.log(total / good).sum() + _PRIOR * weights @ weights, slope + 2 * _PRIOR * weights
-
-    weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"maxiter": 120}).x
-    weights[-1] *= 10
+    weights = fit_choices(matrix, owners, right, penalty=_PENALTY)
+    weights[-1] *= _SILENCE_SCALE
     return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
 
 
@@ -136,8 +130,11 @@ def measure(index: Index, questions: Sequence[Asked]) -> None:
 
 
 def main() -> None:
-    index = open_index("general")
-    if "--train" in sys.argv:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--train", action="store_true")
+    arguments = parse_with_data(parser)
+    index = corpus_index("general")
+    if arguments.train:
         weights = fit([example for asked in read_questions("train") if (example := make_example(index, asked))])
         weights_file(index.language).write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
     measure(index, read_questions("test"))

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import unquote
 
+from bench.data import labelled_set
 from bench.figures import at_least, note
-from bench.inputs import labelled_set
 from bench.tables import print_table
 from harvester.facts.relations import Paragraph, RelationModel, SubjectPage
 from harvester.taggers.scoring import Counts

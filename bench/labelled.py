@@ -17,10 +17,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from bench.cases import WORK, open_index, unpack
-from bench.inputs import labelled_set
-from harvester.index import Index
-from harvester.index.update import update_index
+from bench.data import corpus_index, labelled_set, work_folder
 from harvester.sequence.states import UNKNOWN, Span
 from harvester.taggers.choices import Format
 from harvester.taggers.clusters import Clusters, learn_clusters
@@ -30,6 +27,7 @@ from harvester.taggers.text import Block
 from harvester.text.language import load_language
 
 ENGLISH = load_language("en")
+_OPEN_SPELLINGS = 60_000  # that the shipped model has clusters for
 LABELS = Path(__file__).with_name("labels")
 
 
@@ -171,22 +169,16 @@ def _rejoin_hyphens(block: Block) -> Block:
 
 def corpus_clusters() -> Clusters:
     """From the general and news corpora. The news is of 1987, nine years before that of CoNLL-2003."""
-    return _cached("clusters", lambda: learn_clusters([open_index("general"), open_index("news")]))
+    return _cached("clusters", lambda: learn_clusters([corpus_index("general"), corpus_index("news")]))
 
 
 def open_clusters() -> Clusters:
     """Open: from the Wikipedia pages under CC BY-SA alone."""
-
-    def learn() -> Clusters:
-        with TemporaryDirectory() as scratch:
-            update_index(Path(scratch), [unpack() / "general" / "wikipedia"], [])
-            return learn_clusters([Index(Path(scratch))], 60_000)
-
-    return _cached("open-clusters", learn)
+    return _cached("open-clusters", lambda: learn_clusters([corpus_index("general/wikipedia")], _OPEN_SPELLINGS))
 
 
 def _cached(name: str, learn: Callable[[], Clusters]) -> Clusters:
-    path = WORK / f"{name}.npz"
+    path = work_folder() / f"{name}.npz"
     if not path.exists():
         clusters = learn()
         np.savez(path, spellings=clusters.spellings, numbers=clusters.numbers)

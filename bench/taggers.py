@@ -1,4 +1,4 @@
-"""Measures the taggers, or retrains the shipped ones: python -m bench.taggers PART... [--dev]
+"""Measures the taggers, or retrains the shipped ones: python -m bench.taggers PART... [--dev] [--data FOLDER]
 
 The parts are names, induction, fields, lines, speed and ship. With --dev no test split is read: tune with that.
 """
@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from bench import labelled
-from bench.cases import unpack
+from bench.data import data_path, parse_with_data
 from bench.figures import at_least, extent, marked, note
 from bench.labelled import ENGLISH, conll, corpus_clusters
 from bench.tables import print_table
@@ -163,7 +163,7 @@ def speed(dev: bool) -> None:
     import pycrfsuite
 
     tagger, articles, tokens = Tagger.load("entities"), [], 0
-    for path in sorted((unpack() / "general" / "articles").iterdir()):
+    for path in sorted(data_path("general/articles").iterdir()):
         articles.append(path.read_text("utf-8"))
         if (tokens := tokens + len(articles[-1].split())) > (1_000_000 if dev else 4_400_000):
             break
@@ -214,7 +214,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--dev", action="store_true")
-    arguments = parser.parse_args()
+    arguments = parse_with_data(parser)
     for name in arguments.parts:
         parts[name](arguments.dev)
 

@@ -15,10 +15,10 @@ from harvester.coref.discourse import Discourse, Sentences, split_text
 from harvester.coref.lexicon import load_lexicon
 from harvester.coref.mentions import Form, Gender, Mentions
 from harvester.coref.names import parse_name
-from harvester.coref.network import Network, load_networks
 from harvester.coref.options import Decoder
 from harvester.coref.pairs import CONFLICT, Pairs, find_pairs, score_pairs
 from harvester.coref.syntax import Kind, analyse, find_heads, find_spans
+from harvester.learning.hashed import HashedNetwork, load_hashed_networks
 from harvester.model.errors import SourceError, UsageError
 from harvester.text.folding import fold_word
 from harvester.text.language import DEFAULT_LANGUAGE, Language, load_language
@@ -45,7 +45,7 @@ class Reference(NamedTuple):
 
 
 def describe_mentions(
-    text: Discourse, networks: Mapping[str, Network], spans: Sequence[Iterable[Span]] | None = None
+    text: Discourse, networks: Mapping[str, HashedNetwork], spans: Sequence[Iterable[Span]] | None = None
 ) -> Mentions:
     """The mentions at these spans of each document, or else those that the model finds."""
     syntax = analyse(text, networks)
@@ -80,7 +80,7 @@ class Resolver:
         path = load_lexicon(self._language.code).folder / MODEL_FILE
         if not path.exists():
             raise UsageError(f"There is no coreference model for '{self._language.code}'. Use English text.")
-        self._networks = load_networks(path)
+        self._networks = load_hashed_networks(path)
 
     def resolve_tokens(
         self, documents: Sequence[Sentences], spans: Sequence[Iterable[Span]] | None = None

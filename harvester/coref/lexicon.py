@@ -17,6 +17,7 @@ class Lexicon:
         self.classes = {name: frozenset(words.split()) for name, words in table.get("classes", {}).items()}
         self.titles, self.male, self.female = (self.classes.get(c, frozenset()) for c in ("title", "male", "female"))
         self.given_names = self.classes.get("male_name", frozenset()) | self.classes.get("female_name", frozenset())
+        self.impersonal_nouns = self.classes.get("organisation", frozenset()) | self.classes.get("place", frozenset())
         self.disambiguation = re.compile(table.get("disambiguation", "(?!)"), re.IGNORECASE)
         self.expansions: dict[str, str] = table.get("expansions", {})
         self.nicknames = {short: frozenset(full.split()) for short, full in table.get("nicknames", {}).items()}

@@ -8,8 +8,8 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, Mask, mix, offsets_of, run_starts, spread, sum_by
 from harvester.coref.discourse import PRONOUNS, Discourse
-from harvester.coref.network import Features, both, bucket
 from harvester.coref.syntax import NOUNS, VERBS, Kind, Role, Syntax, Tag, among, last_where, next_where
+from harvester.learning.hashed import Features, both, bucket
 from harvester.text import traits as t
 from harvester.text.phrases import has, shifted
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +24,11 @@ from harvester.text.language import Language
 
 # A pair's score runs from 0 to 1, and is set against the user's threshold.
 _RESPELLED = 0.85  # another regional spelling, or the plural
-_SHORTENED = 0.7  # an acronym, or a person's name with initials or without a middle name
+_SHORTENED = 0.7  # an acronym, a body without its place, or a person with initials or without a middle name
 _WORDS_DROPPED = 0.45  # `Sodium sulfate` is not `Sodium lauryl sulfate`
 _ALIKE, _ALIKE_SLOPE = 0.85, 2.0  # the similarity that scores the default threshold, and the score for each unit more
 _MOST_EDITS = 2  # between names that are compared word by word, however low their similarity
+_LONGEST_PERSON = 4  # words
 _LOG_ODDS_PER_SCORE = 12.0
 _LARGEST_GROUP = 24  # within which all pairs are looked at
 
@@ -77,7 +79,7 @@ class NameList:
         near = (edits <= _MOST_EDITS) | (_likeness_score(similarities) > threshold)
         alike = zip(left[near].tolist(), right[near].tolist(), similarities[near].tolist(), strict=True)
         scores = {(one, other): self._score(one, other, similarity) for one, other, similarity in alike}
-        shortened = [(pair, _SHORTENED) for pair in self._acronyms()]
+        shortened = [(pair, _SHORTENED) for pair in chain(self._acronyms(), self._without_places())]
         shortened += [(pair, self._short_form_score(*pair)) for pair in self._short_forms()]
         for (short, long), score in shortened:
             pair = min(short, long), max(short, long)
@@ -115,7 +117,12 @@ class NameList:
     def _short_form_score(self, short: int, long: int) -> float:
         a, b = self._parsed[short].words, self._parsed[long].words
         has_initial = any(f"{word}." in self._names[long].lower().split() for word in b if len(word) == 1)
-        return _SHORTENED if len(a) == len(b) or has_initial or self._is_personal(short) else _WORDS_DROPPED
+        is_person = (
+            self._is_personal(short)
+            and len(b) <= _LONGEST_PERSON
+            and b[-1] not in load_lexicon(self._language.code).impersonal_nouns
+        )
+        return _SHORTENED if len(a) == len(b) or has_initial or is_person else _WORDS_DROPPED
 
     def _acronyms(self) -> Iterator[tuple[int, int]]:
         """Those that fit one name alone."""
@@ -125,6 +132,21 @@ class NameList:
             for letters in names.initials(name, self._language) & short.keys():
                 fitting[letters].append(item)
         return ((short[letters], items[0]) for letters, items in fitting.items() if len(items) == 1)
+
+    def _without_places(self) -> Iterator[tuple[int, int]]:
+        """`Lorne College` for `Lorne College, Varne`, unless the list also has it in another place."""
+        nouns = load_lexicon(self._language.code).impersonal_nouns
+        places: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
+        for item, name in enumerate(self._names):
+            if "," in name:
+                body, place = (names.parse_name(part, self._language).words for part in name.split(",")[:2])
+                if len(body) > 1 and not nouns.isdisjoint(body) and not set(place) <= set(body):
+                    places[body][item] = " ".join(place)
+        for short, name in enumerate(self._parsed):
+            if placed := places.get(name.words):
+                usual = mode(placed.values())
+                if all(OSA.distance(place, usual) <= _MOST_EDITS for place in placed.values()):
+                    yield from ((short, long) for long in placed if long != short)
 
     def _short_forms(self) -> Iterator[tuple[int, int]]:
         """`A. Lee` for `Ann Lee`, and that for `Ann M. Lee`, unless they fit names that conflict."""
@@ -148,7 +170,7 @@ class NameList:
         return names.is_short_form(self._names[short], self._names[long], self._language)
 
     def clusters(self, pairs: NamePairs) -> Ints:
-        """A cluster for each cell. Names with other numbers, or that conflict, stay apart even where a third is like both."""
+        """A cluster for each cell. Names that conflict or have other numbers stay apart, whatever links them."""
         numerals = number_values(name.numerals for name in self._parsed)[0]
         pairs = NamePairs(*take_rows(pairs, numerals[pairs.left] == numerals[pairs.right]))
         likely = pairs.affinities > 0

@@ -10,8 +10,8 @@ import numpy as np
 from harvester.arrays import Floats, Ints, Keys, Mask, offsets_of, spread
 from harvester.coref import names
 from harvester.coref.mentions import Form, Gender, Mentions
-from harvester.coref.network import Features, Network, both, bucket
 from harvester.coref.syntax import Kind, Role, Tag
+from harvester.learning.hashed import Features, HashedNetwork, both, bucket
 from harvester.text.language import Language
 from harvester.text.spelling import hash_text
 
@@ -190,7 +190,7 @@ def blocks(pairs: Pairs) -> Iterator[Pairs]:
         yield Pairs(*(column[start : start + _PAIRS_AT_ONCE] for column in pairs))
 
 
-def score_pairs(mentions: Mentions, pairs: Pairs, network: Network) -> tuple[Floats, Floats]:
+def score_pairs(mentions: Mentions, pairs: Pairs, network: HashedNetwork) -> tuple[Floats, Floats]:
     """Two log odds for each pair: that this is the antecedent rather than none, and that the two corefer."""
     as_antecedent, as_anaphor = (network.embed(mentions.features(side)) for side in ("antecedent", "anaphor"))
     scores = [

@@ -24,10 +24,10 @@ from harvester.arrays import (
     sum_by,
 )
 from harvester.coref.dictionary import Links, NameDictionary, name_key
-from harvester.coref.network import both
 from harvester.coref.similarity import count_matrix, number_values, unit_rows
 from harvester.index import Index
 from harvester.index.search import word_counts
+from harvester.learning.hashed import both
 from harvester.text import traits as t
 from harvester.text.folding import fold_name
 from harvester.text.phrases import has

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Mask, best_by, max_by, mix, sum_by
+from harvester.arrays import Floats, Ints, Mask, best_by, mix, sum_by
 from harvester.coref.dictionary import Links, NameDictionary, Page, name_key
 from harvester.coref.pages import QUALIFIER, page_identifiers
 from harvester.coref.sense_features import NOT_LISTED, Candidates, LinkEvidence
 from harvester.index import Index
+from harvester.learning.linear import choice_chances, fit_choices
 from harvester.text.folding import fold_name
 
-_LESSONS = 4000  # links from which the weights are learned
-_HELD_OUT = 5  # one document in so many gives the lessons, and the rest the evidence
+_TRAINING_LINKS = 4000  # links from which the weights are learned
+_HELD_OUT = 5  # one document in so many gives those links, and the rest the evidence
 # What the weights are drawn towards, and all there is to go by in a corpus with few links.
 _USUAL_WEIGHTS = {
     "listed": 1.0,
@@ -25,8 +26,9 @@ _USUAL_WEIGHTS = {
     "context and categories": 2.0,
     "context and title": 2.0,
 }
-_RESTRAINT = 0.5
-_UNLIKELY = 0.15
+_PENALTY = 0.25  # on the squares of their distances from these
+_PLAIN_LINK_WEIGHT = 4.0  # a link whose name has one sense is drawn so many times less often, and weighs so much more
+_UNLIKELY = 0.15  # the chance of its own sense, below which a mention may mean another
 _NO_SENSE = Page("", "")
 _MENTIONS_AT_ONCE = 10_000
 
@@ -102,7 +104,7 @@ class Senses:
             mentions, pages, features = self.evidence.candidates(names[part], passages[part])
             if features:
                 scores = _inputs(features) @ np.array([self._weights.get(name, 0.0) for name in (*features, "listed")])
-                found.append(Odds(mentions + start, pages, _chances(scores, mentions)))
+                found.append(Odds(mentions + start, pages, choice_chances(scores, mentions)))
         mentions, pages, chances = map(np.concatenate, zip(*found, strict=True))
         numbers = np.array([self.dictionary.names.get(name_key(name), -1) for name in names], np.int64)
         linked = self.evidence.is_linked(
@@ -122,21 +124,19 @@ class Senses:
         """Hide the links of some documents, and fit the weights that best recover them from the rest."""
         links = self.evidence.links
         hidden = mix(self._corpus.get("documents.content", links.documents)) % np.uint64(_HELD_OUT) == 0
-        rest, lessons = self.evidence.without(hidden), links.where(hidden)
+        rest, examples = self.evidence.without(hidden), links.where(hidden)
         # Most names have one sense and teach little, so ambiguous ones are drawn more often.
-        weights = np.where(rest.sense_counts(lessons.names) > 1, 1.0, 4.0)
-        draws = mix(self._corpus.get("passages.salt", lessons.passages) + lessons.names.astype(np.uint64)) * weights
-        rows = np.flatnonzero(rest.sense_counts(lessons.names) > 0)
-        rows = rows[np.argsort(draws[rows], kind="stable")[:_LESSONS]]
-        lessons = lessons.where(rows)
+        weights = np.where(rest.sense_counts(examples.names) > 1, 1.0, _PLAIN_LINK_WEIGHT)
+        draws = mix(self._corpus.get("passages.salt", examples.passages) + examples.names.astype(np.uint64)) * weights
+        rows = np.flatnonzero(rest.sense_counts(examples.names) > 0)
+        rows = rows[np.argsort(draws[rows], kind="stable")[:_TRAINING_LINKS]]
+        examples = examples.where(rows)
         candidates = rest.candidates(
-            [self.dictionary.spellings[name] for name in lessons.names.tolist()], lessons.passages
+            [self.dictionary.spellings[name] for name in examples.names.tolist()], examples.passages
         )
         if not candidates.features:
             return _USUAL_WEIGHTS
-        return _fit(
-            candidates, candidates.pages == lessons.pages[candidates.mentions], weights[rows][candidates.mentions]
-        )
+        return _fit(candidates, candidates.pages == examples.pages[candidates.mentions], weights[rows])
 
 
 def _is_aspect(title: str, name: str) -> bool:
@@ -150,24 +150,12 @@ def _inputs(features: dict[str, Floats]) -> Floats:
     return np.column_stack([*columns, np.ones(len(columns[0]))])
 
 
-def _chances(scores: Floats, mentions: Ints) -> Floats:
-    """The outcome "not in the dictionary" scores zero."""
-    count = int(mentions.max()) + 1
-    highest = max_by(mentions, scores, count)
-    odds = np.exp(scores - highest[mentions])
-    return np.asarray(odds / (sum_by(mentions, odds, count) + np.exp(-highest))[mentions])
-
-
 def _fit(candidates: Candidates, right: Mask, importance: Floats) -> dict[str, float]:
-    """A conditional logit model, by damped Newton steps."""
-    inputs, mentions, names = _inputs(candidates.features), candidates.mentions, [*candidates.features, "listed"]
-    usual = np.array([_USUAL_WEIGHTS.get(name, 0.0) for name in names])
-    weights, firsts = usual.copy(), np.unique(mentions, return_index=True)[1]
-    for _ in range(25):
-        chances = _chances(inputs @ weights, mentions)
-        slope = inputs.T @ ((chances - right) * importance) + _RESTRAINT * (weights - usual)
-        means = np.add.reduceat(inputs * chances[:, None], firsts)
-        curve = (inputs.T * chances * importance) @ inputs - (means.T * importance[firsts]) @ means
-        step = np.linalg.solve(curve + _RESTRAINT * np.eye(len(names)), slope)
-        weights -= step / max(1.0, np.abs(inputs @ step).mean())
-    return dict(zip(names, weights.tolist(), strict=True))
+    """A conditional logit model, in which "not in the dictionary" scores zero. Each mention has an importance."""
+    inputs, names = _inputs(candidates.features), [*candidates.features, "listed"]
+    usual, mentions = np.array([_USUAL_WEIGHTS.get(name, 0.0) for name in names]), candidates.mentions
+    importance = importance[: mentions.max() + 1]
+    changes = fit_choices(
+        inputs, mentions, right, penalty=_PENALTY, weights=importance, may_abstain=True, offsets=inputs @ usual
+    )
+    return dict(zip(names, (usual + changes).tolist(), strict=True))

@@ -112,4 +112,6 @@ class Column:
 
 def _pieces(word: str) -> list[str]:
     padded = f" {word} "
-    return [word] * len(word[:4]) if word.replace(".", "").isdigit() else [padded[at : at + 3] for at in range(len(word))]
+    return (
+        [word] * len(word[:4]) if word.replace(".", "").isdigit() else [padded[at : at + 3] for at in range(len(word))]
+    )

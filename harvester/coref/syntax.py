@@ -10,7 +10,7 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, Mask, best_by, offsets_of, spread
 from harvester.coref.discourse import PRONOUNS, Discourse
-from harvester.coref.network import Features, Network, both, bucket
+from harvester.learning.hashed import Features, HashedNetwork, both, bucket
 from harvester.text import traits as t
 from harvester.text.phrases import has, shifted
 
@@ -58,7 +58,7 @@ def next_where(marked: Mask) -> Ints:
     return np.asarray(np.minimum(len(marked) - 1 - last_where(marked[::-1])[::-1], len(marked) - 1))
 
 
-def analyse(text: Discourse, networks: Mapping[str, Network]) -> Syntax:
+def analyse(text: Discourse, networks: Mapping[str, HashedNetwork]) -> Syntax:
     tags = find_tags(text, networks["tags"])
     scores = networks["heads"](head_features(text, tags))
     named = among(tags, Tag.NAME, Tag.NAMES) & has(text.traits, t.CAPITAL)
@@ -70,7 +70,7 @@ def analyse(text: Discourse, networks: Mapping[str, Network]) -> Syntax:
     return Syntax(tags, is_head, scores[:, KINDS], scores[:, ROLES].argmax(axis=1))
 
 
-def find_tags(text: Discourse, network: Network) -> Ints:
+def find_tags(text: Discourse, network: HashedNetwork) -> Ints:
     scores = network(tag_features(text))
     scores[:, Tag.BREAK] = np.where(text.is_break, np.inf, -np.inf)
     capital = has(text.traits, t.CAPITAL) & ~has(text.traits, t.STOP)
@@ -203,7 +203,7 @@ def _coordinations(text: Discourse, syntax: Syntax, starts: Ints, ends: Ints, he
     return np.array([starts[first], ends[second], joins])[:, alike]
 
 
-def find_spans(text: Discourse, syntax: Syntax, networks: Mapping[str, Network]) -> tuple[Ints, Ints, Ints]:
+def find_spans(text: Discourse, syntax: Syntax, networks: Mapping[str, HashedNetwork]) -> tuple[Ints, Ints, Ints]:
     """Each mention's start, end and head. A possessive ending is part of its mention, as in CoNLL-2012."""
     heads, edges = np.flatnonzero(syntax.is_head), []
     for side, name in ((-1, "starts"), (1, "ends")):

@@ -42,23 +42,43 @@ def fit_logistic(
 
 
 def fit_choices(
-    matrix: Floats | csr_array, owners: Ints, right: Mask, *, penalty: float | Floats, most_steps: int = _MOST_STEPS
+    matrix: Floats | csr_array,
+    owners: Ints,
+    right: Mask,
+    *,
+    penalty: float | Floats,
+    weights: Floats | float = 1.0,
+    may_abstain: bool = False,
+    offsets: Floats | float = 0.0,
+    most_steps: int = _MOST_STEPS,
 ) -> Floats:
-    """Weights under which each owner, choosing among its rows by softmax, is likeliest to choose a right one."""
-    loss = lambda scores: choice_loss(scores, owners, right)  # noqa: E731
-    return _fit(matrix, np.zeros(len(owners), np.int64), loss, penalty, most_steps).weights
+    """Weights under which each owner, choosing among its rows by softmax, is likeliest to choose a right one.
+
+    `weights` has one for each owner, and `offsets` are the rows' prior scores.
+    """
+
+    def loss(scores: Floats) -> tuple[float, Floats]:
+        return choice_loss(scores + offsets, owners, right, may_abstain, weights)
+
+    return _fit(matrix, None, loss, penalty, most_steps).weights
 
 
-def choice_loss(scores: Floats, owners: Ints, right: Mask, may_abstain: bool = False) -> tuple[float, Floats]:
+def choice_chances(scores: Floats, owners: Ints) -> Floats:
+    """That each row is its owner's choice, where to abstain scores zero."""
+    return _softmax(scores, owners, np.ones(owners.max() + 1, bool))[1]
+
+
+def choice_loss(
+    scores: Floats, owners: Ints, right: Mask, may_abstain: bool = False, weights: Floats | float = 1.0
+) -> tuple[float, Floats]:
     """The negative log likelihood that each owner chooses any right row, and its slope at each score.
 
     To abstain scores zero, and is right for an owner with no right row. Without it such an owner counts for nothing.
     """
-    size = int(owners.max()) + 1
-    has_right = sum_by(owners, right, size) > 0
-    every, shares = _softmax(scores, owners, np.ones(size, bool) if may_abstain else ~has_right)
+    has_right = np.bincount(owners, right) > 0
+    every, shares = _softmax(scores, owners, ~has_right | may_abstain)
     good, good_shares = _softmax(np.where(right, scores, -np.inf), owners, ~has_right)
-    counted = has_right | may_abstain
+    counted = (has_right | may_abstain) * weights
     return float((every - good) @ counted), (shares - good_shares) * counted[owners]
 
 
@@ -73,7 +93,7 @@ def _softmax(scores: Floats, owners: Ints, with_zero: Mask) -> tuple[Floats, Flo
 
 def _fit(
     matrix: Floats | csr_array,
-    groups: Ints,
+    groups: Ints | None,
     loss: Callable[[Floats], tuple[float, Floats]],
     penalty: float | Floats,
     most_steps: int,
@@ -85,10 +105,12 @@ def _fit(
 
     def objective(values: Floats) -> tuple[float, Floats]:
         weights, intercepts = values[:width], values[width:]
-        value, slope = loss(matrix @ weights.astype(precision) + intercepts[groups])
-        slopes = matrix.T @ slope.astype(precision) + 2 * penalty * weights, np.bincount(groups, slope)
+        scores = (matrix @ weights.astype(precision)).astype(np.float64)
+        value, slope = loss(scores if groups is None else scores + intercepts[groups])
+        slopes = [matrix.T @ slope.astype(precision) + 2 * penalty * weights]
+        slopes += [] if groups is None else [np.bincount(groups, slope)]
         return value + float((penalty * weights) @ weights), np.concatenate(slopes)
 
-    start = np.zeros(width + int(groups.max()) + 1)
+    start = np.zeros(width + (0 if groups is None else int(groups.max()) + 1))
     fitted = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": most_steps}).x
     return Linear(fitted[:width], fitted[width:])

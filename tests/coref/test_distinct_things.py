@@ -82,3 +82,9 @@ def test_the_threshold_works_on_a_plain_list():
     assert clusters(listed, threshold=0.4) == [0, 0, 1, 1, 1]
     assert clusters(listed) == [0, 1, 2, 2, 2]
     assert clusters(listed, threshold=0.9) == [0, 1, 2, 3, 2]
+
+
+def test_a_body_joins_its_one_place():
+    assert clusters(["Lorne College", "Lorne College, Varne"]) == [0, 0]
+    assert clusters(["Lorne College", "Lorne College, Varne", "Lorne College, Ulsta"]) == [0, 1, 2]
+    assert clusters(["Virginia University", "Virginia State University"]) == [0, 1]

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from networkx import MultiDiGraph
+
 LONGEST_PATH = 3
 _MOST_NEIGHBOURS = 40  # a path through a year or a country says nothing, and there would be very many
 _FEWEST_CASES, _LEAST_PRECISION = 3, 0.65  # of a rule
@@ -26,18 +28,36 @@ class Route(NamedTuple):
     edges: tuple[Edge, ...]
 
 
+class Step(NamedTuple):
+    relation: str  # marked, if the step runs against its edge
+    end: str
+    edge: Edge
+
+
 class Rule(NamedTuple):
     relation: str
     precision: float
 
 
 class Graph:
+    """Two entities may have several relations, each of which is an edge keyed by its name."""
+
     def __init__(self, edges: Iterable[Edge]) -> None:
-        self.edges = {edge[:3]: edge for edge in sorted(edges, key=lambda edge: (edge.confidence, edge))}
-        self._steps: dict[str, list[tuple[str, str, Edge]]] = defaultdict(list)
-        for edge in self.edges.values():
-            self._steps[edge.subject].append((edge.relation, edge.value, edge))
-            self._steps[edge.value].append((_BACKWARDS + edge.relation, edge.subject, edge))
+        self._graph = MultiDiGraph()
+        for edge in sorted(edges, key=lambda edge: (edge.confidence, edge)):  # the surest of equal edges is kept
+            self._graph.add_edge(edge.subject, edge.value, edge.relation, edge=edge)
+        self._steps = {entity: self._steps_from(entity) for entity in self._graph}
+
+    def __iter__(self) -> Iterator[Edge]:
+        return (edge for _, _, edge in self._graph.edges(data="edge"))
+
+    def states(self, subject: str, relation: str, value: str) -> bool:
+        return bool(self._graph.has_edge(subject, value, relation))
+
+    def _steps_from(self, entity: str) -> list[Step]:
+        along, against = self._graph.out_edges(entity, data="edge"), self._graph.in_edges(entity, data="edge")
+        steps = [Step(edge.relation, value, edge) for _, value, edge in along]
+        return steps + [Step(_BACKWARDS + edge.relation, subject, edge) for subject, _, edge in against]
 
     def routes(self, subject: str, own: Iterable[Edge] | None = None) -> dict[str, dict[str, Route]]:
         """The surest route of each kind to each entity, bar the subject's own edge to it.
@@ -46,7 +66,8 @@ class Graph:
         """
         steps = self._steps.get(subject, [])
         if own is not None:
-            steps = [step for step in steps if step[2].subject != subject] + [(e.relation, e.value, e) for e in own]
+            steps = [step for step in steps if step.edge.subject != subject]
+            steps += [Step(edge.relation, edge.value, edge) for edge in own]
         found: dict[str, dict[str, Route]] = defaultdict(dict)
         for kind, end, route in self._walk(steps, "", (subject,), Route(1.0, ())):
             is_own = len(route.edges) == 1 and route.edges[0].subject == subject
@@ -55,7 +76,7 @@ class Graph:
         return found
 
     def _walk(
-        self, steps: list[tuple[str, str, Edge]], kind: str, seen: tuple[str, ...], route: Route
+        self, steps: list[Step], kind: str, seen: tuple[str, ...], route: Route
     ) -> Iterator[tuple[str, str, Route]]:
         for relation, end, edge in steps:
             if end not in seen:
@@ -77,7 +98,7 @@ def mine_rules(graph: Graph) -> dict[str, Rule]:
     else, or its two ends have another one.
     """
     stated: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for subject, relation, value in graph.edges:
+    for subject, relation, value, _ in graph:
         stated[subject][value].add(relation)
     right, judged, unstated = Counter[tuple[str, str]](), Counter[str](), Counter[tuple[str, str]]()
     for subject, values in stated.items():
@@ -105,5 +126,5 @@ def infer(graph: Graph, subject: str, rules: Mapping[str, Rule]) -> Iterator[tup
         ]
         if implied:
             confidence, relation, path = max(implied)
-            if (subject, relation, end) not in graph.edges:
+            if not graph.states(subject, relation, end):
                 yield Edge(subject, relation, end, confidence), path

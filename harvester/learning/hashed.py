@@ -1,4 +1,4 @@
-"""Small networks over hashed features, stored as plain arrays."""
+"""Small networks over hashed features, for inputs such as words that take too many values to list."""
 
 from __future__ import annotations
 
@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Floats, Ints, Keys
-from harvester.text.spelling import hash_text
+from harvester.learning.layers import ROWS_AT_ONCE, Layer, forward, restore_layers, store_layers
+from harvester.learning.storage import load_arrays, save_arrays
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Features: TypeAlias = dict[str, Ints]  # for each feature, every row's value: a small number, a flag or a hash
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_ROWS_AT_ONCE = 4096  # few enough to stay in the processor's cache
+_TABLE_STEPS = 63  # whole steps to each side of zero, in which the table is stored
 
 
 def both(*columns: Ints) -> Keys:
@@ -42,55 +44,54 @@ def one_hot(slots: Ints, width: int, weights: Floats | None = None) -> csr_array
     return csr_array((weights, slots.astype(np.int32, order="C").ravel(), edges), (len(slots), width))
 
 
+def _hash_into(size: int, name: str, values: Ints) -> Ints:
+    """Multiply-shift hashing, salted by the feature's name, into a power of two that is at most 65,536."""
+    salt = np.uint64(xxh3_64_intdigest(name.encode()) | 1)
+    return np.asarray((values.astype(np.uint64) + salt) * salt >> np.uint64(65 - size.bit_length()), np.uint16)
+
+
 @dataclass(slots=True)
-class Network:
+class HashedNetwork:
     """Each feature's value picks a row of the table. The rows are summed, and pass through dense layers."""
 
     table: Floats  # its length is a power of two
-    layers: Sequence[tuple[Floats, Floats]]
+    layers: Sequence[Layer]
     pruned: frozenset[str] = frozenset()  # features that did not earn their place
 
     def slots(self, features: Features) -> Ints:
+        """The row of the table that each feature picks, for each example."""
         names = [name for name in features if name not in self.pruned]
-        slots = np.empty((len(names), len(features[names[0]])), np.uint16)
-        shift = np.uint64(65 - len(self.table).bit_length())
-        for row, name in enumerate(names):
-            salt = np.uint64(hash_text(name) | 1)
-            slots[row] = (features[name].astype(np.uint64) + salt) * salt >> shift
-        return slots.T
+        return np.array([_hash_into(len(self.table), name, features[name]) for name in names]).T
 
     def embed(self, features: Features) -> Floats:
         return np.asarray(one_hot(self.slots(features), len(self.table)) @ self.table)
 
     def finish(self, hidden: Floats) -> Floats:
-        for weights, biases in self.layers:
-            hidden = np.maximum(hidden, 0) @ weights + biases
-        return hidden
+        return forward(self.layers, np.maximum(hidden, 0))[-1] if self.layers else hidden
 
     def __call__(self, features: Features) -> Floats:
         slots = self.slots(features)
-        blocks = np.array_split(slots, len(slots) // _ROWS_AT_ONCE + 1)
+        blocks = np.array_split(slots, len(slots) // ROWS_AT_ONCE + 1)
         return np.vstack([self.finish(one_hot(block, len(self.table)) @ self.table) for block in blocks])
 
 
-def save_networks(networks: Mapping[str, Network], path: Path) -> None:
-    arrays: dict[str, Floats] = {}
+def save_hashed_networks(networks: Mapping[str, HashedNetwork], path: Path) -> None:
+    models = {}
     for name, network in networks.items():
-        step = np.abs(network.table).max() / 63
-        arrays[f"{name}/table"], arrays[f"{name}/step"] = np.round(network.table / step).astype(np.int8), step
-        arrays[f"{name}/pruned"] = np.array(sorted(network.pruned), str)
-        for depth, (weights, biases) in enumerate(network.layers):
-            arrays |= {f"{name}/weights{depth}": weights, f"{name}/biases{depth}": biases}
-    np.savez_compressed(path, allow_pickle=False, **arrays)
+        step = np.abs(network.table).max() / _TABLE_STEPS
+        table = {"table": np.round(network.table / step).astype(np.int8), "step": step}
+        models[name] = table | {"pruned": np.array(sorted(network.pruned), str)} | store_layers(network.layers)
+    save_arrays(models, path)
+    load_hashed_networks.cache_clear()
 
 
 @cache
-def load_networks(path: Path) -> dict[str, Network]:
-    with np.load(path, allow_pickle=False) as arrays:
-        networks = {}
-        for name in (key.removesuffix("/table") for key in arrays if key.endswith("/table")):
-            depths = range(sum(key.startswith(f"{name}/weights") for key in arrays))
-            layers = [(arrays[f"{name}/weights{depth}"], arrays[f"{name}/biases{depth}"]) for depth in depths]
-            table = (arrays[f"{name}/table"] * arrays[f"{name}/step"]).astype(np.float32)
-            networks[name] = Network(table, layers, frozenset(arrays[f"{name}/pruned"].tolist()))
-        return networks
+def load_hashed_networks(path: Path) -> Mapping[str, HashedNetwork]:
+    return {
+        name: HashedNetwork(
+            (arrays["table"] * arrays["step"]).astype(np.float32),
+            restore_layers(arrays),
+            frozenset(arrays["pruned"].tolist()),
+        )
+        for name, arrays in load_arrays(path).items()
+    }
