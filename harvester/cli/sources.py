@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from harvester.cli import fetching
 from harvester.cli import options as o
-from harvester.cli.output import count_of, line, print_json, progress_bar
+from harvester.cli.output import count_of, line, print_json, progress_bar, say
 from harvester.cli.views import describe_indexing, say_skipped
 from harvester.kb.codec import plain
 from harvester.model.report import IndexReport
@@ -36,7 +36,7 @@ def index(
 ) -> None:
     """Read documents and query logs into the index.
 
-    A second run reads only what is new or changed, and forgets what was deleted.
+    A second run reads only what is new or changed, and forgets what was deleted. It keeps the earlier options.
 
     Examples:
       harvester index pages/ reports.zip
@@ -95,7 +95,8 @@ def forget(
 ) -> None:
     """Take sources out of the index.
 
-    The files themselves are left alone. Saved lists keep their evidence until they are harvested again.
+    The files themselves are left alone, and stay out when the folder around them is indexed. Their quotations leave
+    the saved lists too; `rerank` then drops the names found only there.
 
     Examples:
       harvester forget pages/drafts
@@ -107,5 +108,7 @@ def _print_report(report: IndexReport, as_json: bool) -> None:
     if as_json:
         print_json({**plain(report), "skipped": [skipped._asdict() for skipped in report.skipped]})
     else:
+        for note in report.notes:
+            say(note)
         say_skipped(report.skipped)
         line(describe_indexing(report))

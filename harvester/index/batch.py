@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, count
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
@@ -16,9 +18,12 @@ from harvester.arrays import Ints, Keys, best_by, max_by, mix, offsets_of
 from harvester.index.schema import MARK_BITS, Arrays, typed
 from harvester.index.siblings import find_groups, title_names
 from harvester.model.document import Document, Role
+from harvester.readers.decoding import mend
 from harvester.text import traits as t
+from harvester.text.folding import visible
+from harvester.text.language import Language
 from harvester.text.readings import LONGEST_NAME
-from harvester.text.spelling import hash_text
+from harvester.text.spelling import hash_text, unaccented_word
 from harvester.text.tokens import span_keys, sum_words
 from harvester.text.vocabulary import Tokens, Vocabulary
 
@@ -28,7 +33,7 @@ _SHORTEST_LEAD = 8  # tokens
 def build_tables(documents: Sequence[Document], origins: Sequence[int], vocabulary: Vocabulary) -> Arrays:
     """Every document must have a passage."""
     texts, roles, pages, weights = zip(*chain.from_iterable(document.passages for document in documents), strict=True)
-    tokens = vocabulary.tokenise(texts)
+    tokens = vocabulary.tokenise(map(visible, texts))
     counts = np.array([len(document.passages) for document in documents])
     firsts = offsets_of(counts)
     owner = np.repeat(np.arange(len(documents)), counts)
@@ -62,15 +67,18 @@ def build_tables(documents: Sequence[Document], origins: Sequence[int], vocabula
         "documents.content": document_content,
         "documents.name": _hashes(sources),
         "documents.origin": np.array(origins, np.uint64),
-        "documents.site": np.array([_site(document.url) for document in documents], np.uint64),
+        "documents.run": np.ones(len(documents)),
+        "documents.site": np.array([hash_text(host) if host else 0 for host in map(_host, documents)], np.uint64),
         "documents.subject": _subjects(tokens, role, firsts[:-1]),
         "spellings.word": tokens.spelling_words,
+        "spellings.unaccented": _unaccented(tokens, vocabulary.language),
         "spellings.traits": tokens.spelling_traits,
         "spellings.hash": _hashes(spellings),
     }
     compress = zstandard.ZstdCompressor(1).compress
     tables |= _blobs("spellings", "text", spellings)
     tables |= _blobs("documents", "source", sources)
+    tables |= _blobs("documents", "fields", [msgspec.json.encode(document.fields) for document in documents])
     tables |= _blobs("documents", "about", [compress(_about(document)) for document in documents])
     tables |= _blobs("documents", "markup", [compress(_encode(document.markup)) for document in documents])
     return typed(tables | find_groups(documents, tokens, tables, firsts) | _hints(documents, vocabulary))
@@ -84,17 +92,34 @@ def _hashes(texts: Sequence[bytes]) -> Keys:
     return np.fromiter(map(xxh3_64_intdigest, texts), np.uint64, len(texts))
 
 
-def _site(url: str) -> int:
+def _unaccented(tokens: Tokens, language: Language) -> Keys:
+    words = tokens.spelling_words.copy()
+    rows = [row for row, form in enumerate(tokens.spellings) if not form.isascii()]
+    words[rows] = np.array([unaccented_word(tokens.spellings[row], language) for row in rows], np.uint64)
+    return words
+
+
+def where_from(document: Document, file: str, source: str) -> dict[str, str]:
+    """The fields that any document may have: its host, and its folder as seen from the source that the user named."""
+    folder = ""
+    if document.source.startswith(file) and os.path.isabs(file):  # noqa: PTH117, as there may be millions
+        member = document.source.removeprefix(file).partition("#")[0]  # of an archive
+        within = source.rpartition(os.sep)[2] + file.removeprefix(source) + member
+        folder = within.replace(os.sep, "/").rpartition("/")[0] or Path(file).parent.name
+    return {name: mend(value) for name, value in (("folder", folder), ("host", _host(document))) if value}
+
+
+def _host(document: Document) -> str:
     try:
-        host = urlsplit(url).hostname if url else None
+        return (urlsplit(document.url).hostname or "").removeprefix("www.") if document.url else ""
     except ValueError:
-        return 0
-    return hash_text(host.removeprefix("www.")) if host else 0
+        return ""
 
 
 def _about(document: Document) -> bytes:
     fields = ("url", "categories", "redirect", "links", "tables")
-    return msgspec.json.encode({name: value for name in fields if (value := getattr(document, name))})
+    about = {name: value for name in fields if (value := getattr(document, name))}
+    return msgspec.json.encode(about | {"siblings": document.siblings})
 
 
 def _blobs(table: str, name: str, blobs: list[bytes]) -> Arrays:

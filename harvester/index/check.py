@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from harvester.index.columns import load_arrays
 from harvester.index.ingest import ingest
 from harvester.index.manifest import (
+    ANALYSIS,
     MANIFEST,
     DamagedIndexError,
     Manifest,
@@ -23,11 +23,11 @@ from harvester.index.manifest import (
     remove_unused,
     unreadable,
 )
+from harvester.index.rebuilding import rebuild
 from harvester.index.scanning import was_hindered
 from harvester.index.sealing import save_postings
 from harvester.index.writer import Writer, locked
 from harvester.model.report import REPAIR_ADVICE, Damage
-from harvester.text.spelling import hash_text
 from harvester.workers import Workers
 
 _NAMED = 5  # lost sources
@@ -81,6 +81,8 @@ class _Survey:
         for entry, path in zip(ruined, kept, strict=True):
             with suppress(FileNotFoundError):  # it may turn out to hold the only copy of some text
                 (self._folder / entry.tables.name).rename(path)
+        if writer.manifest.analysis != ANALYSIS:
+            rebuild(writer, Workers())
         readable = _awaited(writer.origins)
         for name, origin in readable.items():
             status = Path(name).stat()
@@ -140,7 +142,8 @@ class _Survey:
                     self.faults[file.name] = error.problem
 
     def _with_postings(self, entry: SegmentEntry) -> SegmentEntry:
-        if entry.postings and entry.postings.name not in self.faults:
+        is_to_be_rebuilt = self.manifest and self.manifest.is_stale
+        if is_to_be_rebuilt or (entry.postings and entry.postings.name not in self.faults):
             return entry
         return entry._replace(
             postings=save_postings(self._folder, load_arrays(self._folder, entry.tables), entry.is_log)
@@ -155,15 +158,9 @@ def _awaited(origins: Origins) -> Origins:
 
 def _recount(writer: Writer) -> Origins:
     """Set each origin's counts to what the segments hold, and return those that fell short."""
-    documents: Counter[int] = Counter()
-    tokens: Counter[int] = Counter()
-    for entry, tables in zip(writer.manifest.segments, writer.tables(), strict=True):
-        columns = (tables[f"documents.{column}"].tolist() for column in ("origin", "passages", "tokens"))
-        for origin, passages, size in zip(*columns, strict=True):
-            documents[origin] += passages if entry.is_log else 1
-            tokens[origin] += size - passages
-    short = {name: origin for name, origin in writer.origins.items() if documents[hash_text(name)] < origin.documents}
+    stored = writer.count_stored()
+    short = {name: origin for name, origin in writer.origins.items() if stored[name][0] < origin.documents}
     for name, origin in short.items():
-        origin.documents, origin.tokens = documents[hash_text(name)], tokens[hash_text(name)]
+        origin.documents, origin.tokens = stored[name]
         origin.modified = _UNREAD
     return short

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import zstandard
 
-from harvester.arrays import Ints, Keys, offsets_of, sort_stably, spread
+from harvester.arrays import Ints, Keys, offsets_of, sort_stably, spread, take_rows
 from harvester.index import postings
 from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count, typed
 from harvester.text import traits as t
@@ -186,8 +188,19 @@ class Corpus:
         return self._blob("source", document).decode()
 
     def about(self, document: int) -> dict[str, Any]:
-        """A document's url, categories, redirect, links and tables where it has any."""
+        """A document's url, categories, redirect, links, tables and lists, where it has any."""
         return dict(json.loads(zstandard.decompress(self._blob("about", document))))
+
+    def fields(self, document: int) -> dict[str, str]:
+        """A document's short fields, with its `date`, `folder` and `host` where it has them."""
+        return msgspec.json.decode(self._blob("fields", document) or b"{}", type=dict[str, str])
+
+    @cached_property
+    def accented_words(self) -> tuple[Keys, Keys]:
+        """The words that have accents, and what each is without them."""
+        columns = [(segment["spellings.word"], segment["spellings.unaccented"]) for segment in self.segments]
+        found = [take_rows((words, plain), words != plain) for words, plain in columns]
+        return np.concatenate([words for words, _ in found]), np.concatenate([plain for _, plain in found])
 
     def markup(self, document: int) -> str:
         return zstandard.decompress(self._blob("markup", document)).decode()

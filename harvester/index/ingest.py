@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from harvester.index.manifest import Origins, SegmentEntry, remove_files
-from harvester.index.reading import Task, read_files
+from harvester.index.reading import Run, Task, read_files
 from harvester.index.sealing import bulk, pack, seal
 from harvester.index.writer import Writer
 from harvester.readers.shares import Share
 from harvester.workers import Future, Pool, Workers
+from harvester.workers.progress import Progress
 
 _TASK_BYTES = 12_000_000
 _POOL_BYTES = 4_000_000  # below this, starting workers costs more than it saves
 _SHARE_BYTES = 2_000_000
 _MOST_SHARES = 16  # of one file, since each of its workers unpacks all of it
 _READERS_TO_A_SEALER = 8  # about the ratio of their speeds; sealing is what takes memory
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass
@@ -46,10 +45,11 @@ def ingest(
     total, done = sum(origin.size for origin in files.values()), 0
     if total < _POOL_BYTES and not workers.cluster:
         workers = Workers(1)
+    run = writer.begin_run([*files, *gone]) if files else Run(len(writer.manifest.runs))
     with workers.pool(sorted({Path(origin.source) for origin in files.values()}), writer.folder) as pool:
         tasks = list(_divide(files, total, pool.size))
         load, full = _Load(), deque[_Load]()
-        results = pool.map(read_files, tasks, writer.folder, writer.manifest.language)
+        results = pool.map(read_files, tasks, writer.folder, writer.manifest.language, run)
         for task, (origins, batches) in zip(tasks, results, strict=True):
             # A file enters whole or not at all, since the next run can only tell whether it is there.
             if load.batches and not task.share.number and bulk(load.batches + batches) > writer.segment_tokens:

@@ -15,7 +15,9 @@ from harvester.files import replacing
 from harvester.model.errors import DamageError, NewerFormatError, WorkspaceError
 from harvester.model.report import SourceSummary
 
-FORMAT = 1
+FORMAT = 2
+# Raise this when the same text would give other tokens, groups or names. Every index is then rebuilt from its own text.
+ANALYSIS = 1
 MANIFEST = "manifest.json"
 _OWN_FILES = ("batch-*", "tables-*", "postings-*", "origins-*", "spare-*")
 
@@ -69,6 +71,13 @@ class Manifest:
     version: str = ""
     segments: list[SegmentEntry] = field(default_factory=list)
     sources: list[SourceSummary] = field(default_factory=list)
+    analysis: int = ANALYSIS  # 0 in format 1
+    runs: list[str] = field(default_factory=list)  # when each run that added text began, in UTC; empty if not known
+    forgotten: list[int] = field(default_factory=list)  # keys of the paths that stay out when their folder is indexed
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.segments) and self.analysis != ANALYSIS
 
     @property
     def origins_file(self) -> str:
@@ -140,7 +149,8 @@ def _manifest_of(content: Any) -> Manifest:
         for is_log, tokens, tables, postings in content["segments"]
     ]
     sources = [SourceSummary(**entry) for entry in content["sources"]]
-    return Manifest(content["language"], content["version"], segments, sources)
+    since_format_2 = content.get("analysis", 0), content.get("runs", []), content.get("forgotten", [])
+    return Manifest(content["language"], content["version"], segments, sources, *since_format_2)
 
 
 def _origins_of(content: Any) -> Origins:

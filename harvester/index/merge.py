@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from harvester.arrays import Ints, Mask, distinct, offsets_of
-from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count
+from harvester.index.schema import COLUMNS, COUNTED_BY, DOCUMENT_BLOBS, MARK_BITS, Arrays, row_count
 
 
 def concatenate(parts: Sequence[Arrays]) -> Arrays:
@@ -44,7 +44,7 @@ def keep_documents(tables: Arrays, documents: Mask) -> Arrays:
     groups = documents[tables["passages.document"]][tables["groups.passage"]]
     kept = {
         "documents": documents,
-        **{blob: np.repeat(documents, tables[f"documents.{blob}_size"]) for blob in ("source", "about", "markup")},
+        **{blob: np.repeat(documents, tables[f"documents.{blob}_size"]) for blob in DOCUMENT_BLOBS},
         "passages": documents[tables["passages.document"]],
         "tokens": np.repeat(documents, tables["documents.tokens"]),
         "groups": groups,

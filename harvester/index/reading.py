@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.index.batch import build_tables
-from harvester.index.manifest import Origin, Origins, SegmentEntry
+from harvester.arrays import Ints, Keys, locate
+from harvester.index.batch import build_tables, where_from
+from harvester.index.columns import load_arrays
+from harvester.index.manifest import FileEntry, Origin, Origins, SegmentEntry
 from harvester.index.sealing import save_batch
 from harvester.model.document import Document, Passage, Query, Role, Skipped
 from harvester.readers import ReadOptions, read_documents, read_queries
@@ -33,11 +35,26 @@ class Task(NamedTuple):
     share: Share = WHOLE
 
 
+class Run(NamedTuple):
+    """One run of indexing. A document that it reads again, from a file that has changed or moved, keeps its own."""
+
+    number: int
+    earlier: FileEntry | None = None  # the sorted contents of the documents that it replaces, and their runs
+
+    def of_documents(self, contents: Keys, folder: Path) -> Ints:
+        runs = np.full(len(contents), self.number, np.int32)
+        if self.earlier:
+            earlier = load_arrays(folder, self.earlier)
+            rows = locate(earlier["contents"], contents)
+            runs[rows >= 0] = earlier["runs"][rows[rows >= 0]]
+        return runs
+
+
 class Batches:
     """Turns documents into batches on disk, where they wait to join a segment."""
 
-    def __init__(self, folder: Path, language: str, is_log: bool) -> None:
-        self._folder, self._language, self._is_log = folder, load_language(language), is_log
+    def __init__(self, folder: Path, language: str, is_log: bool, run: Run) -> None:
+        self._folder, self._language, self._is_log, self._run = folder, load_language(language), is_log, run
         self.saved: list[SegmentEntry] = []
         self.origins: Origins = {}
         self._documents: list[Document] = []
@@ -60,7 +77,9 @@ class Batches:
                     document.add("")
                 if self._characters + size > BATCH_CHARACTERS:
                     self.flush()
-                self._documents.append(document)
+                self._documents.append(
+                    replace(document, fields=where_from(document, name, origin.source) | document.fields)
+                )
                 self._owners.append(name)
                 self._characters += size + len(document.markup) // _MARKUP_PER_CHARACTER
 
@@ -69,6 +88,7 @@ class Batches:
             return
         with borrowed_vocabulary(self._language) as vocabulary:
             tables = build_tables(self._documents, list(map(hash_text, self._owners)), vocabulary)
+        tables["documents.run"] = self._run.of_documents(tables["documents.content"], self._folder)
         self.saved.append(save_batch(self._folder, tables, self._is_log))
         passages = tables["documents.passages"]
         counts = passages if self._is_log else np.ones_like(passages)
@@ -80,8 +100,8 @@ class Batches:
         gc.collect(0)  # the collector is paused, and a long file must not pile up cycles
 
 
-def read_files(task: Task, folder: Path, language: str) -> tuple[Origins, list[SegmentEntry]]:
-    batches = Batches(folder, language, next(iter(task.files.values())).is_log)
+def read_files(task: Task, folder: Path, language: str, run: Run) -> tuple[Origins, list[SegmentEntry]]:
+    batches = Batches(folder, language, next(iter(task.files.values())).is_log, run)
     with collector_paused():
         for name, origin in task.files.items():
             path, options = Path(name), ReadOptions(**origin.options)

@@ -6,15 +6,16 @@ import os
 import re
 import stat
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from harvester.index.choices import Choices, place_of
 from harvester.index.manifest import Origin, Origins
 from harvester.model.document import Skipped
-from harvester.readers import ReadOptions
+from harvester.outputs.recognition import OWN_OUTPUT, OutputLog
 from harvester.readers.containers import explain
-from harvester.readers.walking import walk
+from harvester.readers.walking import DEPENDENCIES, walk
 
 _HINDRANCE = re.compile(r"^it cannot be read \(|pip install")  # as readers put a system's error and a missing extra
 _SAME_TIME = 2_000_000_000  # nanoseconds; some file systems and archives keep no finer time
@@ -28,23 +29,17 @@ class Changes:
     skipped: list[Skipped] = field(default_factory=list)  # now, or when an unchanged file was read
 
 
-def find_changes(roots: Sequence[tuple[Path, bool]], folder: Path, options: ReadOptions, known: Origins) -> Changes:
+def find_changes(roots: Sequence[tuple[Path, bool]], folder: Path, choices: Choices, known: Origins) -> Changes:
     """Each root is an absolute path, and whether it holds logs. `folder` is the index's own."""
     changes = Changes()
     found: Origins = {}
-    choices = {name: value for name, value in asdict(options).items() if value}
     for root, is_log in roots:
-        source, place = str(root), _place(root, folder)
-        for name in walk(root, {str(folder), str(folder.parent)}):
-            if isinstance(name, Skipped):
-                changes.skipped.append(name)
-            # A log stays a log when the folder around it is indexed.
-            elif is_log or name == source or name not in known or not known[name].is_log:
-                try:
-                    status = os.stat(name)  # noqa: PTH116, as making a Path costs more than the call
-                    found[name] = Origin(source, is_log, place, status.st_size, status.st_mtime_ns, choices)
-                except OSError as error:
-                    changes.skipped.append(Skipped(name, explain(error)))
+        for name, origin in _survey(Origin(str(root), is_log, place_of(root, folder)), folder, choices):
+            if isinstance(origin, Origin):
+                found[name] = origin
+            else:
+                changes.skipped.append(Skipped(name, origin))
+    unwanted = _unwanted(changes.skipped, known)
 
     for name, origin in sorted(found.items()):
         if name in known and known[name].stamp == origin.stamp and not was_hindered(known[name]):
@@ -59,12 +54,41 @@ def find_changes(roots: Sequence[tuple[Path, bool]], folder: Path, options: Read
     inside = tuple(f"{str(root).rstrip(os.sep)}{os.sep}" for root, _ in roots)
     absent = {name: origin for name, origin in known.items() if origin.place and name not in found}
     deleted = {name for name in absent if name.startswith(inside) and _has_left(name, stat.S_ISREG)}
-    changes.gone = sorted(deleted | _moved(absent, found))
+    changes.gone = sorted(deleted | (unwanted - found.keys()) | _moved(absent, found))
     return changes
 
 
-def _place(root: Path, folder: Path) -> str:
-    return os.path.relpath(root, folder) if root.drive == folder.drive else str(root)
+def _survey(named: Origin, folder: Path, choices: Choices) -> Iterator[tuple[str, Origin | str]]:
+    """Each path in a source, with how to read it or why not to."""
+    root = Path(named.source)
+    outputs = [OutputLog(folder.parent), OutputLog(root / ".harvester")]
+    kept_out: set[str] = set()
+    for name in walk(root, {str(folder), str(folder.parent)}):
+        if isinstance(name, Skipped):
+            yield name
+        elif forgotten := choices.forgotten_around(name, named.source):
+            kept_out.add(forgotten)
+        else:
+            try:
+                status = os.stat(name)  # noqa: PTH116, as making a Path costs more than the call
+            except OSError as error:
+                yield name, explain(error)
+                continue
+            is_named_log = named.is_log and name == named.source
+            is_output = not is_named_log and any(log.holds(name, status.st_size) for log in outputs)
+            yield name, OWN_OUTPUT if is_output else choices.origin_of(name, named, status)
+    yield from ((path, "it was forgotten; name it to index it again") for path in sorted(kept_out))
+
+
+def _unwanted(skipped: list[Skipped], known: Origins) -> set[str]:
+    """The files that were read once, and are now known for exports or for dependencies that the user did not name."""
+    folders = tuple(f"{path}{os.sep}" for path, reason in skipped if reason.startswith(DEPENDENCIES))
+    dependencies = {
+        name
+        for name, origin in known.items()
+        if name.startswith(folders) and not f"{origin.source}{os.sep}".startswith(folders)
+    }
+    return dependencies | {path for path, reason in skipped if reason == OWN_OUTPUT and path in known}
 
 
 def was_hindered(origin: Origin) -> bool:

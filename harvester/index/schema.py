@@ -14,6 +14,7 @@ Arrays: TypeAlias = dict[str, Ints]
 # Each column's type, and the table that its values point into, if any.
 COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
     "spellings.word": (np.uint64, None),
+    "spellings.unaccented": (np.uint64, None),  # the word that it would be without its accents
     "spellings.traits": (np.int32, None),
     "spellings.hash": (np.uint64, None),
     "spellings.text": (np.int64, "text"),
@@ -36,6 +37,7 @@ COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
     "documents.content": (np.uint64, None),
     "documents.name": (np.uint64, None),
     "documents.origin": (np.uint64, None),  # the file or stream that it came from
+    "documents.run": (np.int32, None),  # the run of indexing that first brought its text, from 1
     "documents.site": (np.uint64, None),
     "documents.subject": (np.uint64, None),  # the key of the name in its title, or 0
     "documents.about": (np.int64, "about"),
@@ -44,8 +46,11 @@ COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
     "documents.markup_size": (np.int32, None),
     "documents.source": (np.int64, "source"),
     "documents.source_size": (np.int32, None),
+    "documents.fields": (np.int64, "fields"),
+    "documents.fields_size": (np.int32, None),
+    "fields.byte": (np.uint8, None),  # a JSON object of short strings
     "source.byte": (np.uint8, None),
-    "about.byte": (np.uint8, None),  # compressed JSON: address, categories, redirect, links and tables
+    "about.byte": (np.uint8, None),  # compressed JSON: address, categories, redirect, links, tables and lists
     "markup.byte": (np.uint8, None),  # compressed page source
     "groups.first": (np.int32, "items"),
     "groups.items": (np.int32, None),
@@ -60,6 +65,8 @@ COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
     "hints.key": (np.uint64, None),  # of an attribute's value
     "hints.document": (np.int32, "documents"),
 }
+
+DOCUMENT_BLOBS = ("source", "fields", "about", "markup")
 
 # The column by which each table's rows are counted.
 COUNTED_BY = {name.partition(".")[0]: name for name in reversed(COLUMNS)}

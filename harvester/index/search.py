@@ -27,7 +27,7 @@ from harvester.index.postings import MOST_POSTINGS, TAIL_BYTES
 from harvester.index.sampling import Found, draw
 from harvester.index.variants import ANY_VARIANT
 from harvester.text.spelling import VARIANTS
-from harvester.text.tokens import Phrase
+from harvester.text.tokens import Phrase, phrase_keys_of
 
 
 class Matches:
@@ -133,6 +133,7 @@ class TermCounts(NamedTuple):
 
 
 def term_counts(corpus: Corpus, keys: Keys) -> TermCounts:
+    keys = phrase_keys_of(keys)
     totals = np.zeros((len(TermCounts._fields), len(keys)), np.int64)
     for segment in corpus.segments:
         at = seek_in(segment, "terms", keys)
@@ -145,19 +146,20 @@ def term_counts(corpus: Corpus, keys: Keys) -> TermCounts:
 
 def term_items(corpus: Corpus, keys: Keys, limit: int) -> Found:
     """A sample of each name's items."""
-    return draw(corpus, *first_postings(corpus, "terms", "items", keys, limit + 1), limit=limit, via="items.start")
+    postings = first_postings(corpus, "terms", "items", phrase_keys_of(keys), limit + 1)
+    return draw(corpus, *postings, limit=limit, via="items.start")
 
 
 def titled_documents(corpus: Corpus, keys: Keys) -> Found:
     """The longest document whose title names each key."""
-    found = _in_order(corpus, Found(*first_postings(corpus, "subjects", "documents", keys, None)[:2]))
+    found = _in_order(corpus, Found(*first_postings(corpus, "subjects", "documents", phrase_keys_of(keys), None)[:2]))
     best = best_by(found.owners, corpus.get("documents.tokens", found.rows))
     return Found(found.owners[best], found.rows[best])
 
 
 def hinted_documents(corpus: Corpus, keys: Keys) -> Found:
     """The documents with an attribute whose value is each key."""
-    owners, hints, _ = first_postings(corpus, "hinted", "hints", keys, None)
+    owners, hints, _ = first_postings(corpus, "hinted", "hints", phrase_keys_of(keys), None)
     return _in_order(corpus, Found(owners, corpus.get("hints.document", hints)))
 
 

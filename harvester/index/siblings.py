@@ -14,6 +14,7 @@ from harvester.index.schema import Arrays
 from harvester.model.document import NO_PASSAGE, Document, Layout, Role, Siblings, Table
 from harvester.text import traits as t
 from harvester.text.coordination import find_coordinations
+from harvester.text.folding import visible
 from harvester.text.phrases import has
 from harvester.text.readings import EXACT, Readings, combine, in_passages, leading_names, line_ends, spans
 from harvester.text.tokens import span_keys
@@ -156,10 +157,10 @@ def _anchors(documents: Sequence[Document], tokens: Tokens, firsts: Ints) -> Rea
     for document, first in zip(documents, firsts.tolist(), strict=False):
         current, text, cursor = NO_PASSAGE, "", 0
         for passage, anchor, _ in document.links:
-            bare = "".join(anchor.split())
+            bare = "".join(visible(anchor).split())
             if passage != current:
                 current, text, cursor = passage, document.passages[passage].text, 0
-                text = bare if text == anchor else "".join(text.split())
+                text = bare if text == anchor else "".join(visible(text).split())
             if bare and (at := text.find(bare, cursor)) >= 0:
                 found += first + passage, at, len(bare)
                 cursor = at

@@ -7,6 +7,7 @@ from copy import copy
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import spread
 from harvester.index.columns import load_arrays
@@ -14,14 +15,15 @@ from harvester.index.corpus import Corpus
 from harvester.index.manifest import DamagedIndexError, Manifest, read_manifest
 from harvester.index.quoting import quote_spans
 from harvester.index.search import Matches
-from harvester.index.variants import ANY_VARIANT, CAPITALISED, variant_of
+from harvester.index.spellings import look_alikes, with_any_accents
+from harvester.index.variants import ANY_VARIANT, CAPITALISED, PLURAL, SINGULAR, count_variants
 from harvester.model.harvest import Evidence
 from harvester.model.report import SourceSummary
 from harvester.text import traits as t
 from harvester.text.language import DEFAULT_LANGUAGE, load_language
 from harvester.text.phrases import has
 from harvester.text.spelling import describe
-from harvester.text.tokens import name_phrase, split_name
+from harvester.text.tokens import Phrase, name_phrase, split_name
 
 
 class Index:
@@ -30,6 +32,8 @@ class Index:
     def __init__(self, folder: Path) -> None:
         manifest = read_manifest(folder)
         while True:
+            if manifest.is_stale:
+                manifest = _rebuilt(folder)
             try:
                 self.documents, self.queries = (_open(folder, manifest, is_log) for is_log in (False, True))
                 break
@@ -56,29 +60,46 @@ class Index:
     def sources(self) -> list[SourceSummary]:
         return list(self._manifest.sources)
 
+    def runs(self) -> list[str]:
+        """When each run of indexing began, as ISO 8601 in UTC. `documents.run` counts them from 1."""
+        return list(self._manifest.runs)
+
+    def holds_sources(self, sources: Sequence[str]) -> list[bool]:
+        """Whether a document or log of each name, as evidence gives it, is in the index."""
+        stored = [segment["documents.name"] for corpus in (self.documents, self.queries) for segment in corpus.segments]
+        wanted = np.array([xxh3_64_intdigest(source.encode("utf-8", "replace")) for source in sources], np.uint64)
+        return list(np.isin(wanted, np.concatenate(stored)).tolist())
+
+    def look_alikes(self, names: Sequence[str]) -> list[list[Phrase]]:
+        """For each typed name, the phrases to look for: its own, then with other spacing, punctuation and accents."""
+        return look_alikes((self.documents, self.queries), names, self.language)
+
     def hits(self, phrase: str) -> int:
         """How often these words occur in this order, in documents and queries. Case and accents are ignored."""
-        described = [describe(form, self.language) for form in split_name(phrase, self.language)]
-        if not described:
+        forms = split_name(phrase, self.language)
+        if not forms:
             return 0
-        words, bits = zip(*described, strict=True)
+        plural = has(np.array([describe(form, self.language)[1] for form in forms]), t.PLURAL)
         total = 0
         for corpus in (self.documents, self.queries):
-            matches = Matches(corpus, [words])
-            if len(words) == 1:
-                total += int(matches.counts[0, variant_of(np.array([0, t.CAPITAL]) | bits[0] & t.PLURAL)].sum())
+            matches = Matches(corpus, with_any_accents([corpus], [forms], self.language)[0])
+            if len(forms) == 1:
+                total += int(count_variants(matches.counts, PLURAL if plural[0] else SINGULAR).sum())
             else:
-                found = corpus.traits(matches.sample(corpus.size("tokens")).rows[:, None] + np.arange(len(words)))
-                total += int((has(found, t.PLURAL) == has(np.array(bits), t.PLURAL)).all(axis=1).sum())
+                found = corpus.traits(matches.sample(corpus.size("tokens")).rows[:, None] + np.arange(len(forms)))
+                total += int((has(found, t.PLURAL) == plural).all(axis=1).sum())
         return total
 
     def quote(self, name: str, limit: int = 3) -> list[Evidence]:
         """Some occurrences of a name, whatever they say of it."""
         quotes: list[Evidence] = []
-        if phrase := name_phrase(name, self.language):
-            for corpus in (self.documents, self.queries):
-                starts = Matches(corpus, [phrase]).sample(4 * limit).rows[: limit - len(quotes)]
-                quotes += quote_spans(corpus, starts, starts + len(phrase), "mention", [""] * len(starts))
+        phrases = self.look_alikes([name])[0]
+        for corpus in (self.documents, self.queries):
+            matches = Matches(corpus, phrases)
+            owners, starts = matches.sample(4 * limit)
+            if len(starts):  # of the closest spelling that occurs
+                starts, length = starts[owners == owners.min()][: limit - len(quotes)], matches.lengths[owners.min()]
+                quotes += quote_spans(corpus, starts, starts + length, "mention", [""] * len(starts))
         return quotes
 
     def sentences_with(self, names: Sequence[str], per_name: int) -> Iterator[tuple[list[str], list[tuple[int, int]]]]:
@@ -108,6 +129,13 @@ class Index:
                         spans.append((start, start + len(phrase)))
             if spans:
                 yield corpus.spellings(positions[sentence]), spans
+
+
+def _rebuilt(folder: Path) -> Manifest:
+    from harvester.index.opening import writing  # with the readers, which a harvest need not wait for
+
+    with writing(folder) as writer:
+        return writer.manifest
 
 
 def _open(folder: Path, manifest: Manifest, is_log: bool) -> Corpus:

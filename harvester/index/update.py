@@ -4,28 +4,35 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Mask
+from harvester.index.choices import Choices, path_keys
 from harvester.index.columns import load_arrays
-from harvester.index.ingest import Progress, ingest
+from harvester.index.ingest import ingest
+from harvester.index.language import MOST_DOCUMENTS, sample_documents, sample_files
 from harvester.index.manifest import Origin, Origins
+from harvester.index.opening import EVERY_CORE, writing
 from harvester.index.reading import Batches
 from harvester.index.scanning import find_changes
 from harvester.index.schema import MARK_BITS, Arrays
-from harvester.index.writer import SEGMENT_TOKENS, writing
+from harvester.index.writer import SEGMENT_TOKENS
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError, UsageError
 from harvester.model.report import IndexReport
 from harvester.readers import ReadOptions
+from harvester.readers.logs import describe_columns
+from harvester.text.language import DEFAULT_LANGUAGE
 from harvester.text.spelling import hash_text
 from harvester.workers import Workers
 from harvester.workers.garbage import collector_paused
+from harvester.workers.progress import Progress
 
-_DEFAULT_OPTIONS, _EVERY_CORE = ReadOptions(), Workers()
+_DEFAULT_OPTIONS = ReadOptions()
 
 
 def update_index(
@@ -35,7 +42,7 @@ def update_index(
     *,
     options: ReadOptions = _DEFAULT_OPTIONS,
     language: str | None = None,
-    workers: Workers = _EVERY_CORE,
+    workers: Workers = EVERY_CORE,
     on_progress: Progress | None = None,
     segment_tokens: int = SEGMENT_TOKENS,
 ) -> IndexReport:
@@ -43,14 +50,24 @@ def update_index(
     for path in (*sources, *logs):
         if not path.exists():
             raise SourceError(f"There is no file or folder {str(path)!r}. Check the path; the index is unchanged.")
-    with writing(folder, language, segment_tokens) as writer:
+    notes: list[str] = []
+    with writing(folder, language, segment_tokens, workers) as writer:
         roots = [(path.resolve(), False) for path in sources] + [(path.resolve(), True) for path in logs]
-        changes = find_changes(roots, writer.folder, options, writer.origins)
+        named = {key for root, _ in roots for key in path_keys(root, writer.folder)}
+        writer.manifest.forgotten = [key for key in writer.manifest.forgotten if key not in named]
+        choices = Choices(writer.folder, writer.origins, writer.manifest.forgotten, options)
+        changes = find_changes(roots, writer.folder, choices, writer.origins)
+        if changes.to_read:
+            notes += writer.settle_language(sample_files(changes.to_read))
         if changes.to_read or changes.gone:
             ingest(writer, changes.to_read, changes.gone, workers, on_progress)
     report = _report(writer.origins[name] for name in changes.to_read)
     report.files_read, report.files_unchanged = len(changes.to_read), changes.unchanged
     report.files_forgotten, report.skipped = len(changes.gone), sorted(report.skipped + changes.skipped)
+    for name, origin in changes.to_read.items():
+        if origin.is_log and writer.origins[name].documents:
+            notes += describe_columns(Path(name), ReadOptions(**origin.options))
+    report.notes, report.language = notes, writer.manifest.language
     return report
 
 
@@ -59,12 +76,18 @@ def add_documents(
 ) -> IndexReport:
     """Add documents that are no files. Each replaces any earlier one of the same name from this source."""
     with writing(folder, language) as writer:
-        batches = Batches(writer.folder, writer.manifest.language, is_log=False)
+        rest = iter(documents)
+        first = list(islice(rest, MOST_DOCUMENTS))
+        notes = writer.settle_language(samples) if (samples := sample_documents(first)) else []
+        batches = Batches(
+            writer.folder, writer.manifest.language or DEFAULT_LANGUAGE, False, writer.begin_run([source])
+        )
         with collector_paused():
-            batches.add(source, Origin(source), documents)
+            batches.add(source, Origin(source), chain(first, rest))
             batches.flush()
         added = batches.origins[source]
         report = _report([added])
+        report.notes, report.language = notes, writer.manifest.language
         fresh = [load_arrays(folder, entry.tables) for entry in batches.saved]
         names = np.concatenate([np.empty(0, np.uint64), *(tables["documents.name"] for tables in fresh)])
 
@@ -76,7 +99,7 @@ def add_documents(
 
         stored = list(writer.tables())
         if _digests(stored, replaced) == _digests(fresh, from_source):
-            return IndexReport(skipped=report.skipped)
+            return IndexReport(skipped=report.skipped, language=report.language)
         for tables in stored:
             kept = from_source(tables) & ~replaced(tables)
             added.documents += int(kept.sum())
@@ -96,6 +119,8 @@ def forget_sources(folder: Path, sources: Sequence[str]) -> IndexReport:
                 known = ", ".join(summary.path for summary in writer.manifest.sources) or "nothing"
                 raise UsageError(f"{source!r} is not in the index, which holds: {known}.")
             gone |= names
+            if any(writer.origins[name].place for name in names):
+                writer.manifest.forgotten += sorted(path_keys(_path_at(source, writer.origins), writer.folder))
         writer.replace_origins({}, [], gone)
     return IndexReport(files_forgotten=len(gone))
 
@@ -112,14 +137,16 @@ def _digests(segments: Iterable[Arrays], chosen: Callable[[Arrays], Mask]) -> li
     return sorted(digests)
 
 
+def _path_at(source: str, origins: Origins) -> Path:
+    """A linked file inside a folder is known by its own name, and one that was named by its target's."""
+    path = Path(source).expanduser()
+    return own if str(own := path.parent.resolve() / path.name) in origins else path.resolve()
+
+
 def _files_at(source: str, origins: Origins) -> set[str]:
     if not source:  # which as a path would be the whole working folder
         return set()
-    path = Path(source).expanduser()
-    # A linked file inside a folder is known by its own name, and one that was named by its target's.
-    if (own := str(path.parent.resolve() / path.name)) in origins:
-        return {own}
-    target = str(path.resolve())
+    target = str(_path_at(source, origins))
     return {name for name in origins if name == target or name.startswith(target.rstrip(os.sep) + os.sep)}
 
 

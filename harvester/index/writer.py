@@ -2,33 +2,34 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock, Timeout
 
-from harvester.arrays import Mask
-from harvester.index.columns import load_arrays
+from harvester.arrays import Mask, take_rows
+from harvester.index.columns import load_arrays, save_arrays
 from harvester.index.manifest import (
     Manifest,
     Origin,
     Origins,
     SegmentEntry,
     publish,
-    read_manifest,
-    read_origins,
     remove_files,
-    remove_unused,
 )
 from harvester.index.merge import keep_documents
+from harvester.index.reading import Run
 from harvester.index.schema import Arrays
 from harvester.index.sealing import bulk, pack, save_batch, seal
-from harvester.model.errors import UsageError, WorkspaceError
+from harvester.model.errors import WorkspaceError
 from harvester.model.report import SourceSummary
-from harvester.text.language import DEFAULT_LANGUAGE, language_codes
+from harvester.text.detection import detect_language
+from harvester.text.language import load_language
 from harvester.text.spelling import hash_text
 from harvester.workers import Pool
 
@@ -51,6 +52,44 @@ class Writer:
     def tables(self) -> Iterator[Arrays]:
         return (load_arrays(self.folder, entry.tables) for entry in self.manifest.segments)
 
+    def count_stored(self) -> dict[str, tuple[int, int]]:
+        """The documents or queries, and the tokens, that the segments hold of each origin."""
+        documents: Counter[int] = Counter()
+        tokens: Counter[int] = Counter()
+        for entry, tables in zip(self.manifest.segments, self.tables(), strict=True):
+            columns = (tables[f"documents.{column}"].tolist() for column in ("origin", "passages", "tokens"))
+            for origin, passages, size in zip(*columns, strict=True):
+                documents[origin] += passages if entry.is_log else 1
+                tokens[origin] += size - passages
+        return {name: (documents[hash_text(name)], tokens[hash_text(name)]) for name in self.origins}
+
+    def begin_run(self, replaced: Collection[str]) -> Run:
+        """Number a run of indexing, which will drop the documents of the `replaced` origins or read them again."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self.manifest = replace(self.manifest, runs=[*self.manifest.runs, now])
+        origins = np.array([hash_text(name) for name in replaced if name in self.origins], np.uint64)
+        if not len(origins) or not self.manifest.segments:
+            return Run(len(self.manifest.runs))
+        found = [
+            take_rows((old["documents.content"], old["documents.run"]), np.isin(old["documents.origin"], origins))
+            for old in self.tables()
+        ]
+        contents, runs = map(np.concatenate, zip(*found, strict=True))
+        order = np.lexsort((runs, contents))
+        earlier = save_arrays(self.folder, "batch", {"contents": contents[order], "runs": runs[order]}, durable=False)
+        return Run(len(self.manifest.runs), earlier)
+
+    def settle_language(self, samples: Iterable[str]) -> list[str]:
+        """Detect the language of a new index, unless it was given. Returns what to tell the user."""
+        if self.manifest.language:
+            return []
+        language = load_language(detect_language(samples))
+        self.manifest = replace(self.manifest, language=language.code)
+        note = f"Language: {language.name} ({language.code}), detected. For another, index anew with --language."
+        if not language.rule_files:
+            note += " It has no rules, so harvests go by seeds, lists, headings and contexts."
+        return [note]
+
     def replace_origins(
         self, read: Origins, fresh: Sequence[SegmentEntry], gone: Collection[str] = (), pool: Pool = _HERE
     ) -> None:
@@ -72,7 +111,7 @@ class Writer:
         for batches in pack([entry for entry in parts if not entry.postings], self.segment_tokens):
             self._take_in_smaller(batches, segments)
             segments.append(pool.submit(seal, self.folder, batches).result())
-        self.manifest = Manifest(before.language, "", segments, _summarise(self.origins))
+        self.manifest = replace(before, segments=segments, sources=_summarise(self.origins))
         publish(self.folder, self.manifest, self.origins)
         replaced = [file.name for entry in {*before.segments, *parts} - {*segments} for file in entry.files]
         remove_files(self.folder, [*replaced, before.origins_file, before.spare_file])
@@ -107,32 +146,6 @@ def locked(folder: Path) -> Iterator[None]:
         raise WorkspaceError(
             f"Cannot write the index in {folder}: {error.strerror or error}. What was stored before is unharmed."
         ) from error
-
-
-@contextmanager
-def writing(folder: Path, language: str | None = None, segment_tokens: int = SEGMENT_TOKENS) -> Iterator[Writer]:
-    if language and language not in language_codes():
-        raise UsageError(
-            f"There are no rules for the language {language!r}. Choose from: {', '.join(language_codes())}."
-        )
-    read_manifest(folder)  # a newer index is refused before anything is written
-    folder = folder.resolve()  # a cluster's workers have other working folders
-    with locked(folder):
-        manifest = read_manifest(folder)
-        writer = Writer(folder, manifest, read_origins(folder, manifest), segment_tokens)
-        chosen = language or manifest.language or DEFAULT_LANGUAGE
-        if chosen != manifest.language:
-            if manifest.segments:
-                raise UsageError(
-                    f"This workspace is indexed as {manifest.language!r}. Use another workspace for {chosen!r}."
-                )
-            manifest.language = chosen
-            writer.commit()
-        remove_unused(folder, writer.manifest)  # what a killed run left may be what fills the disk
-        try:
-            yield writer
-        finally:
-            remove_unused(folder, read_manifest(folder))
 
 
 def _summarise(origins: Origins) -> list[SourceSummary]:

@@ -81,6 +81,7 @@ class Document:
     redirect: str = ""  # the title for which this document's title is another name
     markup: str = ""  # the source that wrappers read
     attributes: list[str] = field(default_factory=list)  # short attribute values, which lead wrappers to the page
+    fields: dict[str, str] = field(default_factory=dict)  # short facts about it, such as its author and date
 
     def add(self, text: str, role: Role = Role.PROSE, page: int = 0) -> int:
         """Append a passage and return its index."""

@@ -32,6 +32,8 @@ class IndexReport:
     queries: int = 0
     tokens: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was chosen for the user: the language, a log's columns
+    language: str = ""  # of the index
 
 
 class Damage(NamedTuple):

@@ -11,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 
 from harvester.model.document import Document, Role
 from harvester.readers.containers import Part
+from harvester.readers.fields import short_fields
 from harvester.readers.html_walk import Walk
 from harvester.readers.limits import check_lines, read_whole
 from harvester.readers.nesting import check_nesting
@@ -18,6 +19,11 @@ from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
 
 _OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|article|section|div|p|h[1-6]|[ou]l|table)[\s>]", re.I)
+_META_FIELDS = {
+    **dict.fromkeys(("date", "dc.date", "dcterms.date", "article:published_time", "datepublished", "pubdate"), "date"),
+    **dict.fromkeys(("author", "dc.creator"), "author"),
+    "article:section": "section",
+}
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document]:
@@ -37,9 +43,16 @@ def parse_html(markup: str, source: str, url: str = "") -> Document:
         document.url = canonical.attributes.get("href") or ""
     if (title := tree.css_first("head > title")) and (text := title.text().strip()):
         document.add(text, Role.TITLE)
+    if tree.head:
+        stated = ((_META_FIELDS.get(_meta_name(meta.attributes)), meta) for meta in tree.head.css("meta[content]"))
+        document.fields = short_fields((name, meta.attributes["content"] or "") for name, meta in stated if name)
     if tree.body:
         Walk(document).run(tree.body)
     return document
+
+
+def _meta_name(attributes: dict[str, str | None]) -> str:
+    return (attributes.get("name") or attributes.get("property") or attributes.get("itemprop") or "").lower()
 
 
 def parse_fragment(html: str, source: str, title: str = "", *, markup: str) -> Document:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import Header, decode_header
@@ -19,6 +20,7 @@ from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.decoding import decode_text, mend
 from harvester.readers.embedded import is_readable, read_body, type_of_suffix
+from harvester.readers.fields import short_fields
 from harvester.readers.html import parse_fragment
 from harvester.readers.limits import LARGEST_DOCUMENT, LARGEST_MESSAGE, MEGABYTE, check_lines, read_whole, too_large
 from harvester.readers.options import ReadOptions
@@ -30,6 +32,7 @@ _ESCAPED_FROM = re.compile(rb">+From ")
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.M)
 _REPLY_MARKS = re.compile(r"^(?:(?:re|fwd?|aw|wg):\s*)+", re.I)
 _LONGEST_SUBJECT = 2000
+_HEADERS = ("from", "to", "cc", "subject", "date", "list-id")  # kept as fields
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
@@ -64,7 +67,9 @@ def _read_message(raw: bytes, source: str, options: ReadOptions) -> Iterator[Doc
         message = message_from_bytes(raw)
         leaves = list(_leaves(message))
         bodies = [leaf for leaf in leaves if _is_body(leaf)]
-        yield _to_document(bodies, _REPLY_MARKS.sub("", _header_text(message.get("Subject", ""))), source)
+        fields = short_fields((name, _header_text(message.get(name, ""))) for name in _HEADERS)
+        document = _to_document(bodies, _REPLY_MARKS.sub("", _header_text(message.get("Subject", ""))), source)
+        yield replace(document, fields=fields)
     except (RecursionError, SourceError) as error:
         yield Skipped(source, str(error) if isinstance(error, SourceError) else "its parts are nested too deeply")
         return
@@ -78,7 +83,8 @@ def _read_message(raw: bytes, source: str, options: ReadOptions) -> Iterator[Doc
             content_type = type_of_suffix(PurePosixPath(name).suffix.lower()) or content_type
         if is_readable(content_type):
             charset = f"; charset={leaf.get_content_charset()}"
-            yield from read_body(_payload(leaf), content_type + charset, f"{source}/{name}", options)
+            for attached in read_body(_payload(leaf), content_type + charset, f"{source}/{name}", options):
+                yield attached if isinstance(attached, Skipped) else replace(attached, fields=fields | attached.fields)
         else:
             yield Skipped(f"{source}/{name}", mend(f"attachments of type {content_type} are not read"))
 

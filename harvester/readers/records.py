@@ -12,6 +12,7 @@ from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend, open_text, read_lines
+from harvester.readers.fields import flatten, short_fields
 from harvester.readers.html import parse_text
 from harvester.readers.limits import LARGEST_DOCUMENT, too_large
 from harvester.readers.options import ReadOptions
@@ -104,6 +105,7 @@ def _to_document(record: object, file_source: str, number: int, text_field: str 
     source = f"{file_source}#{_first_value(record, _ID_FIELDS) or number}"
     document = parse_text(mend(text), source, "" if title == text else title)
     document.url = _first_value(record, _URL_FIELDS) or document.url
+    document.fields |= short_fields((name, value) for name, value in flatten(record) if value != text)
     return document
 
 

@@ -11,6 +11,7 @@ from harvester.model.document import Document, Role, Skipped, Table
 from harvester.model.errors import SourceError
 from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend
+from harvester.readers.fields import short_fields
 from harvester.readers.headings import choose_column, find_column
 from harvester.readers.html import parse_text
 from harvester.readers.options import ReadOptions
@@ -46,7 +47,9 @@ def _read_sheet(sheet: Sheet, text_field: str | None) -> Iterator[Document | Ski
             if short != cells:
                 text = "\n\n".join(cell for cell, kept in zip(cells, short, strict=True) if cell != kept)
                 title, url = ("" if column is None else cell_at(short, column) for column in about)
-                yield _read_prose(text, f"{sheet.source}#{number}", title, url)
+                names = (cell_at(header, column) or str(column + 1) for column in range(len(short)))
+                fields = short_fields(zip(names, map(str.strip, short), strict=True))
+                yield _read_prose(text, f"{sheet.source}#{number}", title, url, fields)
             table.add_row(short)
             if table.size > _CELLS_IN_DOCUMENT:
                 yield table.finish()
@@ -57,9 +60,9 @@ def _read_sheet(sheet: Sheet, text_field: str | None) -> Iterator[Document | Ski
         yield table.finish()
 
 
-def _read_prose(text: str, source: str, title: str, url: str) -> Document | Skipped:
+def _read_prose(text: str, source: str, title: str, url: str, fields: dict[str, str]) -> Document | Skipped:
     try:
-        return replace(parse_text(text, source, title), url=url)
+        return replace(parse_text(text, source, title), url=url, fields=fields)
     except SourceError as error:
         return Skipped(source, str(error))
 

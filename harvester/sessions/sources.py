@@ -39,8 +39,10 @@ def is_url(source: str) -> bool:
 
 
 def add_up(total: IndexReport, more: IndexReport) -> None:
+    language = more.language or total.language
     for field in fields(total):
         setattr(total, field.name, getattr(total, field.name) + getattr(more, field.name))
+    total.language = language
 
 
 class Sources:

@@ -16,7 +16,7 @@ from functools import lru_cache
 from harvester.text import traits as t
 from harvester.text.folding import fold_case, unaccented
 from harvester.text.language import Language
-from harvester.text.spelling import split_piece, stem_and_traits
+from harvester.text.spelling import name_forms, stem_and_traits
 
 _NOISE = r"[\s_.,'\"!?:;/()–—-]"
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -30,7 +30,7 @@ _STOP_AFTER_LETTER = re.compile(r"(?<=[^\W\d])\.")
 @lru_cache(maxsize=50_000)
 def name_identity(name: str, language: Language) -> str:
     """Equal for spellings of one name, and for no others. A name of punctuation alone stands for itself."""
-    forms = _forms(name, language)
+    forms = name_forms(name, language)
     stems = [stem_and_traits(form, language)[0] for form in forms]
     if _is_proper_plural(name, language):
         stems[-1] = fold_case(forms[-1])
@@ -44,7 +44,7 @@ def is_same_name(one: str, other: str, language: Language) -> bool:
 @lru_cache(maxsize=50_000)
 def search_key(name: str, language: Language) -> str:
     """Equal for look-alikes too, which differ by accents or by number. It finds names, and never joins them."""
-    key = _run_together([unaccented(stem_and_traits(form, language)[0]) for form in _forms(name, language)])
+    key = _run_together([unaccented(stem_and_traits(form, language)[0]) for form in name_forms(name, language)])
     while len(singular := language.singular(key)) < len(key):  # "McDonald's" and "McDonalds"
         key = singular
     return key or name
@@ -79,13 +79,8 @@ def respellings(name: str) -> list[str]:
     return list(dict.fromkeys([name, *joined, _STOP_AFTER_LETTER.sub("", name), name.rstrip("!.?")]))
 
 
-def _forms(name: str, language: Language) -> list[str]:
-    forms = [form for piece in name.split() for form in split_piece(piece, language)]
-    return forms[1:] if len(forms) > 1 and stem_and_traits(forms[0], language)[1] & t.ARTICLE else forms
-
-
 def _last_traits(name: str, language: Language) -> int:
-    forms = _forms(name, language)
+    forms = name_forms(name, language)
     return stem_and_traits(forms[-1], language)[1] if forms else 0
 
 

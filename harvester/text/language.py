@@ -6,6 +6,7 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from harvester.text import traits
 from harvester.text.folding import fold_case, unaccented
@@ -29,13 +30,15 @@ _WORD_LISTS = {
 
 
 class Language:
-    def __init__(self, folder: Path) -> None:
-        table = tomllib.loads((folder / "language.toml").read_text("utf-8"))
+    def __init__(self, code: str) -> None:
+        folder = RULES_FOLDER / code
+        table = _other_languages().get(code) or tomllib.loads((folder / "language.toml").read_text("utf-8"))
 
         def words(key: str) -> frozenset[str]:
             return frozenset(fold_case(table.get(key, "")).split())
 
-        self.code: str = table["code"]
+        self.code = code
+        self.name: str = table.get("name", code)
         self.head_first: bool = table.get("head_first", False)
         self.rule_files = sorted(path for path in folder.glob("*.toml") if path.name != "language.toml")
         self.word_traits: dict[str, int] = {}
@@ -85,8 +88,15 @@ def _inflect(word: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
     return word
 
 
+@cache
+def _other_languages() -> dict[str, dict[str, Any]]:
+    """The function words of the languages that have no folder of their own."""
+    listed = tomllib.loads((RULES_FOLDER / "other-languages.toml").read_text("utf-8"))
+    return {code: table for code, table in listed.items() if not (RULES_FOLDER / code / "language.toml").exists()}
+
+
 def language_codes() -> list[str]:
-    return sorted(path.parent.name for path in RULES_FOLDER.glob("*/language.toml"))
+    return sorted({*(path.parent.name for path in RULES_FOLDER.glob("*/language.toml")), *_other_languages()})
 
 
 def load_language(code: str = DEFAULT_LANGUAGE) -> Language:
@@ -96,4 +106,4 @@ def load_language(code: str = DEFAULT_LANGUAGE) -> Language:
 
 @cache
 def _load(code: str) -> Language:
-    return Language(RULES_FOLDER / code)
+    return Language(code)

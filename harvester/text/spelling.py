@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from xxhash import xxh3_64_intdigest
 
 from harvester.text import traits
-from harvester.text.folding import fold_case
+from harvester.text.folding import fold_case, unaccented
 from harvester.text.language import Language
 
 BREAK_FORM = "\x00"
@@ -127,6 +127,17 @@ def describe_anew(form: str, language: Language) -> tuple[int, int]:
 
 
 describe = lru_cache(maxsize=50_000)(describe_anew)
+
+
+def name_forms(name: str, language: Language) -> list[str]:
+    """The tokens of a name as a user might type it: a leading article is dropped."""
+    forms = [form for piece in name.replace(BREAK_FORM, " ").split() for form in split_piece(piece, language)]
+    return forms[1:] if len(forms) > 1 and describe(forms[0], language)[1] & traits.ARTICLE else forms
+
+
+def unaccented_word(form: str, language: Language) -> int:
+    """The word that a spelling would be without its accents."""
+    return describe(form if form.isascii() else unaccented(form) or form, language)[0]
 
 
 def _is_mark(character: str) -> bool:

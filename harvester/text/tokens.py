@@ -10,7 +10,7 @@ import numpy as np
 from harvester.arrays import Ints, Keys, mix, offsets_of, spread
 from harvester.text import traits
 from harvester.text.language import Language
-from harvester.text.spelling import BREAK_FORM, VARIANTS, describe, split_piece
+from harvester.text.spelling import BREAK_FORM, VARIANTS, describe, name_forms, split_piece
 
 Phrase = tuple[int, ...]  # the hashes of its words
 _PLACES = mix(np.arange(1, 257, dtype=np.uint64)) | np.uint64(1)
@@ -56,8 +56,4 @@ def to_phrase(text: str, language: Language) -> Phrase:
 
 
 def name_phrase(name: str, language: Language) -> Phrase:
-    """The words of a name as a user might type it: a leading article is dropped."""
-    described = [describe(form, language) for form in split_name(name, language)]
-    if len(described) > 1 and described[0][1] & traits.ARTICLE:
-        del described[0]
-    return tuple(word for word, _ in described)
+    return tuple(describe(form, language)[0] for form in name_forms(name, language))

@@ -133,7 +133,8 @@ def test_tables_links_and_source_are_kept(tmp_path):
     (tmp_path / "page.html").write_text(markup)
     update_index(tmp_path / "index", [tmp_path / "page.html"], [])
     corpus = Index(tmp_path / "index").documents
-    assert corpus.about(0) == {"links": [[2, "Bittern", "/b"]], "tables": [[[[[0], [1]], [[2], [3]]], 1, -1]]}
+    about = corpus.about(0)
+    assert (about["links"], about["tables"]) == ([[2, "Bittern", "/b"]], [[[[[0], [1]], [[2], [3]]], 1, -1]])
     assert corpus.markup(0) == markup
 
 

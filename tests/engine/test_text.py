@@ -12,7 +12,7 @@ from harvester.index.batch import build_tables
 from harvester.index.corpus import Corpus
 from harvester.model.document import Document, Layout, Link, Passage, Role, Siblings
 from harvester.readers.plain import parse_plain
-from harvester.text.folding import fold_name
+from harvester.text.folding import fold_name, visible
 from harvester.text.language import load_language
 from harvester.text.tokens import name_phrase, split_name
 from harvester.text.vocabulary import Vocabulary, tokenise
@@ -31,7 +31,8 @@ TEXTS = st.lists(
 def test_tokens_give_the_text_back(passages):
     tables = build_tables([Document("any", list(map(Passage, passages)))], [1], Vocabulary(ENGLISH))
     corpus = Corpus([tables])
-    assert corpus.texts(*corpus.bounds(np.arange(len(passages)))) == [" ".join(text.split()) for text in passages]
+    seen = [" ".join(visible(text).split()) for text in passages]
+    assert corpus.texts(*corpus.bounds(np.arange(len(passages)))) == seen
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
