@@ -24,7 +24,7 @@ from bench.train import as_result, fold_judge, fold_weights
 from harvester.assessors.ensemble import sigmoid
 from harvester.loop import run_harvest
 from harvester.model.harvest import Harvest
-from harvester.refining.ballot import Ballot, count_ballot, hold_ballot
+from harvester.refining.rescoring import TaggerSignals, rescore, gather_signals
 from harvester.refining.meanings import find_meanings
 from harvester.refining.references import Reference, find_references
 from harvester.refining.steps import WEIGHTS, count_references
@@ -39,7 +39,7 @@ _CROWDINGS = (0.03, 0.1, 0.3)
 class Trial:
     case: Case
     harvest: Harvest
-    ballot: Ballot | None  # None where there was too little to learn from
+    tagged: TaggerSignals | None  # None where there was too little to learn from
     references: list[Reference]
     seconds: float
 
@@ -55,17 +55,17 @@ def run_trial(case: Case) -> Trial:
     began = time.process_time()
     meanings = find_meanings(index, harvest)
     try:
-        ballot = hold_ballot(index, harvest, other_senses=meanings.other_spans)
+        tagged = gather_signals(index, harvest, other_senses=meanings.other_spans)
     except TooFewMembersError:
-        ballot = None
+        tagged = None
     references = find_references(index, harvest)
-    return Trial(case, harvest, ballot, references, time.process_time() - began)
+    return Trial(case, harvest, tagged, references, time.process_time() - began)
 
 
 def outcomes(trial: Trial, weights: dict[str, float]) -> list[dict[str, float]]:
     """The scores of the plain harvest, and then of the refined one at each crowding."""
     case, index = trial.case, open_index(trial.case.gold["corpus"])
-    voted = count_ballot(trial.ballot, weights) if trial.ballot else trial.harvest
+    voted = rescore(trial.tagged, weights) if trial.tagged else trial.harvest
     refined = [count_references(index, voted, trial.references, crowding) for crowding in _CROWDINGS]
     return [score.score(as_result(case, harvest), case.gold) for harvest in (trial.harvest, *refined)]
 
@@ -76,13 +76,13 @@ def best_crowding(scores: Sequence[list[dict[str, float]]]) -> int:
 
 def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
     """Logistic regression with an intercept for each query, scaled to leave the ranker's own weight at 1."""
-    held = [(trial.case, trial.ballot) for trial in trials if trial.ballot]
+    held = [(trial.case, trial.tagged) for trial in trials if trial.tagged]
     names = list(held[0][1].signals)
-    signals = np.vstack([np.array([ballot.signals[name] for name in names]).T for _, ballot in held])
-    labels = np.concatenate([case.labels([row.name for row in ballot.candidates]) for case, ballot in held])
+    signals = np.vstack([np.array([tagged.signals[name] for name in names]).T for _, tagged in held])
+    labels = np.concatenate([case.labels([row.name for row in tagged.candidates]) for case, tagged in held])
     shares = np.concatenate([[(len(case.gold["members"]) + 10) ** -0.7] * len(b.candidates) for case, b in held])
     shares *= labels >= 0  # a large class must not outweigh a small one, and seeds count for nothing
-    queries = np.repeat(np.arange(len(held)), [len(ballot.candidates) for _, ballot in held])
+    queries = np.repeat(np.arange(len(held)), [len(tagged.candidates) for _, tagged in held])
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         weights, intercepts = np.split(values, [len(names)])

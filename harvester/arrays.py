@@ -217,3 +217,29 @@ def order_by(owners: Ints, keys: Keys) -> Ints:
     """Sort by owner, then by key. For keys that are hashes; several times faster than lexsort."""
     owner_bits = np.uint64(max(int(owners.max(initial=0)).bit_length(), 1))
     return np.argsort(owners.astype(np.uint64) << (np.uint64(64) - owner_bits) | keys >> owner_bits)
+
+
+def pair_keys(major: Ints, minor: Ints) -> Ints:
+    """One number for each pair of counts or rows, which sorts as the pair does. Only those of one call compare."""
+    return np.asarray(major.astype(np.int64) * _span(minor) + minor)
+
+
+def tally_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each distinct pair in order, as two columns, and its count."""
+    pairs, counts = tally(pair_keys(major, minor))
+    return *np.divmod(pairs, _span(minor)), counts
+
+
+def _span(values: Ints) -> int:
+    return int(values.max(initial=0)) + 1
+
+
+def leading_bits(hashes: Keys, bits: int) -> Ints:
+    """Shorter hashes, which leave room to be paired with a row."""
+    return np.asarray((hashes >> np.uint64(64 - bits)).view(np.int64))
+
+
+def with_tiebreak(hashes: Keys, fractions: Floats) -> Keys:
+    """Hashes for `order_by`, among equals of which the largest fraction, from 0 to 1, comes first."""
+    half = np.uint64(32)
+    return np.asarray(hashes >> half << half | ((1 - fractions) * 255).astype(np.uint64) << np.uint64(24))

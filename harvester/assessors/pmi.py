@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, Mask, distinct, sum_by, take_rows, top
+from harvester.assessors.base import Assessor
+from harvester.index import Index
 from harvester.index.corpus import Corpus
 from harvester.index.search import Matches
-from harvester.inquiry.labels import Label
-from harvester.inquiry.state import Inquiry
-from harvester.inquiry.support import Support
+from harvester.state import Kind, State, Support
+from harvester.state.labels import Label
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import to_phrase
@@ -20,6 +21,8 @@ _HITS = 1500  # of one discriminator; beyond this, counts are scaled up from a s
 _LONGEST = 5
 _CHOSEN = 6
 _PRIOR = 0.1
+_WORDINGS = 4  # of one rule
+_THRESHOLD_SLACK = 20  # how many times lower than the members' usual PMI a name's may be, and pass
 
 
 def pmi(joint_hits: Floats, hits: Floats) -> Floats:
@@ -34,20 +37,26 @@ def naive_bayes(passes: Mask, if_member: Floats, if_other: Floats, prior: float)
     return np.asarray(odds / (1 + odds))
 
 
-class Pmi:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._labels: list[Label] = []
+class Pmi(Assessor):
+    name = "pmi"
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self._labels: tuple[Label, ...] = ()
         self._seen: tuple[Ints, Keys, Floats] = np.empty(0), np.empty(0), np.empty(0)
 
-    def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
-        inquiry, pool = self._inquiry, self._inquiry.pool
-        if inquiry.labels != self._labels:
-            self._labels = list(inquiry.labels)
-            self._seen = self._count(inquiry.index.main)
+    @classmethod
+    def signals(cls, kinds: Sequence[Kind]) -> list[str]:
+        return ["pmi", "pmi.best", "pmi.hits", "pmi.discriminators"]
+
+    def assess(self, state: State, supports: Sequence[Support]) -> dict[str, Floats]:
+        pool = state.pool
+        if state.labels != self._labels:
+            self._labels = state.labels
+            self._seen = self._count(state, state.index.main)
         if not len(self._seen[0]):
             return {"pmi": np.zeros(len(pool))}
-        hits = pool.hits if inquiry.index.main is inquiry.index.documents else pool.log_hits
+        hits = pool.hits if state.index.main is state.index.documents else pool.log_hits
         sides, keys, counts = self._seen
         rows = pool.rows_of(keys)
         sides, rows, counts = take_rows((sides, rows, counts), rows >= 0)
@@ -55,10 +64,10 @@ class Pmi:
         scores = pmi(joint, hits)
 
         # Choose the discriminators that best tell the seeds from the rest, each with a threshold below theirs.
-        seeds = inquiry.members
+        seeds = state.beliefs.members
         fired = (scores > 0) * seeds
         typical = np.exp((np.log(scores + 1e-9) * fired).sum(axis=1) / (fired.sum(axis=1) + 1e-9))
-        passes = scores > np.where(fired.any(axis=1), typical / 20, 0)[:, None]
+        passes = scores > np.where(fired.any(axis=1), typical / _THRESHOLD_SLACK, 0)[:, None]
         if_other = ((passes * (1 - seeds)).sum(axis=1) + 0.5) / ((1 - seeds).sum() + 5)
         if_member = ((passes * seeds).sum(axis=1) + 2 * np.minimum(3 * if_other, 0.5)) / (seeds.sum() + 2.5)
         chosen = top(if_member * np.log(if_member / if_other), _CHOSEN)
@@ -69,15 +78,15 @@ class Pmi:
             "pmi.discriminators": np.log1p((joint > 0).sum(axis=0)),
         }
 
-    def _count(self, corpus: Corpus) -> tuple[Ints, Keys, Floats]:
+    def _count(self, state: State, corpus: Corpus) -> tuple[Ints, Keys, Floats]:
         """Each short phrase beside a discriminator: which of those that occur, its key, and how many it stands for."""
-        language = self._inquiry.index.language
+        language = state.index.language
         bare = [head for label in self._labels if (head := label.bare(language))]
         phrases: dict[tuple[tuple[int, ...], bool], None] = {}
         for label in (*self._labels, *bare):
             phrases |= dict.fromkeys([(label.core, True), (label.core, False)])
-            for template in self._inquiry.templates:
-                for text in template.discriminators(label.singular, label.plural)[:4]:
+            for template in state.rules:
+                for text in template.discriminators(label.singular, label.plural)[:_WORDINGS]:
                     phrases[to_phrase(text, language), template.class_first] = None
         matches = Matches(corpus, [phrase for phrase, _ in phrases])
         owners, starts = matches.sample(_HITS)

@@ -1,4 +1,4 @@
-"""The Urns model: a name that independent sources repeat is less likely to be an error. Copies count once."""
+"""The Urns model: a name that independent patterns repeat is less likely to be an error. Copies count once."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from harvester.arrays import Floats
-from harvester.inquiry.state import Inquiry
-from harvester.inquiry.support import Support
+from harvester.assessors.base import Assessor
+from harvester.state import Kind, State, Support
 
 _PRECISION = 0.7  # of one draw
 _ERRORS_PER_MEMBER = 20
+_GOOD_SIGHTING = 0.25  # the strength from which one counts as a draw
 
 
 def urns(repeats: Floats, draws: float, members: float, errors: float, precision: float) -> Floats:
@@ -22,19 +23,22 @@ def urns(repeats: Floats, draws: float, members: float, errors: float, precision
 
 
 def count_draws(supports: Sequence[Support], names: int) -> Floats:
-    """How many good, independent sources gave each name."""
+    """How many good, independent patterns gave each name."""
     repeats = np.zeros(names)
     for support in supports:
-        repeats += support.total((support.strength > 0.25) * support.of_source(support.findings.weights))
+        repeats += support.total((support.strength > _GOOD_SIGHTING) * support.weights)
     return repeats
 
 
-class Redundancy:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+class Redundancy(Assessor):
+    name = "redundancy"
 
-    def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
-        repeats = count_draws(supports, len(self._inquiry.pool))
+    @classmethod
+    def signals(cls, kinds: Sequence[Kind]) -> list[str]:
+        return ["redundancy", "redundancy.repeats"]
+
+    def assess(self, state: State, supports: Sequence[Support]) -> dict[str, Floats]:
+        repeats = count_draws(supports, len(state.pool))
         members = max(np.minimum(repeats, 1).sum() * _PRECISION, 1)
         # Real repetition is skewed, which the uniform model would hold against every rare member.
         damped = np.log1p(repeats) / np.log(2)

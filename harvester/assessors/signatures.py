@@ -4,84 +4,94 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, mix, offsets_of, take_rows
+from harvester.assessors.base import Assessor
 from harvester.assessors.vectors import Vectors
 from harvester.extractors.templates import template_keys
+from harvester.index import Index
 from harvester.index.search import titled_documents
-from harvester.inquiry.mentions import REACH, Mentions
-from harvester.inquiry.pool import Intake
-from harvester.inquiry.state import Inquiry
-from harvester.inquiry.support import Support
+from harvester.state import Kind, State, Support
+from harvester.state.mentions import REACH, Mentions
+from harvester.state.pool import Batch
 from harvester.text import traits as t
 from harvester.text.phrases import has, shifted
 from harvester.text.tokens import span_keys
 
-_Sightings = tuple[str, Ints, Keys]  # a kind of signature, and pairs of a name and a feature
+_Sightings = tuple[str, Ints, Keys]  # a view, and pairs of a name and a feature
 _LEAD_WORDS = 60
 _ANY_NUMBER = np.uint64(4)  # stands for the word of every number
+_VIEWS = ("spelling", "context", "words", "pages", "definition", "query template", "query context", "query words")
+_MEASURES = ("cosine", "anchors", "best", "mean", "margin")
 _SHOWN = {"context": "text signature", "query template": "query signature"}
 
 
-class Signatures:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+class Signatures(Assessor):
+    name = "signatures"
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
         self._vectors: dict[str, Vectors] = defaultdict(Vectors)
         self._read = 0
 
-    def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
-        inquiry = self._inquiry
-        if not inquiry.members.any():
+    @classmethod
+    def signals(cls, kinds: Sequence[Kind]) -> list[str]:
+        pairs = [*product(_VIEWS, _MEASURES), *((view, "company") for view in _VIEWS if view.endswith("words"))]
+        return [*_SHOWN.values(), *(f"signatures.{view}.{measure}" for view, measure in pairs)]
+
+    def assess(self, state: State, supports: Sequence[Support]) -> dict[str, Floats]:
+        if not state.beliefs.members.any():
             return {}
         new: dict[str, list[tuple[Ints, Keys]]] = defaultdict(list)
-        for intake in inquiry.pool.intakes[self._read :]:
-            for kind, rows, features in self._sightings(intake):
-                new[kind].append((rows + intake.first, features))
-        self._read = len(inquiry.pool.intakes)
-        for kind, parts in new.items():
-            self._vectors[kind].add(*map(np.concatenate, zip(*parts, strict=True)))
+        for batch in state.pool.batches[self._read :]:
+            for view, rows, features in self._sightings(state, batch):
+                new[view].append((rows + batch.first, features))
+        self._read = len(state.pool.batches)
+        for view, parts in new.items():
+            self._vectors[view].add(*map(np.concatenate, zip(*parts, strict=True)))
 
         columns: dict[str, Floats] = {}
         # Names that came close and were turned down stand for the rival classes.
-        rivals = inquiry.assessed * np.sqrt(inquiry.confidence) * (inquiry.members == 0)
-        for kind, vectors in self._vectors.items():
-            name = f"signatures.{kind}"
-            overlap = vectors.overlap(inquiry.members)
+        rivals = state.beliefs.assessed * np.sqrt(state.beliefs.confidence) * (state.beliefs.members == 0)
+        for view, vectors in self._vectors.items():
+            name = f"signatures.{view}"
+            overlap = vectors.overlap(state.beliefs.members)
             cosine = columns[f"{name}.cosine"] = overlap.cosine()
-            columns[f"{name}.anchors"] = cosine if inquiry.round == 1 else vectors.overlap(inquiry.anchors).cosine()
+            columns[f"{name}.anchors"] = cosine if state.plan.first else vectors.overlap(state.beliefs.anchors).cosine()
             mean, columns[f"{name}.best"] = overlap.precision()
-            columns[f"{name}.mean"] = mean / (np.average(mean, weights=inquiry.members) + mean + 1e-4)
+            columns[f"{name}.mean"] = mean / (np.average(mean, weights=state.beliefs.members) + mean + 1e-4)
             if rivals.any():
                 columns[f"{name}.margin"] = cosine - vectors.overlap(rivals).cosine()
-            if kind.endswith("words"):
-                last_words = np.concatenate([intake.words[intake.edges[1:] - 1] for intake in inquiry.pool.intakes])
-                columns[f"{name}.company"] = np.sqrt(vectors.weighed_share(last_words, inquiry.members))
-            if kind in _SHOWN:
-                columns[_SHOWN[kind]] = 1 - overlap.divergence()
+            if view.endswith("words"):
+                last_words = np.concatenate([batch.words[batch.edges[1:] - 1] for batch in state.pool.batches])
+                columns[f"{name}.company"] = np.sqrt(vectors.weighed_share(last_words, state.beliefs.members))
+            if view in _SHOWN:
+                columns[_SHOWN[view]] = 1 - overlap.divergence()
         return columns
 
-    def likeness(self, rows: Ints) -> Floats:
+    def likeness(self, state: State, rows: Ints) -> Floats:
         """The mean cosine between every pooled name and each of these."""
-        names = len(self._inquiry.pool)
+        names = len(state.pool)
         cosines = [vectors.cosines(rows, names) for vectors in self._vectors.values()]
         return np.asarray(np.mean(cosines, axis=0)) if cosines else np.zeros((names, len(rows)))
 
-    def _sightings(self, intake: Intake) -> Iterator[_Sightings]:
-        index = self._inquiry.index
-        yield "spelling", *_spelling(intake)
+    def _sightings(self, state: State, batch: Batch) -> Iterator[_Sightings]:
+        index = state.index
+        yield "spelling", *_spelling(batch)
         if index.documents.size("tokens"):
-            corpus, text = index.documents, intake.text
+            corpus, text = index.documents, batch.text
             yield "context", *_contexts(text)
             yield "words", *_nearby_words(text)
             yield "pages", text.owners, mix(corpus.get("documents.content", text.documents))
-            owners, pages = titled_documents(corpus, intake.keys)
+            owners, pages = titled_documents(corpus, batch.keys)
             lead = corpus.leads(pages, _LEAD_WORDS)
             words = ~has(lead.traits, t.NOT_A_WORD)
             yield "definition", owners[lead.owners[words]], lead.words[words]
         if index.queries.size("tokens"):
-            log = intake.log
+            log = batch.log
             yield "query template", log.owners, template_keys(index.queries, log.starts, log.ends)
             yield "query context", *_contexts(log)
             yield "query words", *_nearby_words(log)
@@ -107,9 +117,9 @@ def _nearby_words(mentions: Mentions) -> tuple[Ints, Keys]:
     return np.concatenate(rows), np.concatenate(features)
 
 
-def _spelling(intake: Intake) -> tuple[Ints, Keys]:
+def _spelling(batch: Batch) -> tuple[Ints, Keys]:
     """Each word of a name, its first and last words, and the letters that it begins and ends with."""
-    text = "".join([" ".join(name.lower().split() or ["?"]) + "\n" for name in intake.names])
+    text = "".join([" ".join(name.lower().split() or ["?"]) + "\n" for name in batch.names])
     letters = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     ends = np.flatnonzero((letters == ord(" ")) | (letters == ord("\n")))
     starts, is_last = np.append(0, ends[:-1] + 1), letters[ends] == ord("\n")

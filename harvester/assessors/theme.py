@@ -7,24 +7,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from harvester.arrays import Floats, max_by, sum_by
-from harvester.inquiry.state import Inquiry
-from harvester.inquiry.support import Support
+from harvester.assessors.base import Assessor
+from harvester.state import Kind, State, Support
 
 
-class ThemeFit:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+class ThemeFit(Assessor):
+    name = "theme"
 
-    def assess(self, supports: Sequence[Support]) -> dict[str, Floats]:
-        inquiry, names = self._inquiry, len(self._inquiry.pool)
-        if not inquiry.theme or not inquiry.members.any():
+    @classmethod
+    def signals(cls, kinds: Sequence[Kind]) -> list[str]:
+        return ["theme", "theme.mean", "theme.best"]
+
+    def assess(self, state: State, supports: Sequence[Support]) -> dict[str, Floats]:
+        names = len(state.pool)
+        if not state.member_pages or not state.beliefs.members.any():
             return {}
-        owners, documents = inquiry.pool.mention_column("documents")
-        scores = inquiry.theme.relevance_of(documents)
+        owners, documents = state.pool.mention_column("documents")
+        scores = state.member_pages.relevance_of(documents)
         mean = sum_by(owners, scores, names) / np.maximum(sum_by(owners, None, names), 1)
         best = max_by(owners, scores, names)
         return {
-            "theme": mean / (mean + np.average(mean, weights=inquiry.members) + 1e-4),
+            "theme": mean / (mean + np.average(mean, weights=state.beliefs.members) + 1e-4),
             "theme.mean": np.sqrt(mean),
-            "theme.best": best / (best + np.average(best, weights=inquiry.members) + 1e-4),
+            "theme.best": best / (best + np.average(best, weights=state.beliefs.members) + 1e-4),
         }

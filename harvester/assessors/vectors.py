@@ -14,6 +14,22 @@ _ROW_BITS, _COUNT_BITS = 20, 10
 _FEATURE_SHIFT = np.uint64(_ROW_BITS + _COUNT_BITS)
 
 
+def _feature_bits(features: Keys) -> Keys:
+    return np.asarray(features >> _FEATURE_SHIFT << _FEATURE_SHIFT)
+
+
+def _pack(rows: Ints, features: Keys) -> Keys:
+    """One entry for each distinct pair."""
+    pairs, counts = tally(_feature_bits(features) | (rows << _COUNT_BITS).astype(np.uint64))
+    return np.asarray(pairs | np.minimum(counts, (1 << _COUNT_BITS) - 1).view(np.uint64))
+
+
+def _entries_of(entries: Keys, features: Keys) -> tuple[Ints, Ints]:
+    """Where each feature's entries start and end."""
+    low = _feature_bits(features)
+    return np.searchsorted(entries, low), np.searchsorted(entries, low + (np.uint64(1) << _FEATURE_SHIFT))
+
+
 def _unpack(entries: Keys) -> tuple[Ints, Floats]:
     """Rows and counts."""
     signed = entries.view(np.int64)
@@ -44,8 +60,7 @@ class Vectors:
 
     def add(self, rows: Ints, features: Keys) -> None:
         """Each pair is one sighting. The rows must be new."""
-        pairs, counts = tally(features >> _FEATURE_SHIFT << _FEATURE_SHIFT | (rows << _COUNT_BITS).astype(np.uint64))
-        entries = pairs | np.minimum(counts, (1 << _COUNT_BITS) - 1).view(np.uint64)
+        entries = _pack(rows, features)
         totals = sum_by(*_unpack(entries), len(self._totals))
         totals[: len(self._totals)] += self._totals
         self._entries, self._totals, self._shared = np.concatenate([self._entries, entries]), totals, None
@@ -70,8 +85,7 @@ class Vectors:
         """Where each name is itself a feature: the weighted share of a name's sightings that are other names."""
         named = np.flatnonzero(weights)
         named = named[best_by(features[named], weights[named])]
-        low = features[named] >> _FEATURE_SHIFT << _FEATURE_SHIFT
-        starts, ends = (np.searchsorted(self._entries, edge) for edge in (low, low + (np.uint64(1) << _FEATURE_SHIFT)))
+        starts, ends = _entries_of(self._entries, features[named])
         entries, owners = spread(starts, ends - starts)
         rows, counts = _unpack(self._entries[entries])
         others = features[rows] != features[named[owners]]
@@ -81,7 +95,7 @@ class Vectors:
     def _prepared(self, size: int) -> _Shared:
         if self._shared and len(self._shared.totals) == size:
             return self._shared
-        opens = run_starts(self._entries >> _FEATURE_SHIFT)
+        opens = run_starts(_feature_bits(self._entries))
         kept = np.flatnonzero(~(opens & np.append(opens[1:], True)[: len(opens)]))
         rows, counts = _unpack(self._entries.take(kept))
         firsts = np.flatnonzero(opens.take(kept))

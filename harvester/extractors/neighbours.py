@@ -5,63 +5,76 @@ from __future__ import annotations
 import numpy as np
 
 from harvester.arrays import Floats, Ints, distinct, first_rows, mix, rank_in_run, sum_by, top
+from harvester.extractors.base import Extractor, Proposal
+from harvester.index import Index
 from harvester.index.search import term_counts, word_counts
-from harvester.inquiry.findings import Findings, Yield, join_yields
-from harvester.inquiry.outlines import outline_fit
-from harvester.inquiry.state import Inquiry
-from harvester.inquiry.topic import Topic
+from harvester.state import Display, Extractions, Findings, Kind, State
+from harvester.state.class_mentions import ClassMentions
+from harvester.state.findings import join_extractions
+from harvester.state.orthography import orthography_fit
 from harvester.text import traits as t
 from harvester.text.phrases import has, noun_phrases
 from harvester.text.readings import NATURAL, any_part
 from harvester.text.tokens import span_keys
 
-_WINDOWS = 350  # new ones in a round
+_MEMBERS, _PAGES = 100, 150
+_WINDOWS, _MEMBER_WINDOWS = 350, 150  # new ones in a round, in all and around one member
+_PAGE_WEIGHT = 0.5  # of standing on a page about the members, against standing near a seed
+_REPEAT_POWER = 1.3  # a name that is seen near several members counts for more than their sum
+_HALF_RELEVANT = 0.3  # the score at which a name's relevance is one half
 _REACH = 25
 _PAGE_TOKENS = 14_000  # read in a round
 _KEPT = 900
 _BY_NAME, _BY_PAGE = -1, -2  # stand for a member's row
 
 
-class Neighbours:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry, self._corpus = inquiry, inquiry.index.documents
+NEIGHBOUR = Kind("neighbour", quota=200, display=Display(worth=0.2))
+
+
+class Neighbours(Extractor):
+    name = "neighbours"
+    kinds = (NEIGHBOUR,)
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self._corpus = index.documents
         self._asked: set[int] = set()
         self._read: set[int] = set()
-        self._topic: Topic | None = None
-        self._seen: list[Yield] = []  # the source is the row of the member that each was near
+        self._class_mentions: ClassMentions | None = None
+        self._seen: list[Extractions] = []  # the pattern is the row of the member that each was near
         self._rarities: Floats = np.empty(0)  # of each name, at the row of its first sighting
 
-    def propose(self) -> list[Findings]:
-        inquiry, pool = self._inquiry, self._inquiry.pool
+    def propose(self, state: State) -> Proposal:
+        pool = state.pool
         if not self._corpus.size("tokens"):
-            return []
-        new = np.array([row for row in inquiry.leaders(100).tolist() if row not in self._asked], np.int64)
+            return Proposal()
+        new = np.array([row for row in state.beliefs.leaders(_MEMBERS).tolist() if row not in self._asked], np.int64)
         if len(new):
             self._asked.update(new.tolist())
             owners, starts = pool.mention_column("starts", of=new)
-            few = rank_in_run(owners) < min(_WINDOWS // len(new), 150)
+            few = rank_in_run(owners) < min(_WINDOWS // len(new), _MEMBER_WINDOWS)
             self._look_around(starts[few], owners[few])
-        if inquiry.topic and inquiry.topic is not self._topic:
-            self._topic = inquiry.topic
-            starts = inquiry.topic.whole.starts[:_WINDOWS]
+        if state.class_mentions and state.class_mentions is not self._class_mentions:
+            self._class_mentions = state.class_mentions
+            starts = state.class_mentions.whole.starts[:_WINDOWS]
             self._look_around(starts, np.full(len(starts), _BY_NAME))
-        if inquiry.theme and inquiry.round in (2, 3):
-            self._read_pages(inquiry.theme.best_documents(150))
+        if state.member_pages and state.plan.reads_member_pages:
+            self._read_pages(state.member_pages.best_documents(_PAGES))
 
-        seen = join_yields(self._seen)
+        seen = join_extractions(self._seen)
         keys, firsts, same = distinct(seen.keys)
-        weights = np.append(inquiry.members, [0.5, 1.0])[seen.sources] * seen.shares
+        weights = np.append(state.beliefs.members, [_PAGE_WEIGHT, 1.0])[seen.patterns] * seen.shares
         best = seen.where(firsts)
         unknown = np.flatnonzero(firsts >= len(self._rarities))
         self._rarities = np.append(self._rarities, np.zeros(len(seen.keys) - len(self._rarities)))
         self._rarities[firsts[unknown]] = self._rarity(best.where(unknown))
-        fits = outline_fit(inquiry, self._corpus, best.starts, best.lengths)
-        scores = sum_by(same, weights, len(keys)) ** 1.3 * self._rarities[firsts] * fits
+        fits = orthography_fit(state, self._corpus, best.starts, best.lengths)
+        scores = sum_by(same, weights, len(keys)) ** _REPEAT_POWER * self._rarities[firsts] * fits
         kept = top(scores, _KEPT)
-        found = best.where(kept)._replace(sources=np.arange(len(kept)), shares=np.ones(len(kept)))
-        topics = scores[kept] / (scores[kept] + 0.3)
+        found = best.where(kept)._replace(patterns=np.arange(len(kept)), shares=np.ones(len(kept)))
+        relevance = scores[kept] / (scores[kept] + _HALF_RELEVANT)
         texts = ["near the class"] * len(kept)
-        return [Findings("neighbour", self._corpus, found, np.ones(len(kept)), texts, topics=topics)]
+        return Proposal([Findings(NEIGHBOUR, self._corpus, found, np.ones(len(kept)), texts, relevance=relevance)])
 
     def _look_around(self, positions: Ints, owners: Ints) -> None:
         """Windows cross passages, since a table saved as text has a passage for each row."""
@@ -90,9 +103,9 @@ class Neighbours:
         shares = np.where(readings.fits == NATURAL, 1.0, 0.5)
         # Windows overlap, and a place counts once.
         once = first_rows(mix(places) + keys)
-        self._seen.append(Yield(owners[readings.owners], keys, places, readings.lengths, shares).where(once))
+        self._seen.append(Extractions(owners[readings.owners], keys, places, readings.lengths, shares).where(once))
 
-    def _rarity(self, names: Yield) -> Floats:
+    def _rarity(self, names: Extractions) -> Floats:
         corpus = self._corpus
         rarest, longer = word_counts(corpus, corpus.words(names.starts)), np.flatnonzero(names.lengths > 1)
         last_words = corpus.words(names.starts[longer] + names.lengths[longer] - 1)

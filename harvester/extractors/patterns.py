@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, distinct, mask_of, mix, sum_by, top
+from harvester.extractors.base import Extractor, Proposal
+from harvester.extractors.boundaries import weigh_excerpts
+from harvester.index import Index
 from harvester.index.corpus import Corpus
 from harvester.index.search import Matches, word_counts
 from harvester.index.variants import ANY_VARIANT
-from harvester.inquiry.boundaries import weigh_excerpts
-from harvester.inquiry.findings import Findings, GatheredSources
-from harvester.inquiry.state import Inquiry
+from harvester.state import Display, Family, Kind, State, Trust
+from harvester.state.findings import GatheredPatterns
 from harvester.text import traits as t
 from harvester.text.phrases import has, noun_phrases
 from harvester.text.readings import combine, phrase_ends, whole_phrases
@@ -19,48 +23,64 @@ from harvester.text.tokens import Phrase
 _TRIED, _KEPT = 70, 30  # patterns in a round
 _HITS = 80
 _COMMONEST = 15_000  # a pattern needs one word that is rarer than this
+_MEMBERS = 100
+_SHOWN_QUERIES = 3
+
+PATTERN = Kind(
+    "pattern",
+    Family.CONTEXTS,
+    trust=Trust(named=0.0, agreed=0.35, repeated=0),
+    display=Display(summarised=True),
+    in_prose=True,
+    noisy=True,
+)
+QUERY_PATTERN = Kind(
+    "query pattern",
+    Family.CONTEXTS,
+    quota=250,
+    trust=Trust(named=0.0, agreed=0.3, repeated=0),
+    display=Display(summarised=True),
+)
 
 
-class LearnedPatterns:
-    def __init__(self, inquiry: Inquiry) -> None:
-        index = inquiry.index
-        self._learners = [
-            _Learner(inquiry, corpus) for corpus in (index.documents, index.queries) if corpus.size("tokens")
-        ]
+class LearnedPatterns(Extractor):
+    name = "patterns"
+    kinds = (PATTERN, QUERY_PATTERN)
 
-    def propose(self) -> list[Findings]:
-        return [learner.propose() for learner in self._learners]
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        corpora = zip(self.kinds, (index.documents, index.queries), strict=True)
+        self._learners = [_Learner(kind, corpus) for kind, corpus in corpora if corpus.size("tokens")]
+
+    def propose(self, state: State) -> Proposal:
+        queries = []
+        if len(members := state.beliefs.leaders(_MEMBERS)):
+            for learner, precedes in product(self._learners, (True, False)):
+                queries += [text.strip("_ ") for text in learner.learn(state, members, precedes)[:_SHOWN_QUERIES]]
+        return Proposal([learner.patterns.findings() for learner in self._learners], queries)
 
 
 class _Learner:
-    def __init__(self, inquiry: Inquiry, corpus: Corpus) -> None:
-        self._inquiry, self._corpus = inquiry, corpus
-        self._is_log = corpus is inquiry.index.queries
+    def __init__(self, kind: Kind, corpus: Corpus) -> None:
+        self._corpus, self._is_log = corpus, kind is QUERY_PATTERN
         self._effort = 2 if self._is_log else 1  # a log has little else to go by
         self._tried: set[tuple[bool, Phrase]] = set()
-        self._sources = GatheredSources("query pattern" if self._is_log else "pattern", corpus, inquiry.muted)
+        self.patterns = GatheredPatterns(kind, corpus)
 
-    def propose(self) -> Findings:
-        members = self._inquiry.leaders(100)
-        if len(members):
-            for precedes in (True, False):
-                self._learn(members, precedes)
-        return self._sources.findings()
-
-    def _learn(self, members: Ints, precedes: bool) -> None:
-        phrases, support = self._shared_contexts(members, precedes)
+    def learn(self, state: State, members: Ints, precedes: bool) -> list[str]:
+        """Runs the best new patterns on one side of a name, and returns them."""
+        phrases, support = self._shared_contexts(state, members, precedes)
         matches = Matches(self._corpus, phrases)
         precision = support / (matches.counts.sum(axis=1) + 10) ** 0.5
         kept = top(precision, _KEPT * self._effort)
         self._tried.update((precedes, phrases[row]) for row in kept.tolist())
         hits = matches.sample(_HITS * self._effort, ANY_VARIANT * mask_of(kept, len(phrases)))
-        _, firsts, sources = distinct(hits.owners)
+        _, firsts, patterns = distinct(hits.owners)
         ends = hits.rows + matches.lengths[hits.owners]
         texts = [
             f"{text} _" if precedes else f"_ {text}" for text in self._corpus.texts(hits.rows[firsts], ends[firsts])
         ]
         texts = [text.lower() for text in texts]
-        self._inquiry.queries += [text.strip("_ ") for text in texts[:3]]
 
         text = self._corpus.around(ends, ends, 0, 8) if precedes else self._corpus.around(hits.rows, hits.rows, 8, 0)
         starts, stops = noun_phrases(text.traits)
@@ -68,15 +88,16 @@ class _Learner:
         adjacent = starts == text.starts[owners] if precedes else stops == text.starts[owners + 1] - 1
         span = text.traits, starts[adjacent], stops[adjacent]
         readings = combine([whole_phrases(*span), phrase_ends(*span, leading=precedes)]).owned_by(owners[adjacent])
-        found = weigh_excerpts(self._inquiry, self._corpus, text, readings)
-        self._sources.add(found._replace(sources=sources[found.sources]), texts)
+        found = weigh_excerpts(state, self._corpus, text, readings)
+        self.patterns.add(found._replace(patterns=patterns[found.patterns]), texts, state.muted)
+        return texts
 
-    def _shared_contexts(self, members: Ints, precedes: bool) -> tuple[list[Phrase], Floats]:
+    def _shared_contexts(self, state: State, members: Ints, precedes: bool) -> tuple[list[Phrase], Floats]:
         """Untried runs of words next to two or more members, and the weight of those members."""
         side = "left" if precedes else "right"
-        owners, words = self._inquiry.pool.mention_column(f"{side}_words", log=self._is_log, of=members)
-        bits = self._inquiry.pool.mention_column(f"{side}_traits", log=self._is_log, of=members)[1]
-        weights = np.maximum(self._inquiry.members, self._inquiry.anchors)
+        owners, words = state.pool.mention_column(f"{side}_words", log=self._is_log, of=members)
+        bits = state.pool.mention_column(f"{side}_traits", log=self._is_log, of=members)[1]
+        weights = np.maximum(state.beliefs.members, state.beliefs.anchors)
         contexts: list[tuple[Keys, Floats]] = []
         for width in (1, 2) if self._is_log else (2, 3):
             window = bits[:, :width]

@@ -3,41 +3,64 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Mask, distinct, pick, sum_by
+from harvester.arrays import Floats, Ints, Mask, distinct, pair_keys, pick, sum_by
+from harvester.extractors.base import Extractor, Proposal
+from harvester.extractors.boundaries import weigh_excerpts
 from harvester.extractors.matching import RuleMatcher, RuleMatches
+from harvester.index import Index
 from harvester.index.corpus import Excerpts
 from harvester.index.search import Matches
-from harvester.inquiry.boundaries import weigh_excerpts
-from harvester.inquiry.findings import Findings, Yield, join_yields
-from harvester.inquiry.labels import Label
-from harvester.inquiry.state import Inquiry
+from harvester.state import Display, Extent, Extractions, Family, Findings, Kind, State, Trust
+from harvester.state.labels import Label
 from harvester.text.tokens import phrase_keys, to_phrase
 
 _BEFORE, _AFTER = 24, 70  # tokens read around a hit
+_CONTEXT = 25, 10  # tokens before and after a match in which the rest of a label may stand
+_HITS = 700  # of each query
 _LEAST_PRECISION = 0.1
-_SUBCLASS_PRIOR = 0.75
+
+RULE = Kind(
+    "rule",
+    Family.RULES,
+    quota=200,
+    trust=Trust(named=1.0, agreed=0.9),
+    display=Display(worth=3, summarised=True),
+    extent=Extent.ONE_LIST,
+    in_prose=True,
+)
+WIDER_RULE = Kind(
+    "wider rule",
+    Family.RULES,
+    trust=Trust(named=0.3, agreed=0.7),
+    display=Display(summarised=True),
+    noisy=True,
+    minor=True,
+)
 
 
-@dataclass(frozen=True, slots=True)
-class _Extraction:
-    """Each source is one match: a rule, and a name or list of names."""
+class RuleRun(NamedTuple):
+    """Each pattern is one match: a rule, and a name or list of names. Those that the user has muted give nothing."""
 
-    found: Yield
-    templates: Ints
+    found: Extractions
+    rules: Ints
     labels: Ints
+    texts: list[str]
+    queries: list[str]
 
 
-def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int], hits: int) -> _Extraction:
-    corpus, language = inquiry.index.documents, inquiry.index.language
+def run_rules(state: State, labels: Sequence[Label], rules: Sequence[int], hits: int) -> RuleRun:
+    corpus, language = state.index.documents, state.index.language
     queries: dict[tuple[int, ...], bool] = {}  # and whether the instances follow
+    shown = []
     for label in labels:
-        for template in (inquiry.templates[number] for number in templates):
+        for template in (state.rules[number] for number in rules):
             texts = template.queries(label.singular, label.plural)
-            inquiry.queries.append(texts[0])
+            shown.append(texts[0])
             for query in texts:
                 phrase = to_phrase(query, language)
                 queries[phrase] = queries.get(phrase, False) or template.class_first
@@ -48,9 +71,9 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
     first, last = corpus.bounds(corpus.passage_at(found.rows))
     text = corpus.excerpts(np.maximum(found.rows - _BEFORE, first), np.minimum(found.rows + after, last))
 
-    matcher = RuleMatcher(text, inquiry.templates, language, [label.head for label in labels if label.unmarked])
+    matcher = RuleMatcher(text, state.rules, language, [label.head for label in labels if label.unmarked])
     matched = matcher.matches()
-    matched = matched.where(np.isin(matched.templates, templates))
+    matched = matched.where(np.isin(matched.templates, rules))
     label_of = np.full(len(matched.heads), -1)
     for number, label in reversed(list(enumerate(labels))):
         label_of[names_class(text, matched, label, language.head_first)] = number
@@ -61,11 +84,13 @@ def _extract(inquiry: Inquiry, labels: Sequence[Label], templates: Sequence[int]
     places = corpus.get("passages.content", passages).astype(np.int64) + heads - corpus.get("passages.start", passages)
     room = text.starts[text.owners[matched.heads[rows]] + 1] - matched.heads[rows]
     order = np.argsort(-room, kind="stable")
-    rows = rows[order[distinct((places << 16 | matched.templates[rows])[order]).firsts]]
+    rows = rows[order[distinct(pair_keys(places, matched.templates[rows])[order]).firsts]]
     matched = matched.where(rows)
-    names = weigh_excerpts(inquiry, corpus, text, matcher.instances(matched))
+    names = weigh_excerpts(state, corpus, text, matcher.instances(matched))
     names = names.where(~np.isin(names.keys, phrase_keys([label.core for label in labels])))
-    return _Extraction(names.distinct(), matched.templates, label_of[rows])
+    texts = _describe(state, matched.templates, [labels[number] for number in label_of[rows].tolist()])
+    audible = np.array([text not in state.muted for text in texts], bool)
+    return RuleRun(names.where(audible[names.patterns]).distinct(), matched.templates, label_of[rows], texts, shown)
 
 
 def names_class(text: Excerpts, matched: RuleMatches, label: Label, head_first: bool) -> Mask:
@@ -77,87 +102,54 @@ def names_class(text: Excerpts, matched: RuleMatches, label: Label, head_first: 
     return result
 
 
-def _unmuted(inquiry: Inquiry, extraction: _Extraction, labels: Sequence[Label]) -> tuple[Yield, list[str]]:
-    pairs = list(zip(extraction.templates.tolist(), extraction.labels.tolist(), strict=True))
-    described = {
-        (rule, label): inquiry.templates[rule].describe(labels[label].singular, labels[label].plural)
-        for rule, label in set(pairs)
-    }
-    texts = [described[pair] for pair in pairs]
-    audible = np.array([text not in inquiry.muted for text in texts], bool)
-    return extraction.found.where(audible[extraction.found.sources]), texts
+def _describe(state: State, rules: Ints, labels: Sequence[Label]) -> list[str]:
+    describe = cache(lambda rule, singular, plural: state.rules[rule].describe(singular, plural))
+    return [describe(rule, label.singular, label.plural) for rule, label in zip(rules.tolist(), labels, strict=True)]
 
 
-class Rules:
+def productive_rules(state: State, findings: Findings) -> tuple[int, ...]:
+    """The rules whose matches have not been shown to yield mostly wrong names, best first."""
+    assert findings.rules is not None
+    found, count = findings.found, len(state.rules)
+    right = found.shares * pick(state.beliefs.confidence, state.pool.rows_of(found.keys))
+    rules = findings.rules[found.patterns]
+    priors = np.array([rule.precision for rule in state.rules])
+    precision = (sum_by(rules, right, count) + priors) / (sum_by(rules, found.shares, count) + 1)
+    return tuple(int(rule) for rule in np.argsort(-precision, kind="stable") if precision[rule] >= _LEAST_PRECISION)
+
+
+class Rules(Extractor):
     """Runs every rule for the class's own labels, and for their bare heads, which name a wider class."""
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._labels: list[Label] = []
+    name = "rules"
+    kinds = (RULE, WIDER_RULE)
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self._labels: tuple[Label, ...] = ()
         self._findings: list[Findings] = []
-        self._templates: Ints = np.empty(0, np.int64)
 
-    def propose(self) -> list[Findings]:
-        inquiry = self._inquiry
-        if inquiry.labels != self._labels and inquiry.index.documents.size("tokens"):
-            self._labels = list(inquiry.labels)
-            self._run()
-        if self._findings and inquiry.round > 1:
-            inquiry.productive = self._productive()
-        return self._findings
+    def propose(self, state: State) -> Proposal:
+        if state.labels == self._labels or not self.index.documents.size("tokens"):
+            return Proposal(self._findings)
+        bare = [head for label in state.labels if (head := label.bare(self.index.language))]
+        run = run_rules(state, [*state.labels, *dict.fromkeys(bare)], range(len(state.rules)), _HITS)
+        self._labels, self._findings = state.labels, self._report(state, run)
+        return Proposal(self._findings, run.queries)
 
-    def _run(self) -> None:
-        inquiry = self._inquiry
-        bare = [head for label in self._labels if (head := label.bare(inquiry.index.language))]
-        labels = [*self._labels, *dict.fromkeys(bare)]
-        extraction = _extract(inquiry, labels, range(len(inquiry.templates)), hits=700)
-        found, texts = _unmuted(inquiry, extraction, labels)
-        sizes = sum_by(found.sources, found.shares, len(texts))
-        priors = np.array([template.precision for template in inquiry.templates])[extraction.templates]
-        corpus, topic = inquiry.index.documents, inquiry.topic
-        places = np.zeros(len(texts), np.int64)
-        places[found.sources] = found.starts
-        topics = topic.match(corpus.around(places, places, 25, 10))[1] if topic and len(found.sources) else 0.0
-        own = extraction.labels[found.sources] < len(self._labels)
+    def _report(self, state: State, run: RuleRun) -> list[Findings]:
+        corpus, found = self.index.documents, run.found
+        sizes = sum_by(found.patterns, found.shares, len(run.texts))
+        priors = np.array([rule.precision for rule in state.rules])[run.rules]
+        relevance: Floats | float = 0.0
+        if state.class_mentions and len(found.patterns):
+            places = np.zeros(len(run.texts), np.int64)
+            places[found.patterns] = found.starts
+            relevance = state.class_mentions.match(corpus.around(places, places, *_CONTEXT))[1]
+        own = run.labels[found.patterns] < len(state.labels)
         # A label that goes on after its head, as in "rivers of Asia", is not fully matched by its core.
-        qualified = any(len(label.modifiers) >= len(label.core) for label in self._labels)
-        self._templates = extraction.templates
-        self._findings = [
-            Findings(kind, corpus, found.where(rows), sizes, texts, trust * priors, topics)
-            for kind, rows, trust in (("rule", own, topics if qualified else 1.0), ("wider rule", ~own, 1.0))
+        qualified = any(len(label.modifiers) >= len(label.core) for label in state.labels)
+        return [
+            Findings(kind, corpus, found.where(rows), sizes, run.texts, matched * priors, relevance, rules=run.rules)
+            for kind, rows, matched in ((RULE, own, relevance if qualified else 1.0), (WIDER_RULE, ~own, 1.0))
         ]
-
-    def _productive(self) -> list[int]:
-        """The templates that have not been shown to yield mostly wrong names."""
-        inquiry, found = self._inquiry, self._findings[0].found
-        count = len(inquiry.templates)
-        right = found.shares * pick(inquiry.confidence, inquiry.pool.rows_of(found.keys))
-        rules = self._templates[found.sources]
-        priors = np.array([template.precision for template in inquiry.templates])
-        precision = (sum_by(rules, right, count) + priors) / (sum_by(rules, found.shares, count) + 1)
-        return [int(rule) for rule in np.argsort(-precision, kind="stable") if precision[rule] >= _LEAST_PRECISION]
-
-
-class RelatedLabels:
-    """Runs the productive rules for subclasses, synonyms and rivals. Each label is one source."""
-
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._labels: list[Label] = []
-        self._found: list[Yield] = []
-
-    def propose(self) -> list[Findings]:
-        inquiry = self._inquiry
-        if new := [label for label in inquiry.related if label not in self._labels]:
-            chosen = range(len(inquiry.templates)) if inquiry.productive is None else inquiry.productive
-            sound = [number for number in chosen if inquiry.templates[number].precision > 0.6]
-            extraction = _extract(inquiry, new, sound, hits=100)
-            found, _ = _unmuted(inquiry, extraction, new)
-            self._found.append(found._replace(sources=extraction.labels[found.sources] + len(self._labels)).distinct())
-            self._labels += new
-        if not self._labels:
-            return []
-        found, texts = join_yields(self._found), [label.plural for label in self._labels]
-        sizes = sum_by(found.sources, found.shares, len(texts))
-        priors = np.array([_SUBCLASS_PRIOR * (label in inquiry.subclasses) for label in self._labels])
-        return [Findings("related label", inquiry.index.documents, found, sizes, texts, priors)]

@@ -4,27 +4,30 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, distinct, mix, sorted_set, sum_by
-from harvester.inquiry.boundaries import weigh_excerpts
-from harvester.inquiry.findings import Findings
-from harvester.inquiry.state import Inquiry
+from harvester.arrays import Floats, Ints, distinct, mix, sum_by, tally_pairs
+from harvester.extractors.base import Extractor, Proposal
+from harvester.extractors.boundaries import weigh_excerpts
+from harvester.state import Findings, Kind, State, Trust
 from harvester.text.readings import EXACT, leading_names
 
-_PAGES = 400
+_MEMBERS, _PAGES = 150, 400
 _DEFINING_WORDS = 45
 
 
-class Titles:
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry, self._corpus = inquiry, inquiry.index.documents
+TITLE = Kind("title", trust=Trust(named=0.5, agreed=0.0))
 
-    def propose(self) -> list[Findings]:
-        inquiry, corpus, topic = self._inquiry, self._corpus, self._inquiry.topic
+
+class Titles(Extractor):
+    name = "titles"
+    kinds = (TITLE,)
+
+    def propose(self, state: State) -> Proposal:
+        corpus, class_mentions = self.index.documents, state.class_mentions
         if not corpus.size("tokens"):
-            return []
-        pages, scores = self._pages_of_members()
-        if topic:
-            pages, scores = np.append(pages, topic.documents), np.append(scores, topic.relevance)
+            return Proposal()
+        pages, scores = self._pages_of_members(state)
+        if class_mentions:
+            pages, scores = np.append(pages, class_mentions.documents), np.append(scores, class_mentions.relevance)
         pages, _, same = distinct(pages)
         scores = sum_by(same, scores, len(pages)) * (corpus.get("documents.subject", pages) > 0)
         order = np.lexsort((corpus.get("documents.name", pages), mix(corpus.get("documents.content", pages)), -scores))
@@ -32,30 +35,20 @@ class Titles:
         pages, scores = pages[order], scores[order]
 
         priors: Floats | float = 0.0
-        if topic:
-            heads, shares = topic.match(corpus.leads(pages, _DEFINING_WORDS))
+        if class_mentions:
+            heads, shares = class_mentions.match(corpus.leads(pages, _DEFINING_WORDS))
             priors = (heads + 1) * shares**2 / 4
         text = corpus.excerpts(*corpus.bounds(corpus.get("documents.first", pages)))
         readings = leading_names(text.traits, text.starts[:-1], text.starts[1:] - 1)
-        found = weigh_excerpts(inquiry, corpus, text, readings.where(readings.fits == EXACT))
-        return [
-            Findings(
-                "title",
-                corpus,
-                found,
-                np.ones(len(pages)),
-                ["page title"] * len(pages),
-                priors,
-                scores / (scores + 1),
-                documents=pages,
-            )
-        ]
+        found = weigh_excerpts(state, corpus, text, readings.where(readings.fits == EXACT))
+        sizes, texts, relevance = np.ones(len(pages)), ["page title"] * len(pages), scores / (scores + 1)
+        return Proposal([Findings(TITLE, corpus, found, sizes, texts, priors, relevance, documents=pages)])
 
-    def _pages_of_members(self) -> tuple[Ints, Floats]:
-        members = self._inquiry.leaders(150)
+    def _pages_of_members(self, state: State) -> tuple[Ints, Floats]:
+        members = state.beliefs.leaders(_MEMBERS)
         if not len(members):
             return np.empty(0, np.int64), np.empty(0)
-        owners, documents = self._inquiry.pool.mention_column("documents", of=members)
-        pairs = sorted_set(owners << 32 | documents)
-        weights = self._inquiry.members
-        return pairs & (1 << 32) - 1, weights[pairs >> 32] / np.sqrt(weights.sum() + 1) / 2
+        owners, documents = state.pool.mention_column("documents", of=members)
+        owners, documents, _ = tally_pairs(owners, documents)
+        weights = state.beliefs.members
+        return documents, weights[owners] / np.sqrt(weights.sum() + 1) / 2

@@ -13,15 +13,17 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from harvester.arrays import Ints, first_rows, mix, sorted_set, sum_by, tally
+from harvester.arrays import Ints, first_rows, mix, sum_by, tally, tally_pairs
+from harvester.extractors.base import Extractor, Proposal
+from harvester.index import Index
 from harvester.index.search import hinted_documents
-from harvester.inquiry.findings import NOWHERE, Findings, Spelled, Yield
-from harvester.inquiry.state import Inquiry
 from harvester.model.harvest import Evidence
+from harvester.state import Display, Extent, Extractions, Family, Findings, Kind, State, Trust
+from harvester.state.findings import NOWHERE, Spelled
 from harvester.text.readings import LONGEST_NAME
 from harvester.text.tokens import name_phrase, phrase_keys
 
-_PAGES = 8
+_MEMBERS, _PAGES = 12, 8
 _SEEDS = 4  # used on one page
 _SIGHTINGS = 12  # of one seed on one page
 _CONTEXT = 40  # characters
@@ -33,6 +35,16 @@ _LETTERS_BEFORE, _LETTERS_AFTER = re.compile(r"^\w{1,2}(?=[.,]?\s)"), re.compile
 _CLOSING_TAG = re.compile(r"</\w+>")
 _LONGEST_NAME = 60  # characters
 _NAME = re.compile(r'[^<>"\n=;{}|\[\]]+')
+
+
+WRAPPER = Kind(
+    "wrapper",
+    Family.CONTEXTS,
+    quota=40,
+    trust=Trust(named=0.0, agreed=0.85, repeated=0),
+    display=Display(worth=0.4, summarised=True),
+    extent=Extent.ACROSS_LISTS,
+)
 
 
 class Wrapper(NamedTuple):
@@ -116,39 +128,42 @@ def _is_spaced_letter(character: str) -> bool:
     return character.isalnum() and character < "\u0e00"
 
 
-class Wrappers:
+class Wrappers(Extractor):
     """Reads stored pages once a harvest: as soon as there are two names to bracket."""
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
+    name = "wrappers"
+    kinds = (WRAPPER,)
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
         self._findings: list[Findings] = []
 
-    def propose(self) -> list[Findings]:
-        seeds = self._inquiry.leaders(12)
-        if not self._findings and len(seeds) > 1 and self._inquiry.index.documents.size("tokens"):
-            self._findings = [self._extract(self._best_pages(seeds))]
-        return self._findings
+    def propose(self, state: State) -> Proposal:
+        seeds = state.beliefs.leaders(_MEMBERS)
+        if not self._findings and len(seeds) > 1 and state.index.documents.size("tokens"):
+            self._findings = [self._extract(state, self._best_pages(state, seeds))]
+        return Proposal(self._findings)
 
-    def _best_pages(self, seeds: Ints) -> list[tuple[int, list[str]]]:
-        pool, corpus = self._inquiry.pool, self._inquiry.index.documents
+    def _best_pages(self, state: State, seeds: Ints) -> list[tuple[int, list[str]]]:
+        pool, corpus = state.pool, state.index.documents
         owners, documents = pool.mention_column("documents", of=seeds)
         hinted = hinted_documents(corpus, pool.keys[seeds])
-        pairs = sorted_set(np.append(documents, hinted.rows) << 20 | np.append(owners, seeds[hinted.owners]))
-        pages, counts = tally(pairs >> 20)
-        topic = self._inquiry.topic
-        scores = counts + (topic.relevance_of(pages) / 3 if topic else 0)
+        holders, rows, _ = tally_pairs(np.append(documents, hinted.rows), np.append(owners, seeds[hinted.owners]))
+        pages, counts = tally(holders)
+        class_mentions = state.class_mentions
+        scores = counts + (class_mentions.relevance_of(pages) / 3 if class_mentions else 0)
         contents = corpus.get("documents.content", pages)
         order = np.lexsort((corpus.get("documents.name", pages), mix(contents), -scores))
         order = order[first_rows(contents[order])]
         chosen = order[counts[order] > 1][:_PAGES]
-        held = [set((pairs[pairs >> 20 == pages[page]] & (1 << 20) - 1).tolist()) for page in chosen.tolist()]
+        held = [set(rows[holders == pages[page]].tolist()) for page in chosen.tolist()]
         return [
-            (int(pages[page]), [pool.names[row] for row in seeds.tolist() if row in rows][:_SEEDS])
-            for page, rows in zip(chosen.tolist(), held, strict=True)
+            (int(pages[page]), [pool.names[row] for row in seeds.tolist() if row in own][:_SEEDS])
+            for page, own in zip(chosen.tolist(), held, strict=True)
         ]
 
-    def _extract(self, pages: list[tuple[int, list[str]]]) -> Findings:
-        inquiry, corpus = self._inquiry, self._inquiry.index.documents
+    def _extract(self, state: State, pages: list[tuple[int, list[str]]]) -> Findings:
+        corpus = state.index.documents
         texts: list[str] = []
         documents: list[int] = []
         sighted: list[list[str]] = []
@@ -160,7 +175,7 @@ class Wrappers:
                 text = " ".join(f"{wrapper.left}_{wrapper.right}".split())
                 matches = wrapper.apply(markup)
                 names = frozenset(name.lower() for name in matches)
-                if 2 < len(names) <= _MOST_NAMES and names not in seen and text not in inquiry.muted:
+                if 2 < len(names) <= _MOST_NAMES and names not in seen and text not in state.muted:
                     seen.add(names)
                     texts.append(text)
                     documents.append(document)
@@ -169,48 +184,48 @@ class Wrappers:
 
         raws = list(dict.fromkeys(raw for matches in sighted for raw in matches))
         cleaned = {raw: " ".join(html.unescape(raw).replace("_", " ").split()) for raw in raws}
-        phrases = {raw: name_phrase(name, inquiry.index.language) for raw, name in cleaned.items() if _is_name(name)}
+        phrases = {raw: name_phrase(name, state.index.language) for raw, name in cleaned.items() if _is_name(name)}
         phrases = {raw: phrase for raw, phrase in phrases.items() if 0 < len(phrase) <= LONGEST_NAME}
         keys = dict(zip(phrases, phrase_keys(list(phrases.values())).tolist(), strict=True))
-        rows = {(source, keys[raw]): raw for source, found in enumerate(sighted) for raw in found if raw in keys}
-        sources = np.array([source for source, _ in rows], np.int64)
-        found = Yield(
-            sources,
+        rows = {(pattern, keys[raw]): raw for pattern, found in enumerate(sighted) for raw in found if raw in keys}
+        patterns = np.array([pattern for pattern, _ in rows], np.int64)
+        found = Extractions(
+            patterns,
             np.array([key for _, key in rows], np.uint64),
             np.full(len(rows), NOWHERE),
-            np.zeros_like(sources),
+            np.zeros_like(patterns),
             np.ones(len(rows)),
         )
 
         markup_of = cache(corpus.markup)
 
-        def quote(source: int, key: int) -> Evidence:
-            (left, right), name, markup = wrappers[source], rows[source, key], markup_of(documents[source])
+        def quote(pattern: int, key: int) -> Evidence:
+            (left, right), name, markup = wrappers[pattern], rows[pattern, key], markup_of(documents[pattern])
             start = markup.index(left + name + right) + len(left)
             begin = max(start - _CONTEXT, 0)
             text = markup[begin : start + len(name) + _CONTEXT]
             return Evidence(
-                corpus.source(documents[source]),
+                corpus.source(documents[pattern]),
                 text,
-                "wrapper",
+                WRAPPER.name,
                 start - begin,
                 start - begin + len(name),
-                texts[source],
+                texts[pattern],
             )
 
         pages_of = np.array(documents, np.int64)
-        topic = inquiry.topic
+        class_mentions = state.class_mentions
         return Findings(
-            "wrapper",
+            WRAPPER,
             corpus,
             found,
-            sum_by(sources, None, len(texts)),
+            sum_by(patterns, None, len(texts)),
             texts,
-            topics=topic.relevance_of(pages_of) / 3 if topic else 0.0,
+            relevance=class_mentions.relevance_of(pages_of) / 3 if class_mentions else 0.0,
             weights=np.array([1 / documents.count(document) for document in documents]),
             documents=pages_of,
             spelled={keys[raw]: Spelled(cleaned[raw], phrases[raw]) for raw in reversed(phrases)},
-            quote=quote,
+            quote=lambda some: list(map(quote, some.patterns.tolist(), some.keys.tolist())),
         )
 
 

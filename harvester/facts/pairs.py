@@ -16,10 +16,10 @@ from harvester.facts.sources import COLUMN, FIELD, RULE, Source, column_sources,
 from harvester.facts.subjects import Subjects
 from harvester.index import Index
 from harvester.loop import run_harvest
-from harvester.loop.decision import cut
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Candidate, Harvest, Pattern
 from harvester.model.request import ClassSpec
+from harvester.ranking.cut import cut
 from harvester.text.tokens import Phrase, name_phrase, phrase_keys
 
 SeedPairs = Mapping[str, str] | Iterable[str | tuple[str, str]]

@@ -1,6 +1,6 @@
-"""The bootstrapping loop: rounds of proposing, assessing and promoting."""
+"""The bootstrapping loop: rounds of proposing, admitting, assessing, ranking and promoting."""
 
-from harvester.loop.absence import explain_absence
-from harvester.loop.rounds import run_harvest
+from harvester.loop.harvesting import run_harvest
+from harvester.results.absence import explain_absence
 
 __all__ = ["explain_absence", "run_harvest"]

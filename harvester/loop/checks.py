@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from harvester.assessors import ASSESSORS
-from harvester.extractors import EXTRACTORS
 from harvester.index import Index
-from harvester.inquiry.labels import make_label
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.request import ClassSpec, Feedback, Settings
+from harvester.state.labels import make_label
 from harvester.text.folding import fold_name
 
 LONGEST_TEXT = 300  # characters in a class name or a seed
@@ -31,9 +29,7 @@ def check_request(index: Index, spec: ClassSpec, feedback: Feedback, settings: S
         raise UsageError(f"{both[0]!r} is both a seed and a negative. Give it as one or the other.")
     if settings.rounds is not None and settings.rounds < 1:
         raise UsageError("A harvest needs at least one round.")
-    parts = [*EXTRACTORS, *ASSESSORS, "naming", "aliases"]
-    if unknown := sorted(settings.without - set(parts)):
-        raise UsageError(f"There is no part {unknown[0]!r} to leave out. Choose from: {', '.join(parts)}.")
+
     if index.is_empty and not can_fetch:
         raise WorkspaceError(
             "Nothing is indexed yet. Run `harvester index FOLDER` first, or harvest with --from or --web."

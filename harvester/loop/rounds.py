@@ -3,86 +3,86 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
-from harvester.arrays import top
+from harvester.arrays import Floats, top
 from harvester.index import Index
-from harvester.loop.checks import check_request
-from harvester.loop.decision import decide
-from harvester.loop.log_opinion import with_log_opinion
-from harvester.loop.results import build_harvest
-from harvester.loop.search import Judge, Search, learned_judge
+from harvester.loop.bootstrap import Bootstrap
+from harvester.loop.parts import Parts
 from harvester.loop.web_queries import search_queries
-from harvester.model.harvest import Harvest, Round, Stop
-from harvester.model.request import NO_FEEDBACK, ClassSpec, Feedback, Settings
-from harvester.model.rules import Template, load_templates
+from harvester.model.harvest import Round, Stop
+from harvester.model.request import NO_FEEDBACK, ClassSpec, Feedback
+from harvester.ranking.confidence import exclusive_confidences
+from harvester.state.schedule import plan_of, usual_rounds
 
-_DEFAULTS = Settings()
+Fetch = Callable[[Sequence[str]], Index | None]
+
 _MEMBER = 0.5
-_ROUNDS = 3
+_LEADERS = 5
 
 
-def run_harvest(
+class Grown(NamedTuple):
+    bootstrap: Bootstrap
+    confidence: Floats  # calibrated, for each pooled name
+    rounds: list[Round]
+    stop: Stop
+
+
+def run_rounds(
     index: Index,
     spec: ClassSpec,
+    feedback: Feedback,
+    parts: Parts,
     *,
-    feedback: Feedback = NO_FEEDBACK,
-    settings: Settings = _DEFAULTS,
     exclusive: Sequence[ClassSpec] = (),
     on_round: Callable[[Round], None] | None = None,
-    fetch: Callable[[Sequence[str]], Index | None] | None = None,
-    judge: Judge = learned_judge,
-    pooled: list[str] | None = None,
-) -> Harvest:
-    """Grow one class.
-
-    `exclusive` classes share no member with it. `fetch` gets search queries before each round, and returns a new
-    index if it added pages. Training passes its own `judge`, and a list to be filled with the `pooled` names.
-    """
-    check_request(index, spec, feedback, settings, can_fetch=fetch is not None)
-    templates = [rule for path in index.language.rule_files for rule in _built_in(path)]
-    templates += [rule for path in settings.rule_files for rule in load_templates(path)]
-    search = Search(index, spec, feedback, templates, settings, judge)
-    rivals = [Search(index, other, NO_FEEDBACK, templates, settings, judge) for other in exclusive]
-    rounds: list[Round] = []
-    members: set[int] = set()
-    asked: set[str] = set()
-    stop = Stop.BUDGET
-    budget = settings.rounds or _ROUNDS + (not search.seeds or fetch is not None)
-    for number in range(1, budget + 1):
-        queries = [query for query in search_queries(search.inquiry, spec) if query not in asked] if fetch else []
-        asked.update(queries)
-        if fetch and queries and (grown := fetch(queries)):
-            search, *rivals = (each.moved_to(grown) for each in (search, *rivals))
-        pooled_before = len(search.inquiry.pool)
-        searches = [search, *rivals]
-        for each in searches:
+    fetch: Fetch | None = None,
+) -> Grown:
+    """The class comes first among those that are grown together."""
+    classes = [Bootstrap(index, spec, feedback, parts)]
+    classes += [Bootstrap(index, other, NO_FEEDBACK, parts.for_rivals()) for other in exclusive]
+    budget = parts.settings.rounds or usual_rounds(starts_cold=bool(fetch) or not classes[0].state.given.seeds)
+    progress = _Progress()
+    while not progress.stop and len(progress.rounds) < budget:
+        searched = progress.unasked(search_queries(classes[0].state, spec)) if fetch else []
+        if fetch and searched and (index_now := fetch(searched)):
+            classes = [each.moved_to(index_now) for each in classes]
+        for each in classes:
             each.run_round()
-        for each, confidence in zip(searches, decide(searches), strict=True):
+        confidences = exclusive_confidences([(each.state.pool, each.log_odds()) for each in classes])
+        for each, confidence in zip(classes, confidences, strict=True):
             each.promote(confidence)
-
-        inquiry = search.inquiry
-        believed = inquiry.confidence >= _MEMBER
-        new = set(inquiry.pool.keys[believed].tolist()) - members
-        members |= new
-        leaders = tuple(inquiry.pool.names[row] for row in top(inquiry.confidence, 5).tolist())
-        issued = tuple(dict.fromkeys([*queries, *inquiry.queries]))
-        rounds.append(Round(number, len(inquiry.pool), int(believed.sum()), len(new), issued, leaders))
+        progress.record(classes[0], searched)
         if on_round:
-            on_round(rounds[-1])
-        if number > 1 and len(inquiry.pool) == pooled_before and not issued and not new:
-            stop = Stop.QUERIES_SPENT
-        elif number > 2 and not new:
-            stop = Stop.NOTHING_NEW
-        if stop != Stop.BUDGET:
-            break
-    search.inquiry.confidence = with_log_opinion(search, decide([search, *rivals], final=True)[0], budget)
-    if pooled is not None:
-        pooled += search.inquiry.pool.names
-    return build_harvest(search, rounds, stop)
+            on_round(progress.rounds[-1])
+    confidences = exclusive_confidences([(each.state.pool, each.calibrated_log_odds()) for each in classes])
+    return Grown(classes[0], confidences[0], progress.rounds, progress.stop or Stop.BUDGET)
 
 
-@cache
-def _built_in(path: Path) -> list[Template]:
-    return load_templates(path)
+class _Progress:
+    """What the rounds have found and asked, and whether another is worth running."""
+
+    def __init__(self) -> None:
+        self.rounds: list[Round] = []
+        self.stop: Stop | None = None
+        self._members: set[int] = set()
+        self._asked: set[str] = set()
+
+    def unasked(self, queries: Sequence[str]) -> list[str]:
+        new = [query for query in queries if query not in self._asked]
+        self._asked.update(new)
+        return new
+
+    def record(self, bootstrap: Bootstrap, searched: Sequence[str]) -> None:
+        pool, confidence = bootstrap.state.pool, bootstrap.state.beliefs.confidence
+        members = set(pool.keys[confidence >= _MEMBER].tolist())
+        new = members - self._members
+        self._members |= new
+        leaders = tuple(pool.names[row] for row in top(confidence, _LEADERS).tolist())
+        queries = tuple(dict.fromkeys([*searched, *bootstrap.queries]))
+        self.rounds.append(Round(len(self.rounds) + 1, len(pool), len(members), len(new), queries, leaders))
+        plan = plan_of(len(self.rounds))
+        if not new and not plan.first and not queries and not bootstrap.admitted:
+            self.stop = Stop.QUERIES_SPENT
+        elif not new and plan.may_stop:
+            self.stop = Stop.NOTHING_NEW

@@ -3,57 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from harvester.arrays import Ints
 from harvester.index import Index
-from harvester.index.search import Matches, hinted_documents
+from harvester.index.search import Matches
 from harvester.index.variants import CAPITALISED, LOWER_CASE, count_variants, variants_that_occur
-from harvester.inquiry.state import Inquiry
+from harvester.model.request import ClassSpec, Feedback
+from harvester.model.rules import Template
+from harvester.state import State
+from harvester.state.beliefs import Given
+from harvester.state.labels import make_label
+from harvester.state.pool import Pool
+from harvester.state.spellings import resolve
 from harvester.text import traits as t
 from harvester.text.spelling import describe
-from harvester.text.tokens import Phrase, name_phrase, phrase_keys, split_name
+from harvester.text.tokens import phrase_keys, split_name
 
 _SEED_DEPTH = 8  # a seed's signature is worth a larger sample
 _DEEP_SEEDS = 24
 _LEAST_LOWER_SHARE = 0.05
+_EACH_COMMON, _ALL_COMMON = 0.6, 0.75  # the least and the mean share in lower case, of seeds that are common nouns
 
 
-def spellings_of(name: str, index: Index) -> list[Phrase]:
-    """The name as typed, then with hyphens, spaces, full stops and closing marks written otherwise."""
-    variants = [name, name.replace("-", " "), name.replace("_", "-").replace(" ", "-"), name.replace(".", "")]
-    variants.append(name.rstrip("!.?"))
-    return [phrase for phrase in dict.fromkeys(name_phrase(variant, index.language) for variant in variants) if phrase]
+def first_state(index: Index, spec: ClassSpec, feedback: Feedback, rules: Sequence[Template]) -> State:
+    """The user's names are in the pool, and nothing is believed yet."""
+    state, seeds = admit_names(State(index, rules, Pool(index=index), muted=feedback.muted), spec.seeds)
+    state, accepted = admit_names(state, feedback.accepted)
+    state, rejected = admit_names(state, [*spec.negatives, *feedback.rejected])
+    texts = [text for text in (spec.name, *sorted(spec.labels)) if text]
+    labels = [label for text in texts if (label := make_label(text, index.language))]
+    return replace(state.with_labels(labels), given=Given(seeds, accepted, rejected), named_by_user=bool(labels))
 
 
-def resolve(names: Sequence[str], index: Index) -> dict[str, Phrase]:
-    """The commonest spelling of each name that occurs at all."""
-    options = [(name, phrase) for name in sorted(set(names)) for phrase in spellings_of(name, index)]
-    phrases = [phrase for _, phrase in options]
-    hits = sum(Matches(corpus, phrases).counts.sum(axis=1) for corpus in (index.documents, index.queries))
-    hits += np.bincount(hinted_documents(index.documents, phrase_keys(phrases)).owners, minlength=len(phrases))
-    best: dict[str, tuple[int, Phrase]] = {}
-    for (name, phrase), count in zip(options, np.asarray(hits).tolist(), strict=True):
-        # What was typed wins unless another spelling is far commoner.
-        if count > 5 * best.get(name, (0, ()))[0]:
-            best[name] = count, phrase
-    return {name: phrase for name, (_, phrase) in best.items()}
-
-
-def admit_names(inquiry: Inquiry, names: Sequence[str]) -> dict[str, int]:
+def admit_names(state: State, names: Sequence[str]) -> tuple[State, dict[str, int]]:
     """Put names into the pool, and return the row of each that occurs."""
-    pool, phrases = inquiry.pool, resolve(names, inquiry.index)
+    pool, phrases = state.pool, resolve(names, state.index)
     typed = {phrase: name for name, phrase in sorted(phrases.items(), reverse=True)}
     known = pool.rows_of(phrase_keys(list(typed)))
     new = sorted(phrase for phrase, row in zip(typed, known.tolist(), strict=True) if row < 0)
     if new:
-        matches = Matches(inquiry.index.documents, new)
+        matches = Matches(state.index.documents, new)
         spelled = [typed[phrase].replace("_", " ") for phrase in new]
         depth = max(_SEED_DEPTH * min(len(new), _DEEP_SEEDS) // len(new), 1)
-        pool.admit(new, matches, _meant_variants(spelled, matches.counts, inquiry.index), spelled, inquiry.round, depth)
-        inquiry.extend_beliefs()
-    return dict(zip(phrases, pool.rows_of(phrase_keys(list(phrases.values()))).tolist(), strict=True))
+        variants = _meant_variants(spelled, matches.counts, state.index)
+        state = state.with_batch(pool.read_batch(new, matches, variants, spelled, state.round, depth))
+    return state, dict(zip(phrases, state.pool.rows_of(phrase_keys(list(phrases.values()))).tolist(), strict=True))
 
 
 def _meant_variants(names: list[str], counts: Ints, index: Index) -> Ints:
@@ -68,7 +65,9 @@ def _meant_variants(names: list[str], counts: Ints, index: Index) -> Ints:
     careless = typed_lower.any() and np.mean(lower_share[typed_lower] < _LEAST_LOWER_SHARE) > 0.5
     # Lists are often typed with capitals throughout, though none of their names is a proper one.
     dutiful = (
-        typed_capital.any() and lower_share[typed_capital].min() > 0.6 and lower_share[typed_capital].mean() > 0.75
+        typed_capital.any()
+        and lower_share[typed_capital].min() > _EACH_COMMON
+        and lower_share[typed_capital].mean() > _ALL_COMMON
     )
     proper = np.where(capital, not dutiful, careless | (lower_share < _LEAST_LOWER_SHARE))
     return variants_that_occur(counts, proper, np.array([bool(each[-1] & t.PLURAL) for each in bits]))

@@ -21,10 +21,10 @@ from harvester.index import Index
 from harvester.index.corpus import Corpus, Excerpts
 from harvester.index.search import Matches
 from harvester.index.variants import SINGULAR
-from harvester.inquiry.labels import Label, make_label
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Candidate, Evidence, Harvest
 from harvester.model.rules import Template, load_templates
+from harvester.state.labels import Label, make_label
 from harvester.text import traits as t
 from harvester.text.language import Language
 from harvester.text.phrases import has

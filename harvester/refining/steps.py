@@ -1,4 +1,4 @@
-"""The steps of refining, in order: senses, the tagger's ballot, and references."""
+"""The steps of refining, in order: senses, the tagger's scores, and references."""
 
 from __future__ import annotations
 
@@ -7,17 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from harvester.coref.pages import page_identifiers
 from harvester.index import Index
-from harvester.loop.decision import cut
 from harvester.model.harvest import Harvest
 from harvester.model.request import NO_FEEDBACK, Feedback
-from harvester.refining.ballot import count_ballot, hold_ballot, relisted
-from harvester.refining.lessons import fixed_rows, refused_names
+from harvester.ranking.cut import accept
+from harvester.refining.examples import fixed_rows, refused_names
 from harvester.refining.meanings import Meanings, find_meanings
 from harvester.refining.references import Reference, credit, find_references
+from harvester.refining.rescoring import gather_signals, relisted, rescore
 from harvester.taggers.classes import TooFewMembersError
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -29,7 +27,7 @@ def refine(index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK) -> 
     weights, meanings = json.loads(WEIGHTS.read_bytes()), find_meanings(index, harvest)
     harvest = meanings.applied_to(harvest)
     try:
-        harvest = count_ballot(hold_ballot(index, harvest, feedback, meanings.other_spans), weights)
+        harvest = rescore(gather_signals(index, harvest, feedback, meanings.other_spans), weights)
     except TooFewMembersError as error:
         harvest = replace(harvest, notes=[*harvest.notes, f"The list was not refined by a tagger. {error}"])
     references = find_references(index, harvest, feedback.muted)
@@ -45,10 +43,7 @@ def count_references(
     given = {harvest.candidates[row].name for row, said in fixed_rows(harvest, feedback).items() if said}
     trust = _RESOLVED / (1 + crowding * (len(harvest.accepted) - len(given)))
     rows = credit(index, harvest, references, trust, refused_names(harvest, feedback))
-    rows.sort(key=lambda row: (row.name not in given, -row.confidence))
-    accepted = len(given) + cut(np.array([row.confidence for row in rows[len(given) :]]))
-    accepted = max([accepted, *(rank + 1 for rank, row in enumerate(rows) if row.accepted)])
-    return relisted(harvest, [replace(row, accepted=rank < accepted) for rank, row in enumerate(rows)])
+    return relisted(harvest, accept(rows, given, keep=True))
 
 
 def _with_pages(index: Index, harvest: Harvest) -> Harvest:

@@ -6,9 +6,10 @@ import pytest
 
 from harvester.index import Index
 from harvester.index.update import update_index
-from harvester.loop import explain_absence, run_harvest, search
+from harvester.loop import explain_absence, run_harvest
 from harvester.model.errors import UsageError
 from harvester.model.request import ClassSpec, Feedback
+from harvester.ranking import ranker
 
 NAMES = [
     "Ash",
@@ -66,7 +67,8 @@ def jumble(draw, separators):
 def test_promises_hold(tmp_path, monkeypatch, seed):
     draw = random.Random(seed)
     if seed % 2:  # put the learned ranker on text far smaller than it is meant for
-        monkeypatch.setattr(search.Search, "trust", lambda _: 1.0)
+        for sizes in ("_SMALL_TEXT", "_SMALL_LOG"):
+            monkeypatch.setattr(ranker, sizes, (0.1, 1))
     files = {
         "a.txt": jumble(draw, [*GLUE, "\n", "\n\n", "\n* "]),
         "b.html": "<title>Trees</title>" * draw.randint(0, 1) + jumble(draw, GLUE + MARKUP),

@@ -10,9 +10,9 @@ from harvester.assessors.pmi import naive_bayes, pmi
 from harvester.assessors.redundancy import urns
 from harvester.assessors.vectors import Vectors
 from harvester.assessors.walk import walk_with_restart
-from harvester.loop.completeness import chao1
-from harvester.loop.decision import cut
-from harvester.loop.teaching import posterior_weights
+from harvester.ranking.completeness import chao1
+from harvester.ranking.cut import cut
+from harvester.ranking.feedback import posterior_weights
 
 
 @pytest.fixture(params=range(3))

@@ -1,0 +1,42 @@
+"""One harvest, from the request to the list."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from harvester.index import Index
+from harvester.loop.checks import check_request
+from harvester.loop.parts import choose_parts
+from harvester.loop.plugins import NO_PLUGINS, Plugins
+from harvester.loop.query_log import with_log_alone
+from harvester.loop.rounds import Fetch, run_rounds
+from harvester.model.harvest import Harvest, Round
+from harvester.model.request import NO_FEEDBACK, ClassSpec, Feedback, Settings
+from harvester.ranking.confidence import with_added_odds
+from harvester.results.harvest import build_harvest
+
+_DEFAULTS = Settings()
+
+
+def run_harvest(
+    index: Index,
+    spec: ClassSpec,
+    *,
+    feedback: Feedback = NO_FEEDBACK,
+    settings: Settings = _DEFAULTS,
+    plugins: Plugins = NO_PLUGINS,
+    exclusive: Sequence[ClassSpec] = (),
+    on_round: Callable[[Round], None] | None = None,
+    fetch: Fetch | None = None,
+) -> Harvest:
+    """Grow one class.
+
+    `exclusive` classes share no member with it. `fetch` gets search queries before each round, and returns a new
+    index if it added pages.
+    """
+    check_request(index, spec, feedback, settings, can_fetch=fetch is not None)
+    parts = choose_parts(index.language, settings, plugins)
+    grown = run_rounds(index, spec, feedback, parts, exclusive=exclusive, on_round=on_round, fetch=fetch)
+    ranked = with_log_alone(grown)
+    ranked = with_added_odds(ranked, grown.bootstrap.panel.log_odds(ranked.state, ranked.table))
+    return build_harvest(ranked, spec, feedback, grown.rounds, grown.stop, merges="aliases" not in settings.without)

@@ -1,0 +1,185 @@
+"""Weighs a tagger's vote against the ranker's.
+
+The tagger judges each listed name from its occurrences, with a model that never saw that name's label. It also
+proposes names: better edges for listed ones, and new ones from the passages that mention members.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, sum_by, top
+from harvester.index import Index
+from harvester.index.quoting import quote_spans
+from harvester.learning import logit, sigmoid
+from harvester.model.harvest import Candidate, Completeness, Evidence, Harvest
+from harvester.model.request import NO_FEEDBACK, Feedback
+from harvester.ranking.cut import accept
+from harvester.refining.examples import LEAST_CONFIDENCE, SURE, examples_of, fixed_rows, judged_rows, refused_names
+from harvester.state.beliefs import overruled
+from harvester.taggers.classes import SIGHTINGS
+from harvester.taggers.sightings import sight
+from harvester.taggers.votes import Votes, discover, vote, vote_unseen
+from harvester.text.folding import fold_name
+from harvester.text.tokens import name_phrase
+
+TAGGER = "tagger"
+_NEW_NAMES = 100
+_REPAIRABLE = 0.1  # the least confidence of a name whose edges are worth mending
+_CUT_OFF = 0.8  # the share of a name's occurrences that lie within a longer name, if it is only a piece of that
+_LEAST_WHOLE = 0.4  # the least confidence of a whole name that replaces its piece
+_QUOTES = 2
+_LEAST_CHANCE = 0.01
+
+
+@dataclass(frozen=True, slots=True)
+class TaggerSignals:
+    """The harvest's rows and the tagger's proposals, with what is known of each before they are weighed."""
+
+    harvest: Harvest
+    candidates: list[Candidate]
+    signals: Mapping[str, Floats]
+    wholes: Mapping[int, int]  # for a row whose name is cut off, the row of the whole name
+    fixed: Mapping[int, bool]  # the rows that the user has decided
+
+
+def gather_signals(
+    index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK, other_senses: Ints | None = None
+) -> TaggerSignals:
+    examples, listed = examples_of(index, harvest, feedback, other_senses), judged_rows(harvest)
+    votes = vote_unseen(index, examples, len(listed))
+    known = [
+        *(name for row in harvest.candidates for name in (row.name, *row.aliases)),
+        *refused_names(harvest, feedback),
+    ]
+    taken, phrases = set(map(fold_name, known)), {name_phrase(name, index.language) for name in known}
+
+    chain = examples.train()
+    inherited = _inherited(listed, votes)
+    proposed: list[str] = []
+    for name in [*inherited, *discover(index, examples, chain, [row.name for row in harvest.accepted])]:
+        phrase = name_phrase(name, index.language)
+        if len(proposed) < len(inherited) + _NEW_NAMES and phrase not in phrases and fold_name(name) not in taken:
+            proposed.append(name)
+            phrases.add(phrase)
+            taken.add(fold_name(name))
+    sightings = sight(index, proposed, np.full(len(proposed), SIGHTINGS))
+    votes = votes.joined(vote(chain, examples.observe(sightings), sightings, len(proposed)))
+    # A name that the ranker never met starts level with the last that it kept.
+    least, last_round = listed[-1].confidence, max(row.round for row in listed) + 1
+    fresh = [
+        Candidate(
+            name, inherited.get(name, least), False, round=last_round, extractors=(TAGGER,), hits=index.hits(name)
+        )
+        for name in proposed
+    ]
+    candidates = [_with_vote(index, row, votes, number) for number, row in enumerate([*listed, *fresh])]
+    numbers = {name: len(listed) + number for number, name in enumerate(proposed)}
+    wholes = {
+        row: numbers[name]
+        for row, name in votes.readings
+        if name in numbers and _is_piece(listed[row], candidates[numbers[name]])
+    }
+    return TaggerSignals(
+        harvest, candidates, _signals(candidates, len(listed), votes), wholes, fixed_rows(harvest, feedback)
+    )
+
+
+def rescore(tagged: TaggerSignals, weights: Mapping[str, float]) -> Harvest:
+    """The ranker judges the size of a class better than the tagger can, so the confidences keep their sum."""
+    harvest, judged = tagged.harvest, len(judged_rows(tagged.harvest))
+    logits = np.sum([weights[name] * column for name, column in tagged.signals.items()], axis=0)
+    free = np.setdiff1d(np.arange(len(logits)), list(tagged.fixed))
+    expected = sum(tagged.candidates[row].confidence for row in free[free < judged].tolist())
+    logits += _shift_to(logits[free], expected)
+    logits = overruled(logits, tagged.fixed)
+    confidence = sigmoid(logits).round(4)
+
+    rows = _mended(tagged, confidence)
+    floor = np.median(logits[:judged])
+    worthy = {
+        number
+        for number, row in rows.items()
+        if number < judged or logits[number] > floor or row.scores[TAGGER] >= SURE
+    }
+    order = [row for row in np.lexsort((-logits, -confidence)).tolist() if row in worthy]
+    given = {rows[row].name for row, said in tagged.fixed.items() if said}
+    candidates = accept([replace(rows[row], confidence=float(confidence[row])) for row in order], given)
+    return relisted(harvest, sorted([*candidates, *harvest.candidates[judged:]], key=lambda row: -row.confidence))
+
+
+def relisted(harvest: Harvest, candidates: list[Candidate]) -> Harvest:
+    """Members that were gained are no longer unfound."""
+    gained = round(
+        sum(row.confidence for row in candidates if row.accepted) - sum(row.confidence for row in harvest.accepted)
+    )
+    left = harvest.completeness
+    left = left and Completeness(*(max(count - gained, 0) for count in (left.unfound, left.low, left.high)))
+    return replace(harvest, candidates=candidates, completeness=left)
+
+
+def _shift_to(logits: Floats, total: float) -> float:
+    """What to add to each, so that their probabilities have this sum."""
+    shifts = np.linspace(-10, 10, 401)
+    return float(np.interp(total, sigmoid(logits + shifts[:, None]).sum(axis=1), shifts))
+
+
+def _is_piece(short: Candidate, whole: Candidate) -> bool:
+    return fold_name(short.name) in fold_name(whole.name) and whole.hits >= _CUT_OFF * short.hits
+
+
+def _mended(tagged: TaggerSignals, confidence: Floats) -> dict[int, Candidate]:
+    """The rows that remain when each cut-off name has become an alias of the likelier whole name.
+
+    The whole name's entry in `confidence` is raised, since it is right if either reading was.
+    """
+    rows = dict(enumerate(tagged.candidates))
+    for short, whole in tagged.wholes.items():
+        if confidence[whole] > max(confidence[short], _LEAST_WHOLE) and short not in tagged.fixed:
+            piece = rows.pop(short)
+            confidence[whole] = round(1 - (1 - confidence[whole]) * (1 - confidence[short]), 4)
+            rows[whole] = replace(rows[whole], aliases=(*rows[whole].aliases, piece.name, *piece.aliases))
+    return rows
+
+
+def _inherited(listed: Sequence[Candidate], votes: Votes) -> dict[str, float]:
+    """Where the tagger reads a likely name with other edges, the new reading gets its share of the confidence."""
+    confidences: dict[str, float] = defaultdict(float)
+    for (row, name), times in Counter(votes.readings).items():
+        if listed[row].confidence >= _REPAIRABLE:
+            confidences[name] = max(confidences[name], listed[row].confidence * times / votes.counts[row])
+    return dict(confidences)
+
+
+def _with_vote(index: Index, row: Candidate, votes: Votes, number: int) -> Candidate:
+    """A name that the tagger marks gains the quotations in which it is surest, after those it had."""
+    own = slice(*np.searchsorted(votes.names, [number, number + 1]).tolist())
+    chances = votes.chances[own]
+    best = top(chances if TAGGER in row.extractors else chances * (chances >= SURE), _QUOTES)
+    scored = replace(row, scores={**row.scores, TAGGER: round(float(chances.mean()), 4) if len(chances) else 0.0})
+    if not len(best):
+        return scored
+    quote = partial(_evidence, index, row, votes.starts[own][best], votes.ends[own][best])
+    return replace(scored, extractors=tuple(dict.fromkeys([*row.extractors, TAGGER])), load_evidence=quote)
+
+
+def _evidence(index: Index, row: Candidate, starts: Ints, ends: Ints) -> list[Evidence]:
+    earlier = [quote for quote in row.evidence if quote.extractor != TAGGER]
+    return earlier + quote_spans(index.main, starts, ends, TAGGER, [""] * len(starts))
+
+
+def _signals(rows: Sequence[Candidate], listed: int, votes: Votes) -> dict[str, Floats]:
+    """The tagger's vote is relative to what is usual for members, and counts as far as it bears out the ranker."""
+    prior, weights = np.array([row.confidence for row in rows]), votes.whole + 0.1
+    ranker = logit(np.clip(prior, LEAST_CONFIDENCE, 1 - LEAST_CONFIDENCE))
+    means = sum_by(votes.names, votes.chances * weights, len(rows)) / (sum_by(votes.names, weights, len(rows)) + 0.01)
+    scores = np.log(means + _LEAST_CHANCE)
+    (ranker_spread, shared), (_, tagger_spread) = np.cov(ranker[:listed], scores[:listed])
+    trust = max(shared, 0) / np.sqrt(ranker_spread * tagger_spread + 1e-9)
+    scores -= np.average(scores, weights=prior + 1e-6)
+    return {"ranker": ranker, "tagged": trust * scores, "proposed": 1.0 * (np.arange(len(rows)) >= listed)}

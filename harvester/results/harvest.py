@@ -1,0 +1,136 @@
+"""Turns ranked names into the list that the user gets, in time that grows with the number of rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import compress
+from math import isnan
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, sorted_set, sum_by
+from harvester.assessors.redundancy import count_draws
+from harvester.coref.pages import page_identifiers
+from harvester.model.errors import UsageError
+from harvester.model.harvest import Candidate, Harvest, Round, Stop
+from harvester.model.request import ClassSpec, Feedback
+from harvester.ranking.completeness import estimate_completeness
+from harvester.ranking.cut import accept
+from harvester.results.absence import short_keys
+from harvester.results.aliases import Thing, find_things
+from harvester.results.evidence import Quotations
+from harvester.results.notes import notes_on_seeds, write_notes
+from harvester.results.summaries import best_patterns, related_classes
+from harvester.state.ranked import RankedNames
+from harvester.text.tokens import name_phrase, phrase_keys
+from harvester.workers.garbage import collector_paused
+
+_FEWEST_ROWS = 1200  # a larger class gets twice its likely size
+_NEAR_MISSES = 25  # rows below the cut that also get their page
+_FOUND_BY = 0.3  # the summed share of a name's sightings from which a kind is said to have found it
+_NAMING_SEEDS = 3
+_DIGITS = 4
+
+
+@collector_paused()
+def build_harvest(
+    ranked: RankedNames, spec: ClassSpec, feedback: Feedback, rounds: Sequence[Round], stop: Stop, *, merges: bool
+) -> Harvest:
+    state = ranked.state
+    if not len(ranked.table) and not state.labels:
+        raise UsageError(" ".join([*notes_on_seeds(state, spec), "Give seeds that do, or a class name."]))
+    listing = _Listing(ranked, find_things(ranked, _shortlist(ranked), _marked(ranked, feedback), merges=merges))
+    given = {listing.things[listing.ranks[row]].name for row, said in state.given.verdicts.items() if said}
+    candidates = accept(listing.candidates(), given)
+    accepted = sum(row.accepted for row in candidates)
+    leading = candidates[: accepted + _NEAR_MISSES]
+    for row, page in zip(leading, page_identifiers(state.index, [row.name for row in leading]), strict=True):
+        row.page = page
+
+    inferred = None if state.named_by_user or not state.labels else state.labels[0].plural
+    from_seeds = ", ".join(sorted(spec.seeds or feedback.accepted)[:_NAMING_SEEDS])
+    labels, subclasses, rivals = related_classes(ranked)
+    draws = listing.best(count_draws(ranked.supports, len(ranked.table)))
+    unlisted = np.append(listing.ranks, -1)[ranked.table.rows_of(ranked.proposed)] < 0
+    return Harvest(
+        name=spec.name or inferred or next(iter(spec.labels), None) or from_seeds,
+        spec=spec,
+        candidates=candidates,
+        stop=stop,
+        rounds=[*rounds[:-1], replace(rounds[-1], accepted=accepted)],
+        inferred_name=inferred,
+        labels=labels,
+        notes=write_notes(ranked, spec, accepted - len(given), len(candidates) - accepted),
+        patterns=best_patterns(ranked.supports, ranked.confidence),
+        subclasses=subclasses,
+        rivals=rivals,
+        completeness=estimate_completeness(np.array([thing.confidence for thing in listing.things]), draws, accepted),
+        passed_over=short_keys(ranked.proposed[unlisted]).tobytes(),
+    )
+
+
+def _shortlist(ranked: RankedNames) -> Ints:
+    best = np.lexsort((ranked.table.keys, -ranked.confidence))[: max(_FEWEST_ROWS, int(2 * ranked.confidence.sum()))]
+    return sorted_set(best, np.array(list(ranked.state.given.verdicts), np.int64))
+
+
+def _marked(ranked: RankedNames, feedback: Feedback) -> set[int]:
+    """The rows that the user has accepted, rejected, or told apart from others."""
+    given, language = ranked.state.given, ranked.state.index.language
+    phrases = [phrase for name in feedback.distinct if (phrase := name_phrase(name, language))]
+    distinct = ranked.table.rows_of(phrase_keys(phrases)).tolist()
+    return {*given.accepted.values(), *given.rejected.values(), *distinct} - {-1}
+
+
+class _Listing:
+    """Things in order of confidence, and what is known of each through any of its names."""
+
+    def __init__(self, ranked: RankedNames, things: Sequence[Thing]) -> None:
+        self._ranked = ranked
+        keys = ranked.table.keys.tolist()
+        self.things = sorted(things, key=lambda thing: (-thing.confidence, keys[thing.rows[0]]))
+        self.ranks = np.full(len(keys), -1)  # for each row of the table; aliases share one
+        rows = [row for thing in self.things for row in thing.rows]
+        self.ranks[rows] = [rank for rank, thing in enumerate(self.things) for _ in thing.rows]
+
+    def best(self, values: Floats) -> Floats:
+        """Each thing's highest value, or NaN if none of its names has one."""
+        listed, best = self.ranks >= 0, np.full(len(self.things), np.nan)
+        np.fmax.at(best, self.ranks[listed], values[listed])
+        return best
+
+    def candidates(self) -> list[Candidate]:
+        ranked, table = self._ranked, self._ranked.table
+        scores = {name: self.best(values).round(_DIGITS).tolist() for name, values in ranked.scores.items()}
+        hits, volumes = (self.best(counts).astype(np.int64).tolist() for counts in (table.hits, table.volumes))
+        seeds = {int(self.ranks[row]) for row in ranked.state.given.seeds.values()}
+        rounds, kinds = table.rounds.tolist(), self._kinds()
+        reasons = {row: why for thing in self.things for row, why in thing.reasons.items()}
+        quotations = Quotations(ranked, self.ranks, reasons)
+        return [
+            Candidate(
+                name=thing.name,
+                confidence=round(thing.confidence, _DIGITS),
+                accepted=False,
+                aliases=tuple(dict.fromkeys([table.names[row] for row in thing.rows]))[1:],
+                seed=rank in seeds,
+                round=min([rounds[row] for row in thing.rows]),
+                extractors=kinds[rank],
+                scores={name: values[rank] for name, values in scores.items() if not isnan(values[rank])},
+                hits=hits[rank],
+                volume=volumes[rank],
+                load_evidence=partial(quotations.of, rank),
+            )
+            for rank, thing in enumerate(self.things)
+        ]
+
+    def _kinds(self) -> list[tuple[str, ...]]:
+        """The kinds of pattern that found each thing."""
+        supports, count = self._ranked.supports, len(self.things)
+        found = np.zeros((count, len(supports)), bool)
+        for number, support in enumerate(supports):
+            found[:, number] = sum_by(self.ranks[support.rows] + 1, support.shares, count + 1)[1:] > _FOUND_BY
+        names = [support.kind.name for support in supports]
+        return [tuple(compress(names, row)) for row in found.tolist()]

@@ -1,0 +1,58 @@
+"""All that is known and believed at one point of a harvest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from harvester.index import Index
+from harvester.model.rules import Template
+from harvester.state.beliefs import Beliefs, Given
+from harvester.state.class_mentions import ClassMentions
+from harvester.state.findings import Findings
+from harvester.state.labels import Label
+from harvester.state.member_pages import MemberPages
+from harvester.state.pool import Batch, Pool
+from harvester.state.schedule import RoundPlan, plan_of
+from harvester.state.support import Support
+
+
+@dataclass(frozen=True)
+class State:
+    index: Index
+    rules: Sequence[Template]
+    pool: Pool
+    beliefs: Beliefs = field(default_factory=Beliefs.none)
+    given: Given = field(default_factory=Given)
+    muted: frozenset[str] = frozenset()  # the patterns that the user has switched off
+    round: int = 1  # that is running, or else the next
+
+    labels: tuple[Label, ...] = ()  # the user's, or else the inferred one
+    named_by_user: bool = False
+    related: tuple[Label, ...] = ()  # labels that the corpus gives to the leading names
+    subclasses: tuple[Label, ...] = ()  # those of them that a rule put under the class
+    productive: tuple[int, ...] | None = None  # the numbers of the rules that do well, best first, once tried
+    class_mentions: ClassMentions | None = None
+    member_pages: MemberPages | None = None
+    senses: tuple[Sequence[int], ...] = ()  # the seeds' rows, in two groups if they do not belong together
+
+    @property
+    def plan(self) -> RoundPlan:
+        return plan_of(self.round)
+
+    @property
+    def is_seeded(self) -> bool:
+        """A list that was grown from its name starts from it again, or it would hang on the first row accepted."""
+        return any(self.given.verdicts.values()) and (bool(self.given.seeds) or not self.named_by_user)
+
+    def with_batch(self, batch: Batch) -> State:
+        pool = self.pool.with_batch(batch)
+        return replace(self, pool=pool, beliefs=self.beliefs.padded(len(pool)))
+
+    def with_labels(self, labels: Sequence[Label]) -> State:
+        if not labels or tuple(labels) == self.labels:
+            return self
+        return replace(self, labels=tuple(labels), class_mentions=ClassMentions(self.index.main, labels))
+
+    def support(self, findings: Findings) -> Support:
+        return Support(findings, self.pool, self.beliefs)

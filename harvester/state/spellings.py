@@ -1,0 +1,34 @@
+"""Finds how the index spells the names that a user types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harvester.index import Index
+from harvester.index.search import Matches, hinted_documents
+from harvester.text.tokens import Phrase, name_phrase, phrase_keys
+
+_FAR_COMMONER = 5
+
+
+def spellings_of(name: str, index: Index) -> list[Phrase]:
+    """The name as typed, then with hyphens, spaces, full stops and closing marks written otherwise."""
+    variants = [name, name.replace("-", " "), name.replace("_", "-").replace(" ", "-"), name.replace(".", "")]
+    variants.append(name.rstrip("!.?"))
+    return [phrase for phrase in dict.fromkeys(name_phrase(variant, index.language) for variant in variants) if phrase]
+
+
+def resolve(names: Sequence[str], index: Index) -> dict[str, Phrase]:
+    """The commonest spelling of each name that occurs at all."""
+    options = [(name, phrase) for name in sorted(set(names)) for phrase in spellings_of(name, index)]
+    phrases = [phrase for _, phrase in options]
+    hits = sum(Matches(corpus, phrases).counts.sum(axis=1) for corpus in (index.documents, index.queries))
+    hits += np.bincount(hinted_documents(index.documents, phrase_keys(phrases)).owners, minlength=len(phrases))
+    best: dict[str, tuple[int, Phrase]] = {}
+    for (name, phrase), count in zip(options, np.asarray(hits).tolist(), strict=True):
+        # What was typed wins unless another spelling is far commoner.
+        if count > _FAR_COMMONER * best.get(name, (0, ()))[0]:
+            best[name] = count, phrase
+    return {name: phrase for name, (_, phrase) in best.items()}
