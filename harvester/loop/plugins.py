@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
@@ -22,6 +22,13 @@ AssessorLike = type[Assessor] | ScoreNames
 class Plugins:
     extractors: Sequence[ExtractorLike] = ()
     assessors: Sequence[AssessorLike] = ()
+
+    @staticmethod
+    def of(
+        extractors: ExtractorLike | Iterable[ExtractorLike], assessors: AssessorLike | Iterable[AssessorLike]
+    ) -> Plugins:
+        """From one or several of each."""
+        return Plugins(_listed(extractors), _listed(assessors))
 
     def named_extractors(self) -> dict[str, ExtractorLike]:
         return _by_name(self.extractors, "extractor")
@@ -63,6 +70,10 @@ def as_assessor(plugin: AssessorLike, name: str) -> type[Assessor]:
     if isinstance(plugin, type) and issubclass(plugin, Assessor):
         return plugin
     return assessor_from(_function(plugin, name, "Assessor"), name)
+
+
+def _listed(plugins: Any) -> list[Any]:
+    return list(plugins) if isinstance(plugins, Iterable) and not isinstance(plugins, str) else [plugins]
 
 
 def _function(plugin: Any, name: str, base: str) -> Any:
