@@ -25,6 +25,7 @@ COMMANDS = {
     "check": "upkeep",
     "harvest": "harvesting",
     "rerank": "harvesting",
+    "restore": "harvesting",
     "refine": "tagging",
     "serve": "serving",
     "show": "reading",

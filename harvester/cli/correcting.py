@@ -57,11 +57,20 @@ def merge(
 ) -> None:
     """Join rows that name one thing.
 
+    The row that stays keeps its verdict, unless you have accepted one of the others.
+
     Examples:
       harvester merge teas Longjing "Dragon Well"
     """
-    row = Workspace(workspace)[class_name].merge(name, others)
+    stored = Workspace(workspace)[class_name]
+    before = stored.find_all([name, *others])
+    row = stored.merge(name, others)
     line(f"{row.name} is also written: {some(row.aliases)}.")
+    if overruled := [
+        part.name for part in before if part.accepted != row.accepted or part.mark not in (None, row.mark)
+    ]:
+        standing = f"marked {row.mark}" if row.mark else "an unmarked member" if row.accepted else "unmarked, no member"
+        say(f"The row is {standing}, unlike {some(overruled)} before. `harvester undo` takes that back.", "yellow")
 
 
 def split(

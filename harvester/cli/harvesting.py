@@ -11,8 +11,9 @@ from typer import Argument, Option
 
 from harvester.cli import fetching
 from harvester.cli import options as o
-from harvester.cli.output import count_of, progress_bar, say_progress, some
-from harvester.cli.views import print_results
+from harvester.cli.output import count_of, line, progress_bar, say_progress, some
+from harvester.cli.views import print_results, say_changes
+from harvester.kb.lists import LISTS_KEPT
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Round
 from harvester.sessions.runner import HarvestOptions
@@ -52,6 +53,7 @@ def harvest(
         bool, Option("--store-brave-results", help="Cache Brave's answers, if your plan allows that.")
     ] = False,
     refine: Annotated[bool, Option("--refine", help="Improve the list with a tagger and coreference.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Leave out last time's seeds, negatives and labels.")] = False,
     save: Annotated[bool, Option(help="Use the marks, and keep the result.")] = True,
     limit: o.Limit = None,
     as_json: o.Json = False,
@@ -59,7 +61,8 @@ def harvest(
 ) -> None:
     """Find the members of a class, from its name, seeds or both.
 
-    Harvesting a class again replaces its list, keeps your marks, and reports what appeared and vanished.
+    Harvesting a class again replaces its list, keeps your marks, and reports what appeared and vanished. Its
+    seeds, negatives and labels each stay unless you give new ones. `restore` brings back the earlier list.
 
     Examples:
       harvester harvest "green teas" --seed Sencha --seed Longjing --not Assam
@@ -85,6 +88,7 @@ def harvest(
             without=without or (),
             ranker=ranker,
             refine=refine,
+            fresh=fresh,
             save=save,
             on_round=_say_round,
             on_progress=advance,
@@ -107,6 +111,27 @@ def rerank(
       harvester rerank teas
     """
     print_results([Workspace(workspace).rerank(class_name, on_round=_say_round)], limit, as_json)
+
+
+def restore(
+    class_name: o.Class,
+    steps: Annotated[int, Option(min=1, max=LISTS_KEPT, metavar="N", help="How many lists to go back.")] = 1,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Bring back the list from before the latest harvest or rerank.
+
+    Its seeds and settings come back with it, and all your marks stay. Restoring again returns to the newer list.
+
+    Examples:
+      harvester restore teas
+      harvester restore teas --steps 2
+    """
+    stored = Workspace(workspace)[class_name]
+    stored.restore(steps)
+    overview = stored.overview()
+    line(f"Restored {stored.name}, with {count_of(overview.counts.accepted, 'member')}.")
+    if overview.changes:
+        say_changes(overview.changes)
 
 
 def _say_round(done: Round) -> None:

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 
 from harvester.kb.checksums import unsealed
 from harvester.kb.codec import encode_evidence, to_json
 from harvester.kb.database import Database
-from harvester.kb.decisions import replay
-from harvester.kb.harvests import add_class, add_session, class_table, class_tables, put_harvest, read_overview
-from harvester.kb.identity import assign_ids
-from harvester.kb.ledger import Event, append
+from harvester.kb.harvests import add_class, class_table, class_tables, read_overview
+from harvester.kb.lists import HarvestedList, cited_sources, put_list, remove_sources
 from harvester.kb.names import name_key, suggest, tidy
-from harvester.kb.records import Changes, Move, Only, Request, Session
+from harvester.kb.records import Request, Session
 from harvester.kb.stored import StoredClass
-from harvester.kb.table import Record, RowTable, Selection, join
+from harvester.kb.table import Record, RowTable, join
 from harvester.model.errors import WorkspaceError
 from harvester.model.harvest import Candidate, Harvest
 from harvester.model.request import ClassSpec
-
-MOVES_KEPT = 50
 
 
 class KnowledgeBase:
@@ -65,12 +62,22 @@ class KnowledgeBase:
         with self.database.transaction(write=True) as connection:
             known = _find(connection, request.spec)
             table = known or _new_class(connection, tidy(request.spec.name or harvest.name))
-            if not known or read_overview(known).request != request:
-                append(connection, table.name, Event.REQUEST, request)
-            changes = _replace_rows(table, records)
-            put_harvest(table, request, harvest, changes if known else None, language, len(records))
-            add_session(table, seconds, index_version, harvest.stop)
+            put_list(
+                table, HarvestedList(request, harvest, records, language, index_version), seconds, is_first=not known
+            )
         return StoredClass(self.database, table.name)
+
+    def cited_sources(self) -> set[str]:
+        with self.database.transaction() as connection:
+            return {source for table in class_tables(connection).values() for source in cited_sources(table)}
+
+    def remove_sources(self, gone: Collection[str]) -> None:
+        """Erase all quotations of these sources, from earlier lists and from the file's free space too."""
+        if gone:
+            with self.database.transaction(write=True) as connection:
+                for table in class_tables(connection).values():
+                    remove_sources(table, gone)
+            self.database.compact()
 
 
 def _find(connection: sqlite3.Connection, spec: ClassSpec) -> RowTable | None:
@@ -110,31 +117,3 @@ def _record(rank: int, candidate: Candidate) -> Record:
         page=candidate.page and candidate.page.encode(errors="replace").decode(),
         quotes=encode_evidence(candidate.evidence),
     )
-
-
-def _replace_rows(table: RowTable, records: list[Record]) -> Changes:
-    ranks = dict(table.select("id, rank", Selection()))
-    before = _members(table)
-    table.execute("DELETE FROM rows WHERE class = :class")
-    ids = assign_ids(table, [record.spellings for record in records])
-    table.insert(
-        [record._replace(id=id_, previous_rank=ranks.get(id_)) for record, id_ in zip(records, ids, strict=True)],
-        original=True,
-    )
-    replay(table)
-    after = _members(table)
-    moves = [
-        Move(row_id, name, ranks[row_id], rank)
-        for row_id, (name, rank) in after.items()
-        if rank and ranks.get(row_id) not in (None, rank)
-    ]
-    return Changes(
-        appeared=tuple(name for row_id, (name, _) in after.items() if row_id not in before),
-        vanished=tuple(name for row_id, (name, _) in before.items() if row_id not in after),
-        moved=tuple(sorted(moves, key=lambda move: -abs(move.before - move.after))[:MOVES_KEPT]),
-    )
-
-
-def _members(table: RowTable) -> dict[str, tuple[str, int | None]]:
-    found = table.select("id, name, rank", Selection(Only.ACCEPTED), "ORDER BY rank, row")
-    return {row_id: (name, rank) for row_id, name, rank in found}

@@ -27,6 +27,7 @@ _CONTENTS = {
     "decisions": "SELECT * FROM ledger LEFT JOIN decisions USING (number)",
     "classes": "SELECT * FROM classes LEFT JOIN harvests USING (class)",
     "sessions": "SELECT * FROM sessions",
+    "earlier lists": "SELECT * FROM earlier_lists",
     "ids": "SELECT * FROM identities",
     "rows": f"SELECT hidden, {SEALED_COLUMNS} FROM rows",
     "evidence": "SELECT class, id, quotes, evidence.checksum FROM evidence JOIN rows USING (row)",

@@ -85,7 +85,8 @@ def decode_harvest(text: str, passed_over: bytes) -> Harvest:
 
 
 def decision_from(stored: dict[str, Any]) -> Decision:
-    return Decision(Action(stored["action"]), tuple(map(tuple, stored["subjects"])), stored["value"])
+    subjects = tuple(map(tuple, stored["subjects"]))
+    return Decision(Action(stored["action"]), subjects, stored["value"], tuple(stored.get("ids", ())))
 
 
 def decode_changes(text: str) -> Changes | None:

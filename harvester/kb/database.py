@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from harvester.kb.checksums import ChecksumError
+from harvester.kb.harvests import class_tables
 from harvester.kb.ledger import LedgerFile, last_number
-from harvester.kb.schema import MIGRATIONS
-from harvester.kb.sqlite import explained, is_blank
+from harvester.kb.lists import fill
+from harvester.kb.schema import DERIVED_AS_OF, MIGRATIONS
+from harvester.kb.sqlite import explained, is_blank, is_read_only
 from harvester.model.errors import DamageError, NewerFormatError
 
 BUSY_SECONDS = 30
@@ -29,20 +30,21 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on disk when the block ends. A file that was never written reads as an empty one."""
-        with explained(self.path), closing(self._connect(write)) as connection:
-            migrate(connection, self.path)
+        with explained(self.path), self._migrated(write) as connection:
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             copied = self._require_current(connection) if write else None
-            try:
-                yield connection
-            except ChecksumError as error:
-                raise DamageError(self.path, "holds a value that fails its checksum") from error
+            yield connection
             sql = "SELECT line FROM ledger WHERE number > ? ORDER BY number"
             uncopied = [line for (line,) in connection.execute(sql, [copied])] if write else []
             connection.execute("COMMIT")
         if uncopied:
             with suppress(OSError):  # the change is stored, and the next write copies what this one could not
                 self.ledger_file.append(uncopied)
+
+    def compact(self) -> None:
+        """Write the file anew, without what was deleted from it."""
+        with explained(self.path), self._migrated(write=True) as connection:
+            connection.execute("VACUUM")
 
     def revision(self) -> str:
         """Changes whenever any program writes to the file, and costs next to nothing to ask for."""
@@ -53,6 +55,22 @@ class Database:
         address = f"{self.path.as_uri()}?immutable=1&mode=ro"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
             _version(connection, self.path)
+
+    @contextmanager
+    def _migrated(self, write: bool) -> Iterator[sqlite3.Connection]:
+        """An older file that cannot be written is read through a copy in memory."""
+        with ExitStack() as connections:
+            connection = connections.enter_context(closing(self._connect(write)))
+            try:
+                migrate(connection, self.path)
+            except sqlite3.OperationalError as error:
+                if write or not is_read_only(error):
+                    raise
+                connection.rollback()
+                copy = connections.enter_context(closing(sqlite3.connect(":memory:", isolation_level=None)))
+                connection.backup(copy)
+                migrate(connection := copy, self.path)
+            yield connection
 
     def _connect(self, write: bool) -> sqlite3.Connection:
         # In this order, since another process may be making the two just now.
@@ -84,9 +102,13 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
         return
     connection.execute("BEGIN IMMEDIATE")
     # Read again under the lock: another process may have migrated meanwhile.
-    for statements in MIGRATIONS[_version(connection, path) :]:
+    version = _version(connection, path)
+    for statements in MIGRATIONS[version:]:
         for statement in statements:
             connection.execute(statement)
+    if version < DERIVED_AS_OF:
+        for table in class_tables(connection).values():
+            fill(table, table.originals())
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
     connection.execute("COMMIT")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from hashlib import blake2b
 from itertools import count
 
@@ -52,10 +52,14 @@ def assign_ids(table: RowTable, rows: Sequence[Sequence[str]]) -> list[str]:
     return ids
 
 
-def id_for(table: RowTable, name: str) -> str:
+def id_for(table: RowTable, name: str, reserved: Container[str] = ()) -> str:
     """An id for a row that a decision makes: the one that the name had before, if that is free."""
+
+    def is_taken(row_id: str) -> bool:
+        return row_id in reserved or table.by_id(row_id) is not None
+
     sql = "SELECT * FROM identities WHERE class = :class AND spelling = :name AND NOT inherited"
     known = table.execute(sql, name=name).fetchone()
-    if known and not table.by_id(row_id := unsealed(known)[2]):
+    if known and not is_taken(row_id := unsealed(known)[2]):
         return str(row_id)
-    return _mint(name_key(table.name), name, table.by_id)
+    return _mint(name_key(table.name), name, is_taken)

@@ -9,7 +9,7 @@ from harvester.text.folding import fold_name
 
 
 def name_key(name: str) -> str:
-    """Equal for spellings of one name. A name of punctuation alone stands for itself."""
+    """Letters without case, accents or punctuation. A name of punctuation alone stands for itself."""
     return fold_name(name) or name
 
 

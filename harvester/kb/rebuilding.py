@@ -53,7 +53,7 @@ def rebuild(wreck: Wreck, copied: Mapping[int, Entry], fresh: sqlite3.Connection
         for name, known in sorted(classes.items(), key=lambda item: item[1].number is None)
     }
     numbers = {known.number for known in classes.values()}
-    for kind, owner in ("harvests", 0), ("sessions", 1), ("identities", 0):
+    for kind, owner in ("harvests", 0), ("sessions", 1), ("identities", 0), ("earlier_lists", 1):
         for row in wreck.rows(kind):
             if is_sound(row) and row[owner] in numbers:
                 fresh.execute(f"INSERT OR IGNORE INTO {kind} VALUES ({', '.join('?' * len(row))})", row)
@@ -95,7 +95,7 @@ def _original_rows(wreck: Wreck) -> dict[int | None, list[tuple[Record, bool]]]:
     for row, *seal in wreck.rows("rows", f"row, {SEALED_COLUMNS}"):
         number, original, *values, _ = seal
         if original and is_sound(seal):
-            originals[number].append((Record._make([*values, quotes.get(row, "[]"), None]), row in quotes))
+            originals[number].append((Record._make([*values, quotes.get(row, "[]"), None, False]), row in quotes))
     return originals
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import repeat
 from typing import NamedTuple
 
 from harvester.model.harvest import Candidate, Harvest
@@ -63,13 +65,33 @@ class Page:
     total: int  # rows that pass the filters, on all pages
 
 
+class Subject(NamedTuple):
+    """A row as it was when a decision was made about it."""
+
+    spellings: tuple[str, ...]
+    id: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.spellings[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """One step that can be undone. It holds spellings, not rows, so that it applies to any later list."""
+    """One step that can be undone. It holds names and ids, not rows, so that it applies to any later list."""
 
     action: Action
     subjects: tuple[tuple[str, ...], ...] = ()  # every spelling of each row, or the text of each pattern
-    value: str | float | None = None  # the new name, the alias to split off, or the cut
+    value: str | float | None = None  # the new name, the alias to split off, a merged row's verdict, or the cut
+    ids: tuple[str, ...] = ()  # of the rows; format 1 stored none
+
+    @classmethod
+    def about(cls, action: Action, rows: Sequence[Subject], value: str | None = None) -> Decision:
+        return cls(action, tuple(row.spellings for row in rows), value, tuple(row.id for row in rows))
+
+    @property
+    def rows(self) -> list[Subject]:
+        return list(map(Subject, self.subjects, self.ids or repeat("")))
 
     def __str__(self) -> str:
         names = ", ".join(subject[0] for subject in self.subjects)

@@ -38,4 +38,11 @@ MIGRATIONS: list[tuple[str, ...]] = [
             action TEXT NOT NULL)""",
         "CREATE INDEX decisions_by_action ON decisions (class, action)",
     ),
+    (
+        """CREATE TABLE earlier_lists (
+            number INTEGER PRIMARY KEY, class INTEGER NOT NULL REFERENCES classes ON DELETE CASCADE,
+            list BLOB NOT NULL, checksum INTEGER)""",
+    ),
 ]
+# In a file older than this, the look-up keys and the rows that decisions made are worked out anew.
+DERIVED_AS_OF = 2

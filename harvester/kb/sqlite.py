@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from harvester.kb.checksums import ChecksumError
 from harvester.model.errors import DamageError, WorkspaceError
 
 # The failures that come from the file's surroundings. Any other means that its content is not what we wrote.
@@ -24,12 +25,19 @@ def circumstance(error: Exception) -> str | None:
     return _CIRCUMSTANCES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
 
 
+def is_read_only(error: sqlite3.Error) -> bool:
+    """The file is, or the folder in which its journal would be made."""
+    return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.ProgrammingError:
         raise
+    except ChecksumError as error:
+        raise DamageError(path, "holds a value that fails its checksum") from error
     except FAILURES as error:
         if cause := circumstance(error):
             raise WorkspaceError(f"{path} {cause}.") from error

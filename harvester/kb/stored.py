@@ -9,15 +9,19 @@ from typing import TypeVar
 
 from harvester.kb.codec import decode_evidence
 from harvester.kb.database import Database
-from harvester.kb.decisions import decide, history, muted_patterns, retract_latest
+from harvester.kb.decisions import decide, decided_names, history, muted_patterns, retract_latest
+from harvester.kb.edits import merged_mark
 from harvester.kb.harvests import class_table, read_overview
+from harvester.kb.identity import id_for
 from harvester.kb.ledger import Event, append
-from harvester.kb.names import name_key, suggest, tidy, tidy_names
-from harvester.kb.records import Action, Decision, Listing, Only, Order, Overview, Page, Row
+from harvester.kb.lists import restore_list
+from harvester.kb.names import suggest, tidy, tidy_names
+from harvester.kb.records import Action, Decision, Listing, Only, Order, Overview, Page, Row, Subject
 from harvester.kb.table import Record, RowTable, Selection, split
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.harvest import Evidence
 from harvester.model.request import Feedback
+from harvester.text.identity import closest_spellings, name_identity
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -142,7 +146,13 @@ class StoredClass:
                 tuple(sorted({name for mark, names in marked if mark == wanted for name in split(names)}))
                 for wanted in (Action.ACCEPT, Action.REJECT)
             )
-            return Feedback(accepted, rejected, muted_patterns(table))
+            distinct = tuple(sorted(decided_names(table).difference(accepted, rejected)))
+            return Feedback(accepted, rejected, muted_patterns(table), distinct)
+
+    def marks_of(self, names: Iterable[str]) -> dict[str, str]:
+        """The verdict on each of these names that is a marked row's."""
+        with self._table() as table:
+            return {name: record.mark for name in names if (record := _record(table, name)) and record.mark}
 
     def mark(self, names: str | Iterable[str], verdict: str) -> list[Row]:
         """Mark rows "accept" or "reject", or "clear" their marks. A name that is not listed gets a row."""
@@ -150,18 +160,17 @@ class StoredClass:
         if not (wanted := tidy_names(names)):
             raise UsageError("Give at least one name to mark.")
         with self._table(write=True) as table:
-            look_up = _require if action is Action.CLEAR else _record
-            subjects = tuple(found.spellings if (found := look_up(table, name)) else (name,) for name in wanted)
-            decide(table, Decision(action, subjects))
+            decide(table, Decision.about(action, _subjects(table, wanted, must_exist=action is Action.CLEAR)))
             return self._rows_named(table, wanted)
 
     def merge(self, name: str, others: str | Iterable[str]) -> Row:
-        """Make the other rows aliases of the first."""
+        """Make the other rows aliases of the first, which keeps its verdict unless you accepted one of them."""
         with self._table(write=True) as table:
             records = list(dict.fromkeys(_require(table, each) for each in (name, *tidy_names(others))))
             if len(records) < 2:
                 raise UsageError(f"These are one row already, {records[0].name!r}. Name two different rows.")
-            decide(table, Decision(Action.MERGE, tuple(record.spellings for record in records)))
+            verdict = merged_mark([record.mark for record in records])
+            decide(table, Decision.about(Action.MERGE, list(map(_subject, records)), verdict.value))
             return self._rows_named(table, [records[0].id])[0]
 
     def split(self, alias: str) -> list[Row]:
@@ -169,12 +178,11 @@ class StoredClass:
         alias = tidy(alias)
         with self._table(write=True) as table:
             whole = _require(table, alias)
-            alike = [spelling for spelling in whole.spellings if name_key(spelling) == name_key(alias)]
-            spelling = alias if alias in alike else next(iter(alike), whole.name)
+            spelling = next(iter(closest_spellings(alias, whole.spellings, table.language)), whole.name)
             if spelling == whole.name:
                 choices = ", ".join(whole.spellings[1:]) or "none"
                 raise UsageError(f"{whole.name!r} is the row's own name. Give one of its aliases (it has {choices}).")
-            decide(table, Decision(Action.SPLIT, ((whole.name,),), spelling))
+            decide(table, Decision.about(Action.SPLIT, [Subject((whole.name,), whole.id)], spelling))
             return self._rows_named(table, [whole.id, spelling])
 
     def rename(self, name: str, new_name: str) -> Row:
@@ -185,7 +193,7 @@ class StoredClass:
             record = _require(table, name)
             if any(other.id != record.id for other in self._rows_named(table, [new_name])):
                 raise UsageError(f"{new_name!r} is another row already. Merge the two, or choose another name.")
-            decide(table, Decision(Action.RENAME, (record.spellings,), new_name))
+            decide(table, Decision.about(Action.RENAME, [_subject(record)], new_name))
             return self._rows_named(table, [record.id])[0]
 
     def cut(self, confidence: float | None) -> None:
@@ -211,8 +219,18 @@ class StoredClass:
         """Take back the latest decision, and return it."""
         with self._table(write=True) as table:
             if (decision := retract_latest(table)) is None:
-                raise WorkspaceError(f"There is nothing to undo in {self.name!r}.")
+                raise WorkspaceError(
+                    f"There is nothing to undo in {self.name!r}. To go back on a harvest, use `restore`."
+                )
             return decision
+
+    def restore(self, steps: int = 1) -> None:
+        """Bring back the list, seeds and settings from before the latest harvest, rerank or restore.
+
+        Your decisions all stay. More `steps` go further back.
+        """
+        with self._table(write=True) as table:
+            restore_list(table, steps)
 
     def delete(self) -> None:
         """Remove the class with its marks and sessions. This cannot be undone."""
@@ -235,6 +253,23 @@ class StoredClass:
 
 def _record(table: RowTable, name: str) -> Record | None:
     return table.by_id(tidy(name)) or table.by_name(tidy(name))
+
+
+def _subject(record: Record) -> Subject:
+    return Subject(record.spellings, record.id)
+
+
+def _subjects(table: RowTable, names: Iterable[str], *, must_exist: bool) -> list[Subject]:
+    """Each row once, with a new one for a name that has none."""
+    subjects: dict[str, Subject] = {}
+    new_ids: set[str] = set()
+    for name in names:
+        if record := _require(table, name) if must_exist else _record(table, name):
+            subjects.setdefault(record.id, _subject(record))
+        elif (identity := name_identity(name, table.language)) not in subjects:
+            subjects[identity] = Subject((name,), id_for(table, name, new_ids))
+            new_ids.add(subjects[identity].id)
+    return list(subjects.values())
 
 
 def _require(table: RowTable, name: str) -> Record:

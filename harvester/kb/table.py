@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from harvester.kb.checksums import sealed, unsealed
@@ -13,6 +13,8 @@ from harvester.kb.ledger import parse
 from harvester.kb.names import name_key
 from harvester.kb.records import Action, Counts, Line, Only, Order, Row
 from harvester.model.harvest import Evidence
+from harvester.text.identity import closest_spellings, search_key
+from harvester.text.language import DEFAULT_LANGUAGE, Language, load_language
 
 # A decision about a name that the latest harvest lacks is kept in a row with no rank, shown only once it is marked.
 _LISTED = "class = :class AND NOT hidden AND (rank IS NOT NULL OR mark IS NOT NULL)"
@@ -65,13 +67,14 @@ class Record(NamedTuple):
     page: str | None = None
     quotes: str = "[]"
     row: int | None = None  # None until it is stored
+    decided: bool = False  # a decision has made or changed it
 
     @property
     def spellings(self) -> tuple[str, ...]:
         return (self.name, *split(self.aliases))
 
 
-_ROW_COLUMNS = Record._fields[:-2]
+_ROW_COLUMNS = Record._fields[:-3]
 SEALED_COLUMNS = f"class, original, {', '.join(_ROW_COLUMNS)}, rows.checksum"
 _QUOTES = "(SELECT quotes FROM evidence WHERE row = rows.row), (SELECT checksum FROM evidence WHERE row = rows.row)"
 _SEAL_END = len(_ROW_COLUMNS) + 3
@@ -80,7 +83,8 @@ _SEAL_END = len(_ROW_COLUMNS) + 3
 def _record(found: Sequence[Any], *, quoted: bool = True) -> Record:
     """From the sealed columns and then, if it is `quoted`, the quotations' two. The row's number comes last."""
     quotes = unsealed(found[_SEAL_END : _SEAL_END + 2])[0] if quoted else "[]"
-    return Record._make((*unsealed(found[:_SEAL_END])[2:], quotes, found[-1]))
+    _, original, *values = unsealed(found[:_SEAL_END])
+    return Record._make((*values, quotes, found[-1], not original))
 
 
 class Selection(NamedTuple):
@@ -116,6 +120,14 @@ class RowTable:
         self.connection = connection
         self.number = number
         self.name = name
+
+    @cached_property
+    def language(self) -> Language:
+        """It says which spellings are one name."""
+        if (found := self.execute("SELECT * FROM harvests WHERE class = :class").fetchone()) is None:
+            return load_language(DEFAULT_LANGUAGE)
+        _, _, _, _, code, *_ = unsealed(found)
+        return load_language(code)
 
     def execute(self, sql: str, **values: Any) -> sqlite3.Cursor:
         """Run `sql`, in which `:class` is this class."""
@@ -182,11 +194,18 @@ class RowTable:
         return _record(found) if found else None
 
     def by_name(self, name: str, *, original: bool = False) -> Record | None:
-        """The row that `name` spells, as it is now or as it was harvested. An exact spelling wins."""
+        """The row that `name` spells, as it is now or as it was harvested. The closest spelling wins."""
         sql = f"""SELECT {SEALED_COLUMNS}, {_QUOTES}, row FROM spellings CROSS JOIN rows USING (row)
             WHERE key = :key AND class = :class AND {"original" if original else "NOT hidden"} ORDER BY {_BY_RANK}"""
-        records = [_record(found) for found in self.execute(sql, key=name_key(name))]
-        return min(records, key=lambda record: (record.name != name, name not in record.spellings), default=None)
+        records = [_record(found) for found in self.execute(sql, key=search_key(name, self.language))]
+        closest = set(closest_spellings(name, (each for row in records for each in row.spellings), self.language))
+        holders = (record for record in records if closest.intersection(record.spellings))
+        return min(holders, key=lambda record: record.name not in closest, default=None)
+
+    def originals(self) -> list[Record]:
+        """The rows as they were harvested."""
+        sql = f"SELECT {SEALED_COLUMNS}, {_QUOTES}, NULL FROM rows WHERE class = :class AND original ORDER BY row"
+        return list(map(_record, self.execute(sql)))
 
     def insert(self, records: Sequence[Record], *, original: bool = False) -> None:
         first = self.execute("SELECT coalesce(max(row), 0) + 1 FROM rows").fetchone()[0]
@@ -200,8 +219,12 @@ class RowTable:
         )
         self.connection.executemany(
             "INSERT OR IGNORE INTO spellings VALUES (?, ?)",
-            ((row, name_key(spelling)) for row, record in numbered for spelling in record.spellings),
+            ((row, key) for row, record in numbered for key in self._keys(record)),
         )
+
+    def _keys(self, record: Record) -> set[str]:
+        """A search looks for part of a name's letters, and a look-up for the whole name."""
+        return {key for each in record.spellings for key in (name_key(each), search_key(each, self.language))}
 
     def replace(self, old: Iterable[Record], new: Sequence[Record]) -> None:
         for record in old:

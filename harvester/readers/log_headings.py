@@ -36,7 +36,8 @@ FILTER = _folded("filter, filtre, filtro, filtr, фильтр, フィルタ")
 # "hits" is as often the number of results.
 _COUNT = tuple(name for name in headings.COUNT if name != "hits") + _folded(
     "total, total count, counts, cnt, times, num queries, number of queries, popularity, nb_hits, häufigkeit, "
-    "fréquence, nombre, frecuencia, cantidad, recuento, aantal, antal, vertoningen, wyświetlenia, показы, 表示回数, 展示, 노출"
+    "fréquence, frecuencia, cantidad, recuento, aantal, antal, vertoningen, wyświetlenia, "
+    "показы, 表示回数, 展示, 노출"
 )
 _SEARCHES = frozenset(
     _folded(

@@ -20,6 +20,7 @@ from harvester.model.report import IndexReport
 from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.sessions.exclusion import yield_shared_members
 from harvester.sessions.moving import at_home, follow_rule_files
+from harvester.sessions.requests import carry_over, defer_to_marks
 from harvester.sessions.result import Result
 from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
@@ -38,6 +39,7 @@ class HarvestOptions(TypedDict, total=False):
     without: Iterable[str]  # extractors and assessors to leave out
     ranker: str | os.PathLike[str] | None  # weights of your own, in place of the shipped ones
     refine: bool  # improve the list with a tagger trained on it
+    fresh: bool  # leave out the seeds, negatives and labels that the class had last time
     save: bool  # True unless given
     on_round: Callable[[Round], None] | None
     on_progress: Progress | None  # while `sources` are indexed
@@ -69,12 +71,15 @@ class Runner:
         if len({name_key(spec.name) if spec.name else frozenset(spec.seeds) for spec in specs}) < len(specs):
             raise UsageError("The same class is given twice. Give each class its own name.")
         settings, refine = _settings(options), options.get("refine", False)
+        specs, notes = zip(*(self._continued(spec, options) for spec in specs), strict=True)
         indexed = self._gather(specs, options)
         requests = [
             Request(spec, settings, tuple(other for other in specs if exclusive and other is not spec), refine)
             for spec in specs
         ]
         runs = [self._run(request, options, indexed) for request in requests]
+        for run, carried in zip(runs, notes, strict=True):
+            run.harvest.notes += carried
         if exclusive:
             found = [replace(run.harvest) for run in runs]
             for run, own in zip(runs, found, strict=True):
@@ -92,6 +97,10 @@ class Runner:
             yield_shared_members(run.harvest, others)
         return self._save(run)
 
+    def _continued(self, spec: ClassSpec, options: HarvestOptions) -> tuple[ClassSpec, list[str]]:
+        stored = self._knowledge.find(spec) if options.get("save", True) and not options.get("fresh") else None
+        return carry_over(spec, stored.overview().request.spec) if stored else (spec, [])
+
     def _gather(self, specs: Sequence[ClassSpec], options: HarvestOptions) -> IndexReport:
         report = IndexReport()
         sources, language = listed(options.get("sources", ())), options.get("language")
@@ -106,10 +115,11 @@ class Runner:
 
         stored = self._knowledge.find(request.spec) if options.get("save", True) else None
         feedback = stored.feedback() if stored else Feedback()
+        spec, conflicts = defer_to_marks(request.spec, stored) if stored else (request.spec, [])
         rule_files = (*sorted(self._folder.glob("rules/*.toml")), *request.settings.rule_files)
         run = partial(
             run_harvest,
-            spec=request.spec,
+            spec=spec,
             feedback=feedback,
             settings=replace(request.settings, rule_files=rule_files),
             exclusive=request.exclusive,
@@ -133,8 +143,7 @@ class Runner:
             from harvester.refining import refine
 
             harvest = refine(index, harvest, feedback)
-        if stored and not request.spec.seeds and (dropped := stored.overview().request.spec.seeds):
-            harvest.notes.append(f"Last time this class had seeds ({', '.join(dropped[:5])}); this harvest used none.")
+        harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
         return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
 
     def _save(self, run: _Run) -> Result:

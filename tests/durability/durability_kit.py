@@ -22,6 +22,7 @@ WRITERS = [
     ["harvest", "ciders", "--from", "more.txt", "--rounds", "1"],
     ["rerank", "cheeses"],
     ["refine", "cheeses"],
+    ["restore", "cheeses"],
     ["mark", "cheeses", "Greywether", "--reject"],
     ["merge", "cheeses", "Greywether", "Rushlight"],
     ["split", "cheeses", "Hollin Gold"],

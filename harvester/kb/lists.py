@@ -1,0 +1,152 @@
+"""Replaces a class's harvested list, and keeps the few before it so that they can be restored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+
+import zstandard
+from msgspec import msgpack
+
+from harvester.kb.checksums import sealed, unsealed
+from harvester.kb.codec import decode_evidence, decode_harvest, decode_request, encode_evidence, encode_harvest, to_json
+from harvester.kb.decisions import decided_names, replay
+from harvester.kb.harvests import add_session, put_harvest, read_overview
+from harvester.kb.identity import assign_ids
+from harvester.kb.ledger import Event, append
+from harvester.kb.records import Changes, Move, Only, Request
+from harvester.kb.regrouping import respect_rejections
+from harvester.kb.table import Record, RowTable, Selection
+from harvester.model.errors import WorkspaceError
+from harvester.model.harvest import Harvest
+from harvester.text.language import load_language
+
+LISTS_KEPT = 3
+MOVES_KEPT = 50
+
+
+@dataclass(frozen=True, slots=True)
+class HarvestedList:
+    """A list before any decision is applied, and how it came about."""
+
+    request: Request
+    harvest: Harvest  # its candidates are not read
+    records: list[Record]
+    language: str
+    index_version: str
+
+
+def put_list(table: RowTable, new: HarvestedList, seconds: float, *, is_first: bool = False) -> None:
+    """Make it the class's list, with every decision applied."""
+    old = None if is_first else _current(table)
+    if old is None or old.request != new.request:
+        append(table.connection, table.name, Event.REQUEST, new.request)
+    if old and old.records:
+        _keep(table, old)
+    table.language = load_language(new.language)
+    rejected = [record for record, _ in table.records(Selection(Only.REJECTED))]
+    records = respect_rejections(new.records, rejected, decided_names(table), table.language)
+    ranks, before = dict(table.select("id, rank", Selection())), _members(table)
+    ids = assign_ids(table, [record.spellings for record in records])
+    fill(table, [row._replace(id=id_, previous_rank=ranks.get(id_)) for row, id_ in zip(records, ids, strict=True)])
+    changes = None if is_first else _changes(before, _members(table), ranks)
+    put_harvest(table, new.request, new.harvest, changes, new.language, len(records))
+    add_session(table, seconds, new.index_version, new.harvest.stop)
+
+
+def restore_list(table: RowTable, steps: int) -> None:
+    """The present list is kept in its turn, so nothing is lost by going back."""
+    kept = list(_kept(table))
+    if not 1 <= steps <= len(kept):
+        choice = f"Choose from 1 to {len(kept)} steps." if kept else "Harvests and reranks leave one behind."
+        raise WorkspaceError(f"{table.name!r} has no list from {steps} step{'s' * (steps != 1)} back. {choice}")
+    number, packed = kept[steps - 1]
+    table.execute("DELETE FROM earlier_lists WHERE number = :number", number=number)
+    put_list(table, _unpack(packed), 0.0)
+
+
+def fill(table: RowTable, records: list[Record]) -> None:
+    """Replace the rows by these harvested ones, and work out all that is derived from them."""
+    table.execute("DELETE FROM rows WHERE class = :class")
+    table.insert(records, original=True)
+    replay(table)
+
+
+def cited_sources(table: RowTable) -> set[str]:
+    """Every source that the present list or an earlier one quotes, or gives as a row's page."""
+    lists = [table.originals(), *(_unpack(packed).records for _, packed in _kept(table))]
+    return {source for records in lists for record in records for source in _sources(record)}
+
+
+def remove_sources(table: RowTable, gone: Collection[str]) -> None:
+    def without(record: Record) -> Record:
+        quotes = encode_evidence(quote for quote in decode_evidence(record.quotes) if quote.source not in gone)
+        return record._replace(quotes=quotes, page=None if record.page in gone else record.page)
+
+    fill(table, list(map(without, table.originals())))
+    _rewrite_kept(table, without)
+
+
+def _sources(record: Record) -> list[str]:
+    return [*(quote.source for quote in decode_evidence(record.quotes)), *filter(None, [record.page])]
+
+
+def _current(table: RowTable) -> HarvestedList:
+    overview = read_overview(table)
+    session = table.execute("SELECT * FROM sessions WHERE class = :class ORDER BY number DESC").fetchone()
+    _, _, _, _, index_version, *_ = unsealed(session)
+    return HarvestedList(overview.request, overview.harvest, table.originals(), overview.language, index_version)
+
+
+def _kept(table: RowTable) -> Iterator[tuple[int, bytes]]:
+    """Latest first."""
+    found = table.execute("SELECT * FROM earlier_lists WHERE class = :class ORDER BY number DESC").fetchall()
+    return ((number, packed) for number, _, packed in map(unsealed, found))
+
+
+def _keep(table: RowTable, old: HarvestedList) -> None:
+    _store(table, table.execute("SELECT coalesce(max(number), 0) + 1 FROM earlier_lists").fetchone()[0], old)
+    sql = """DELETE FROM earlier_lists WHERE number IN
+        (SELECT number FROM earlier_lists WHERE class = :class ORDER BY number DESC LIMIT -1 OFFSET :kept)"""
+    table.execute(sql, kept=LISTS_KEPT)
+
+
+def _rewrite_kept(table: RowTable, change: Callable[[Record], Record]) -> None:
+    for number, packed in _kept(table):
+        old = _unpack(packed)
+        _store(table, number, replace(old, records=list(map(change, old.records))))
+
+
+def _store(table: RowTable, number: int, old: HarvestedList) -> None:
+    findings = encode_harvest(old.harvest), old.harvest.passed_over
+    packed = zstandard.compress(
+        msgpack.encode([to_json(old.request), findings, old.records, old.language, old.index_version]), 1
+    )
+    table.connection.execute("REPLACE INTO earlier_lists VALUES (?, ?, ?, ?)", sealed([number, table.number, packed]))
+
+
+def _unpack(packed: bytes) -> HarvestedList:
+    request, findings, records, language, index_version = msgpack.decode(zstandard.decompress(packed))
+    rows = list(map(Record._make, records))
+    return HarvestedList(decode_request(request), decode_harvest(*findings), rows, language, index_version)
+
+
+_Members = dict[str, tuple[str, int | None]]  # each id's name and rank
+
+
+def _members(table: RowTable) -> _Members:
+    found = table.select("id, name, rank", Selection(Only.ACCEPTED), "ORDER BY rank, row")
+    return {row_id: (name, rank) for row_id, name, rank in found}
+
+
+def _changes(before: _Members, after: _Members, ranks: dict[str, int]) -> Changes:
+    moves = [
+        Move(row_id, name, ranks[row_id], rank)
+        for row_id, (name, rank) in after.items()
+        if rank and ranks.get(row_id) not in (None, rank)
+    ]
+    return Changes(
+        appeared=tuple(name for row_id, (name, _) in after.items() if row_id not in before),
+        vanished=tuple(name for row_id, (name, _) in before.items() if row_id not in after),
+        moved=tuple(sorted(moves, key=lambda move: -abs(move.before - move.after))[:MOVES_KEPT]),
+    )

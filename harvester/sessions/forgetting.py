@@ -1,0 +1,53 @@
+"""Takes sources out of the index, and their quotations out of the saved lists."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from harvester.index import Index
+from harvester.kb.base import KnowledgeBase
+from harvester.model.errors import UsageError, WorkspaceError
+from harvester.model.report import IndexReport
+from harvester.sessions.sources import Sources
+from harvester.text.spelling import hash_text
+
+_STEPS = re.compile(r"[/\\#]")  # of a path, and on into an archive or a file of records
+
+
+def forget(sources: Sources, knowledge: KnowledgeBase, unwanted: Sequence[str]) -> IndexReport:
+    cited = knowledge.cited_sources()
+    held, files = _held(sources.open(), cited), sources.files()
+    # A file that has left the index, as a deleted one does, may still be quoted.
+    outdated = [{each for each in cited - held if _lies_within(each, source)} for source in unwanted]
+    try:
+        report = sources.forget(unwanted)
+    except (UsageError, WorkspaceError):
+        if not all(outdated) or any(_lies_within(file, source) for file in files for source in unwanted):
+            raise
+        report = IndexReport()
+    # Lists from before a folder was moved quote its files by their old paths.
+    names = {Path(file).name for file in files.keys() - sources.files().keys()}
+    moved = {each for each in cited - held if names.intersection(_STEPS.split(each))}
+    knowledge.remove_sources((held - _held(sources.open(), held)).union(moved, *outdated))
+    return report
+
+
+def _held(index: Index, cited: Collection[str]) -> set[str]:
+    """Those that are the source of a document or log in the index."""
+    corpora = index.documents, index.queries
+    names = np.concatenate([each.get("documents.name", np.arange(each.size("documents"))) for each in corpora])
+    found = np.isin(np.array([hash_text(source) for source in cited], np.uint64), names)
+    return {source for source, is_found in zip(cited, found.tolist(), strict=True) if is_found}
+
+
+def _lies_within(cited: str, source: str) -> bool:
+    root = _resolved(source)
+    return bool(source) and cited.startswith(root) and _STEPS.split(cited.removeprefix(root))[0] == ""
+
+
+def _resolved(source: str) -> str:
+    return str(Path(source).expanduser().resolve())
