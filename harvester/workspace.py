@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
 from harvester.exporters import choose_format, export_classes
 from harvester.exporters.common import ExportReport
 from harvester.exporters.sources import SourceNamer, source_namer
-from harvester.index.manifest import read_manifest, read_origins
 from harvester.inspection.audit import Finding, audit
 from harvester.inspection.entries import NameList, read_items
 from harvester.inspection.evaluation import DEFAULT_DEPTHS, Evaluation, evaluate
@@ -27,6 +26,7 @@ from harvester.model.harvest import Round
 from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
 from harvester.outputs.guard import Output, OutputGuard
+from harvester.sessions.origins import indexed_files
 from harvester.sessions.result import Result
 from harvester.sessions.runner import HarvestOptions, Runner, load_result
 from harvester.sessions.sources import Paths, Progress, Sources, listed
@@ -129,8 +129,10 @@ class Workspace:
         return self._sources.crawl(listed(urls), [describe_class(about)] if about else [], options, language)
 
     def forget(self, sources: Paths) -> IndexReport:
-        """Take sources out of the index. Saved lists and their evidence stay."""
-        return self._sources.forget(listed(sources))
+        """Take sources out of the index, and their quotations out of the saved lists. Rows and marks stay."""
+        from harvester.sessions.forgetting import forget
+
+        return forget(self.folder, self._sources, self.knowledge, listed(sources))
 
     def harvest(
         self,
@@ -291,12 +293,7 @@ class Workspace:
 
     def guard(self, inputs: Iterable[Path] = (), *, force: bool = False) -> OutputGuard:
         """What keeps a command's output off its `inputs`, this workspace's sources and the user's other files."""
-        return OutputGuard(list(inputs), force, self.folder, self._is_indexed)
-
-    def _is_indexed(self, path: Path) -> bool:
-        folder = self.folder / "index"
-        origin = read_origins(folder, read_manifest(folder)).get(str(path))
-        return bool(origin and origin.documents)
+        return OutputGuard(list(inputs), force, self.folder, lambda path: str(path) in indexed_files(self.folder))
 
     def _source_namer(self) -> SourceNamer:
         try:

@@ -12,15 +12,16 @@ from harvester.index import Index
 from harvester.kb.base import KnowledgeBase
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.report import IndexReport
+from harvester.sessions.origins import indexed_files
 from harvester.sessions.sources import Sources
 from harvester.text.spelling import hash_text
 
 _STEPS = re.compile(r"[/\\#]")  # of a path, and on into an archive or a file of records
 
 
-def forget(sources: Sources, knowledge: KnowledgeBase, unwanted: Sequence[str]) -> IndexReport:
+def forget(folder: Path, sources: Sources, knowledge: KnowledgeBase, unwanted: Sequence[str]) -> IndexReport:
     cited = knowledge.cited_sources()
-    held, files = _held(sources.open(), cited), sources.files()
+    held, files = _held(sources.open(), cited), indexed_files(folder)
     # A file that has left the index, as a deleted one does, may still be quoted.
     outdated = [{each for each in cited - held if _lies_within(each, source)} for source in unwanted]
     try:
@@ -30,7 +31,7 @@ def forget(sources: Sources, knowledge: KnowledgeBase, unwanted: Sequence[str]) 
             raise
         report = IndexReport()
     # Lists from before a folder was moved quote its files by their old paths.
-    names = {Path(file).name for file in files.keys() - sources.files().keys()}
+    names = {Path(file).name for file in files - indexed_files(folder)}
     moved = {each for each in cited - held if names.intersection(_STEPS.split(each))}
     knowledge.remove_sources((held - _held(sources.open(), held)).union(moved, *outdated))
     return report
@@ -45,9 +46,5 @@ def _held(index: Index, cited: Collection[str]) -> set[str]:
 
 
 def _lies_within(cited: str, source: str) -> bool:
-    root = _resolved(source)
+    root = str(Path(source).expanduser().resolve())
     return bool(source) and cited.startswith(root) and _STEPS.split(cited.removeprefix(root))[0] == ""
-
-
-def _resolved(source: str) -> str:
-    return str(Path(source).expanduser().resolve())
