@@ -297,7 +297,7 @@ class Workspace:
 
     def _source_namer(self) -> SourceNamer:
         try:
-            return source_namer(source.path for source in self._sources.summaries())
+            return source_namer(self._sources.summaries())
         except DamageError:  # the lists can be exported without the index
             return source_namer(())
 

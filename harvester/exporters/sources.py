@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
-from pathlib import Path, PurePath, PureWindowsPath
+from pathlib import PurePath, PureWindowsPath
 
 from harvester.kb.codec import to_json
 from harvester.kb.records import Line, Listing
+from harvester.model.report import SourceSummary
 
 SourceNamer = Callable[[str], str]
 
@@ -18,10 +19,11 @@ SourceNamer = Callable[[str], str]
 _SOURCE = re.compile(r'(?<=\{"source": )"(?:[^"\\]|\\.)*"')
 
 
-def source_namer(indexed: Iterable[str]) -> SourceNamer:
+def source_namer(indexed: Iterable[SourceSummary]) -> SourceNamer:
     """A file is named from the folder that was indexed or, if there are several, from that folder's own name on."""
-    roots = sorted((root for root in map(_as_path, indexed) if root), key=lambda root: len(root.parts))
-    folders = [root for root in roots if not Path(root).is_file()]
+    paths = {path: source for source in indexed if (path := _as_path(source.path))}
+    roots = sorted(paths, key=lambda root: len(root.parts))
+    folders = [root for root, source in paths.items() if not source.is_log and (source.files > 1 or not root.suffix)]
 
     @cache
     def name(source: str) -> str:

@@ -55,6 +55,7 @@ class OutputGuard:
             self.check(output)
             with self._drafting(output) as out:
                 yield cast(TextIO, out)
+                out.flush()
                 if not self.force and self._is_users(output) and not _resembles(output, out.head):
                     raise _not_ours(output)
         else:

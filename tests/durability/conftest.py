@@ -15,6 +15,7 @@ def _project(tmp_path_factory, examples):
     (home / "labelled.conll").write_text(LABELLED)
     workspace = Workspace(home / ".harvester")
     workspace.index(home / "valley", queries=home / "searches.tsv")
+    workspace.harvest("cheeses", SEEDS[:1], rounds=1)  # a list to restore
     workspace.harvest("cheeses", SEEDS, rounds=1)
     cheeses = workspace["cheeses"]
     cheeses.mark(["Foxglove Dry", "Pomeroy Red"], "reject")

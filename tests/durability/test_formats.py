@@ -1,6 +1,7 @@
 """Every earlier stored format goes on working, and a later one is refused untouched."""
 
 import json
+import re
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -31,7 +32,11 @@ def test_a_sample_opens_with_all_that_it_held(sample, workspace, cli):
     assert workspace.check() == []
     steps = {name: list(map(str, steps)) for name, steps in decisions(workspace.folder).items()}
     assert steps == sample["decisions"]
-    for row, old in zip(lists(workspace.folder).splitlines(), sample["lists"].splitlines(), strict=True):
+    for row, old in zip(
+        lists(workspace.folder).splitlines(),
+        re.sub("/tmp/sample-project/(pages/)?", "", sample["lists"]).splitlines(),
+        strict=True,
+    ):
         assert json.loads(row).items() >= json.loads(old).items()
     assert "Wexcombe Vintage" in cli("show", "cheeses").out
     assert "Tarn -X- -X- B-CHEESES" in cli("export", "cheeses", "--format", "conll").out

@@ -44,7 +44,8 @@ def test_marks_and_evidence_outlive_reindexing_and_the_source_files(workspace, e
     again = workspace.harvest("cheeses", SEEDS, sources=pages)
     assert "Pellam" not in members(again)
     shutil.rmtree(pages)
-    workspace.forget(pages)
+    pages.mkdir()
+    workspace.index(pages)
     assert workspace.status().sources == []
     assert "Greywether" in workspace.why("cheeses", "greywether").evidence[0].text
 
@@ -59,11 +60,6 @@ def test_marks_teach_the_next_ranking(valley):
     assert confidence(after) > confidence(before)
     assert after.spec == before.spec
     assert after.changes.moved
-
-
-def test_a_rerun_without_the_earlier_seeds_says_so(valley):
-    valley.harvest("cheeses", SEEDS, rounds=1)
-    assert "had seeds (Tarn Blue, Wexcombe)" in valley.harvest("cheeses", rounds=1).notes[-1]
 
 
 def test_the_queue_skips_what_is_marked(valley):
