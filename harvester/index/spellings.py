@@ -12,12 +12,14 @@ from harvester.arrays import Ints, sum_by
 from harvester.index.corpus import Corpus
 from harvester.index.search import Matches
 from harvester.index.variants import count_variants
-from harvester.text.identity import respellings
+from harvester.text.folding import unaccented
+from harvester.text.identity import respellings, spaced_and_hyphenated
 from harvester.text.language import Language
 from harvester.text.spelling import describe, name_forms, unaccented_word
 from harvester.text.tokens import Phrase, name_phrase
 
 _MOST_WAYS = 32  # of placing the accents of one name
+_SPELLINGS_READ = 200  # of a word, to find it in the number in which it was typed
 
 
 def with_any_accents(
@@ -58,6 +60,22 @@ def look_alikes(corpora: Sequence[Corpus], names: Sequence[str], language: Langu
     ]
 
 
+def restore_accents(corpus: Corpus, text: str, language: Language) -> str:
+    """Text that was typed without accents, with each word as the corpus most often spells it."""
+
+    def restored(word: str) -> str:
+        ways = with_any_accents([corpus], [[word]], language)[0]
+        if not word.isascii() or len(ways) == 1:
+            return word
+        matches = Matches(corpus, ways)
+        owners, positions = matches.sample(_SPELLINGS_READ)
+        spelled = corpus.spellings(positions[owners == matches.counts.sum(axis=1).argmax()])
+        same = next((each.lower() for each in spelled if unaccented(each) == word.lower()), word)
+        return same.capitalize() if word.istitle() else same
+
+    return " ".join(map(restored, text.split()))
+
+
 def as_typed_in(log: Corpus, documents: Corpus, phrases: Sequence[Phrase]) -> list[Phrase]:
     """The documents' phrases, each without its accents if that is how the log more often has it."""
     if not log.size("tokens"):
@@ -73,7 +91,7 @@ def as_typed_in(log: Corpus, documents: Corpus, phrases: Sequence[Phrase]) -> li
 
 
 def count_mentions(corpus: Corpus, rows: Sequence[Sequence[tuple[str, int]]], language: Language) -> Ints:
-    """How often each row is mentioned, given its spellings and the variants of each: spaced, hyphenated or closed up.
+    """How often each row is mentioned, given its spellings and the variants of each: spaced or hyphenated.
 
     A spelling that holds another of its row, as "Ford Motor" does "Ford", adds nothing.
     """
@@ -81,7 +99,7 @@ def count_mentions(corpus: Corpus, rows: Sequence[Sequence[tuple[str, int]]], la
     for row, spellings in enumerate(rows):
         variants: dict[Phrase, int] = defaultdict(int)
         for name, own in spellings:
-            for text in respellings(name):
+            for text in spaced_and_hyphenated(name):
                 variants[name_phrase(text, language)] |= own
         variants.pop((), None)
         for phrase, own in variants.items():

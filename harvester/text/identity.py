@@ -72,6 +72,12 @@ def closest_spellings(typed: str, spellings: Iterable[str], language: Language) 
     return next((found for test in tests if (found := list(filter(test, known)))), [])
 
 
+def spaced_and_hyphenated(name: str) -> list[str]:
+    """The name as it is, with spaces between all its words, and with hyphens."""
+    words = _JOINT.split(name)
+    return list(dict.fromkeys([name, " ".join(words), "-".join(words)]))
+
+
 def respellings(name: str) -> list[str]:
     """The name as typed, then with its spaces, hyphens, underscores, full stops and closing marks written otherwise."""
     words = _JOINT.split(name)
