@@ -42,6 +42,11 @@ def discourse(documents: list[data.Labelled] | list[data.Snippet]) -> Discourse:
     return Discourse([document.sentences for document in documents], load_language())
 
 
+def annealed(rate: float, progress: float) -> float:
+    """It falls to nothing over the second half of training."""
+    return rate * min(1, 2 * (1 - progress))
+
+
 def class_slope(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Of cross-entropy. A label of -1 is unknown."""
     shares = softmax(scores, axis=1)
@@ -51,11 +56,12 @@ def class_slope(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def fit_classes(network: HashedNetwork, slots: np.ndarray, labels: list[tuple[slice, np.ndarray]], passes: int) -> None:
     trainer = HashedTrainer(network, dropout=0.25)
-    for rows in (rows for _ in range(passes) for rows in trainer.batches(len(slots), 256)):
+    batches = [rows for _ in range(passes) for rows in trainer.batches(len(slots), 256)]
+    for done, rows in enumerate(batches):
         trainer.step(
             [Part(slots[rows])],
             lambda scores, rows=rows: np.hstack([class_slope(scores[:, at], known[rows]) for at, known in labels]),
-            _CLASS_RATE,
+            annealed(_CLASS_RATE, done / len(batches)),
         )
 
 
@@ -105,12 +111,13 @@ def train_syntax() -> Networks:
 def fit_choices(network: HashedNetwork, slots: np.ndarray, owners: np.ndarray, right: np.ndarray) -> None:
     counts, trainer = np.bincount(owners), HashedTrainer(network, dropout=0.2)
     firsts, usable = offsets_of(counts), np.flatnonzero((np.bincount(owners, right) > 0) & (counts > 1))
-    for batch in (usable[batch] for _ in range(5) for batch in trainer.batches(len(usable), 64)):
+    batches = [usable[batch] for _ in range(5) for batch in trainer.batches(len(usable), 64)]
+    for done, batch in enumerate(batches):
         rows, groups = spread(firsts[batch], counts[batch])
         trainer.step(
             [Part(slots[rows])],
             lambda scores, rows=rows, groups=groups: choice_loss(scores[:, 0], groups, right[rows])[1][:, None],
-            _EDGE_RATE,
+            annealed(_EDGE_RATE, done / len(batches)),
         )
 
 
@@ -217,7 +224,7 @@ def train_pairs(networks: Networks, pruned: frozenset[str] = frozenset()) -> Non
         batches = trainer.batches(len(asked), 128)
         for place, batch in enumerate(batches):
             rows, owners = spread(firsts[batch], counts[batch])
-            rate = _PAIR_RATE * min(1, 2 * (1 - (number + place / len(batches)) / _PASSES))
+            rate = annealed(_PAIR_RATE, (number + place / len(batches)) / _PASSES)
             fit_pairs(trainer, examples, selected[rows], asked[batch], owners, rate)
         if number % 3 == 1:
             selected = hard_examples(network, examples)

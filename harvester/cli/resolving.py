@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import csv
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import chain, tee
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -16,17 +14,14 @@ from harvester.cli import options as o
 from harvester.cli.output import count_of, print_json, print_table, say, some
 from harvester.cli.views import say_skipped
 from harvester.coref.options import DEFAULT_THRESHOLD, Decoder
-from harvester.exporters.tables import as_text
-from harvester.model.document import Skipped
-from harvester.model.errors import SourceError, UsageError
+from harvester.model.errors import UsageError
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 if TYPE_CHECKING:
-    from harvester.coref.conll import ConllDocument
-    from harvester.coref.documents import Resolver
+    from harvester.coref.conll import ConllDocument, Span
+    from harvester.coref.documents import Mention
     from harvester.coref.files import Text
 
-_Document = TypeVar("_Document")
 _Unused = Annotated[str, Option("--workspace", "-w", metavar="DIR", help="Ignored: this command needs no workspace.")]
 
 
@@ -52,45 +47,21 @@ def coref(
       harvester coref test.conll --gold-mentions --score
     """
     from harvester.coref.documents import Resolver
-    from harvester.coref.files import Text, read_input
-    from harvester.readers import ReadOptions
-    from harvester.readers.containers import unpack_file, unpack_stream
-    from harvester.readers.streams import stream_from
+    from harvester.coref.files import Input
 
-    parts = unpack_stream(stream_from(sys.stdin.buffer.read), "stdin") if str(source) == "-" else unpack_file(source)
-    skipped: list[Skipped] = []
-
-    def documents() -> Iterator[ConllDocument | Text]:
-        for item in read_input(parts, ReadOptions(encoding=encoding)):
-            if isinstance(item, Skipped):
-                skipped.append(item)
-            else:
-                yield item
-
-    read = documents()
-    if (first := next(read, None)) is None:
-        raise SourceError(f"Cannot read {source}: {skipped[0].reason if skipped else 'it holds no text'}.")
-
-    def of_kind(kind: type[_Document]) -> Iterator[_Document]:
-        for item in chain([first], read):
-            if not isinstance(item, kind):
-                raise SourceError(f"{source} mixes CoNLL files with other documents. Give one kind at a time.")
-            yield item
-
-    resolver = Resolver(decoder=decoder)
-    if isinstance(first, Text):
+    given, resolver = Input(source, encoding), Resolver(decoder=decoder)
+    if not given.is_conll:
         if gold_mentions or score:
             raise UsageError("--gold-mentions and --score need a CoNLL-2012 file, which starts with '#begin document'.")
-        _print_entities(resolver, of_kind(Text), singletons, as_json)
+        _print_entities(given.resolve_texts(resolver, singletons=singletons), as_json)
+    elif score:
+        _print_scores(given.score(resolver, gold_mentions=gold_mentions), as_json)
     else:
-        _print_conll(resolver, of_kind(type(first)), gold_mentions, score, as_json)
-    say_skipped(skipped)
+        _print_conll(given.resolve_conll(resolver, gold_mentions=gold_mentions), as_json)
+    say_skipped(given.skipped)
 
 
-def _print_entities(resolver: Resolver, documents: Iterable[Text], singletons: bool, as_json: bool) -> None:
-    documents, ahead = tee(documents)
-    texts = (document.text for document in ahead)
-    resolved = zip(documents, resolver.resolve(texts, singletons=singletons), strict=True)
+def _print_entities(resolved: Iterable[tuple[Text, list[list[Mention]]]], as_json: bool) -> None:
     if as_json:
         for document, entities in resolved:
             described = [[mention._asdict() for mention in entity] for entity in entities]
@@ -104,38 +75,24 @@ def _print_entities(resolver: Resolver, documents: Iterable[Text], singletons: b
     print_table(["source", "entity", "mentions"], rows)
 
 
-def _print_conll(
-    resolver: Resolver, documents: Iterable[ConllDocument], gold_mentions: bool, score: bool, as_json: bool
-) -> None:
+def _print_conll(resolved: Iterable[tuple[ConllDocument, dict[Span, int]]], as_json: bool) -> None:
     from harvester.coref.conll import format_conll
-    from harvester.coref.scoring import conll_f1, score_documents
 
-    # Read first, so that a broken file prints nothing.
-    resolved = (
-        (document, resolver.resolve_tokens([document.sentences], [document.clusters] if gold_mentions else None)[0])
-        for document in list(documents)
-    )
-    if not score:
-        for document, clusters in resolved:
-            if as_json:
-                mentions = [{"start": start, "end": end, "entity": entity} for (start, end), entity in clusters.items()]
-                print(json.dumps({"source": document.name, "sentences": document.sentences, "mentions": mentions}))
-            else:
-                print("\n".join(format_conll(document, clusters)))
-        return
-    scores = score_documents((document.clusters, clusters) for document, clusters in resolved)
-    if not scores["b_cubed"].in_key:
-        raise SourceError("The file marks no mentions, so there is nothing to score against. Leave out --score.")
-    table = {name: {"precision": s.precision, "recall": s.recall, "f1": s.f1} for name, s in scores.items()}
-    table["conll"] = {"f1": conll_f1(scores)}
+    for document, clusters in resolved:
+        if as_json:
+            mentions = [{"start": start, "end": end, "entity": entity} for (start, end), entity in clusters.items()]
+            print(json.dumps({"source": document.name, "sentences": document.sentences, "mentions": mentions}))
+        else:
+            print("\n".join(format_conll(document, clusters)))
+
+
+def _print_scores(scores: dict[str, dict[str, float]], as_json: bool) -> None:
     if as_json:
-        print_json(table)
-    else:
-        columns = ["precision", "recall", "f1"]
-        print_table(
-            ["metric", *columns],
-            ([name, *(f"{row[c]:.4f}" if c in row else "" for c in columns)] for name, row in table.items()),
-        )
+        print_json(scores)
+        return
+    columns = ["precision", "recall", "f1"]
+    rows = ([name, *(f"{row[c]:.4f}" if c in row else "" for c in columns)] for name, row in scores.items())
+    print_table(["metric", *columns], rows)
 
 
 def dedupe(
@@ -172,11 +129,11 @@ def dedupe(
       harvester dedupe two-catalogues.xlsx --source catalogue --distinct
     """
     from harvester.coref.tables import dedupe_table
-    from harvester.readers.sheets import parse_number
+    from harvester.exporters.duplicates import check_target, write_duplicates
 
-    if output is not None and output.suffix.lower() in (".xlsx", ".json", ".jsonl"):
-        raise UsageError(f"dedupe writes CSV or TSV. Name the output {output.with_suffix('.csv').name}.")
+    target = sys.stdout if output is None or str(output) == "-" else output
     guard = Workspace(workspace).guard([table], force=force)
+    check_target(target, guard)
     found = dedupe_table(
         table,
         columns=columns or (),
@@ -186,13 +143,8 @@ def dedupe(
         header=header,
         encoding=encoding,
     )
-    with guard.writing(sys.stdout if output is None or str(output) == "-" else output) as stream:
-        delimiter = "\t" if output is not None and output.suffix.lower() == ".tsv" else ","
-        writer = csv.writer(stream, delimiter=delimiter, quoting=csv.QUOTE_ALL, lineterminator="\n")
-        writer.writerows(
-            [cell if cell[:1] == "-" and parse_number(cell) else as_text(cell) for cell in row]
-            for row in found.rows(distinct)
-        )
+    write_duplicates(found, target, guard, distinct=distinct)
+    say_skipped(found.skipped)
     compared = some([found.header[at] for at in found.compared])
     rows, clusters = count_of(len(found.columns[0]), "row"), count_of(found.cluster_count, "cluster")
     say(f"{rows} in {clusters}, compared by {compared}.", "dim")

@@ -22,6 +22,7 @@ _ROMAN = re.compile(r"(?=.)x{0,3}(?:ix|iv|v?i{0,3})")
 _DOUBLED = re.compile(r"(\D)\1+")
 _LONGEST_ACRONYM = 10
 _LONGEST_SURE_ACRONYM = 4  # a longer one may be a word in capitals
+_SHORTEST_MISSPELT_FIRST_NAME = 6
 _SHORTEST_MISSPELT = 8  # in shorter names, one letter usually makes another name
 
 
@@ -174,7 +175,10 @@ def first_names_conflict(one: str, other: str, language: Language) -> bool:
     def found(word: str, among: tuple[str, ...]) -> bool:
         return any(_stands_for(word, each, language) or _stands_for(each, word, language) for each in among)
 
-    misspelt = min(len(firsts[0]), len(seconds[0])) > 5 and OSA.distance(firsts[0], seconds[0], score_cutoff=1) == 1
+    misspelt = (
+        min(len(firsts[0]), len(seconds[0])) >= _SHORTEST_MISSPELT_FIRST_NAME
+        and OSA.distance(firsts[0], seconds[0], score_cutoff=1) == 1
+    )
     return not (misspelt or found(firsts[0], seconds) or found(seconds[0], firsts))
 
 

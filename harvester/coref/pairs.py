@@ -20,6 +20,7 @@ _NEAREST = {Form.PRONOUN: 22, Form.NAME: 5, Form.NOMINAL: 8}
 _NAMED_FIRM = 2.0  # log odds, for each sign that a name is the firm meant
 _AHEAD = 8
 _PAIRS_AT_ONCE = 8192
+_SHARING_A_WORD = 5  # earlier names that each word of a name proposes
 
 
 class Pairs(NamedTuple):
@@ -93,7 +94,9 @@ def _sharing_words(m: Mentions) -> tuple[Ints, Ints]:
     is_first[np.unique(both(spelling, m.documents[rows]), return_index=True)[1]] = True
     keys = both(np.array([word for each in words for word in each], np.uint64)[at], m.documents[rows[owners]])
     everyone = np.ones(len(at), bool)
-    found = [_recent(keys, rows[owners], offered, everyone, 5) for offered in (everyone, is_first[owners])]
+    found = [
+        _recent(keys, rows[owners], offered, everyone, _SHARING_A_WORD) for offered in (everyone, is_first[owners])
+    ]
     earlier, later = np.concatenate(found, axis=1)
     return earlier, later
 

@@ -14,6 +14,7 @@ from harvester.arrays import (
     Ints,
     Keys,
     Mask,
+    leading_bits,
     locate,
     max_by,
     mix,
@@ -37,6 +38,8 @@ NOT_LISTED = -1  # in place of a page: the mention means something that the dict
 _MOST_CANDIDATES, _LINKS_PER_PAGE, _LINKS_PER_CATEGORY = 20, 16, 60
 _MARGIN, _LONGEST_CONTEXT, _LONGEST_ARTICLE = 15, 100, 600  # tokens
 _WIDTH_BITS = 22
+_WIDTH = 2**_WIDTH_BITS
+_PASSAGE_TOKENS = 100  # a usual length, by which counts of words stand in for counts of passages
 
 
 class Candidates(NamedTuple):
@@ -210,12 +213,14 @@ def _words(index: Index, starts: Ints, lengths: Ints) -> tuple[Keys, Ints]:
 
 def _vectors(index: Index, words: Keys, owners: Ints, count: int) -> csr_array:
     """Tf-idf, in rows of length one."""
-    columns = (words >> np.uint64(64 - _WIDTH_BITS)).astype(np.int32)
-    word_in, weights = np.zeros(1 << _WIDTH_BITS, np.uint64), np.zeros(1 << _WIDTH_BITS, np.float32)
+    columns = leading_bits(words, _WIDTH_BITS).astype(np.int32)
+    word_in, weights = np.zeros(_WIDTH, np.uint64), np.zeros(_WIDTH, np.float32)
     word_in[columns] = words
     used = np.flatnonzero(word_in)
-    weights[used] = np.log1p(index.documents.size("tokens") / 100 / (word_counts(index.documents, word_in[used]) + 1))
-    counts = csr_array((np.ones(len(words), np.float32), (owners, columns)), (count, 1 << _WIDTH_BITS))
+    weights[used] = np.log1p(
+        index.documents.size("tokens") / _PASSAGE_TOKENS / (word_counts(index.documents, word_in[used]) + 1)
+    )
+    counts = csr_array((np.ones(len(words), np.float32), (owners, columns)), (count, _WIDTH))
     return unit_rows(counts, np.sqrt(counts.data) * weights[counts.indices])
 
 

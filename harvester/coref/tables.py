@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from harvester.coref.options import DEFAULT_THRESHOLD, check_threshold
@@ -28,6 +28,7 @@ class Deduplicated:
     columns: list[list[str]]  # the cells as they were read
     compared: list[int]
     resolution: Resolution  # its linked columns are numbered as in `columns`
+    skipped: list[Skipped]  # the sheets of a workbook that hold another table
 
     @property
     def cluster_count(self) -> int:
@@ -68,7 +69,8 @@ def dedupe_table(
     columns, linked = ([each] if isinstance(each, str) else each for each in (columns, linked))
     wanted = [name for name in (*columns, *linked, source) if name and not name.isdecimal()]
     try:
-        names, cells = _read_table(Path(path).expanduser(), wanted, header, ReadOptions(encoding=encoding).encoding)
+        encoding = ReadOptions(encoding=encoding).encoding
+        names, cells, skipped = _read_table(Path(path).expanduser(), wanted, header, encoding)
         chosen, links, origins = (
             list(dict.fromkeys(headings.choose_column(names, len(cells), name, option) for name in given))
             for given, option in ((columns, "--column"), (linked, "--link"), ([source] if source else [], "--source"))
@@ -88,7 +90,7 @@ def dedupe_table(
         threshold=threshold,
     )
     things = {compared[at]: each for at, each in found.linked.items()}
-    return Deduplicated(names, cells, compared, Resolution(found.clusters, things))
+    return Deduplicated(names, cells, compared, Resolution(found.clusters, things), skipped)
 
 
 def _describes(heading: str, cells: list[str]) -> bool:
@@ -100,19 +102,25 @@ def _describes(heading: str, cells: list[str]) -> bool:
 
 def _read_table(
     path: Path, wanted: list[str], has_header: bool | None, encoding: str | None
-) -> tuple[list[str], list[list[str]]]:
-    """The headings and columns of the first sheet that holds anything."""
-    tables = []
+) -> tuple[list[str], list[list[str]], list[Skipped]]:
+    """The headings and columns of the first filled sheet and of all with its headings, and the other sheets."""
+    tables: list[tuple[list[str], list[list[str]]]] = []
     for part in unpack_file(path):
         if isinstance(part, Skipped):
             raise SourceError(part.reason)
-        filled = (sheet for sheet in read_sheets(part, encoding) if not sheet.is_empty)
-        tables += [_read_sheet(sheet, wanted, has_header) for sheet in islice(filled, 1)]
-        if len(tables) > 1:
+        if tables:
             raise SourceError("it holds several tables; unpack it and give one")
-    if not tables or not tables[0][1]:
+        tables = [_read_sheet(sheet, wanted, has_header) for sheet in read_sheets(part, encoding) if not sheet.is_empty]
+    if not (tables := [(names, columns) for names, columns in tables if columns]):
         raise SourceError("it has no rows")
-    return tables[0]
+    names = tables[0][0]
+    alike = [columns for own, columns in tables if own == names]
+    skipped = [
+        Skipped(f"{path}, the sheet headed {', '.join(own)}", "its headings are not those of the first sheet")
+        for own, _ in tables
+        if own != names
+    ]
+    return names, [list(chain(*parts)) for parts in zip(*alike, strict=True)], skipped
 
 
 def _read_sheet(sheet: Sheet, wanted: list[str], has_header: bool | None) -> tuple[list[str], list[list[str]]]:

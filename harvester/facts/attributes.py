@@ -9,8 +9,8 @@ from math import sqrt
 import numpy as np
 
 from harvester.arrays import Ints, spread
+from harvester.facts.providers import COLUMN, FIELD, Provider, join_places
 from harvester.facts.results import Attribute
-from harvester.facts.sources import COLUMN, FIELD, Source, join_places
 from harvester.facts.spans import leading, stands_at, traits_at, window
 from harvester.facts.subjects import Places, Subjects
 from harvester.facts.wording import read_words, word_set, words_of
@@ -22,29 +22,30 @@ from harvester.text.tokens import Phrase, to_phrase
 
 PHRASE, QUERY = "phrase", "query"
 _LONGEST = 4  # words of an attribute
+_COLUMN_WEIGHT, _HALF_TABLES = 0.5, 3  # what a heading counts at most, and in how many tables it counts half of that
 _INFOBOX_PASSAGES = 90  # from the top of a page
 _LEAST_FIELD_SHARE = 0.15  # of the members' pages
-_LABEL_GOES_ON = 0.45  # if this share of the pages with a label's beginning have the same next word
+_FIELD_NAME_GOES_ON = 0.45  # if this share of the pages with a field name's beginning have the same next word
 
 
-def discover_attributes(subjects: Subjects, columns: Sequence[Source]) -> list[Attribute]:
-    """Best first. An attribute gains more from a second kind of source than from more members in the first."""
+def discover_attributes(subjects: Subjects, columns: Sequence[Provider]) -> list[Attribute]:
+    """Best first. An attribute gains more from a second kind of provider than from more members in the first."""
     language = subjects.language
     vague = word_set(language, "attributes", "vague") | set(to_phrase(" ".join(language.vague_labels), language))
     members: dict[Phrase, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
-    sightings = [(COLUMN, column.text, column.values.owners.tolist()) for column in columns]
+    found_in = [(COLUMN, column.text, column.values.owners.tolist()) for column in columns]
     for kind, corpus, places in (
-        (FIELD, subjects.corpus, _field_labels(subjects)),
+        (FIELD, subjects.corpus, _field_names(subjects)),
         (PHRASE, subjects.corpus, _phrases(subjects)),
         (QUERY, subjects.index.queries, _queries(subjects)),
     ):
         by_text = defaultdict(list)
         for text, owner in zip(corpus.texts(places.starts, places.ends), places.owners.tolist(), strict=True):
             by_text[text].append(owner)
-        sightings += [(kind, text, owners) for text, owners in by_text.items()]
+        found_in += [(kind, text, owners) for text, owners in by_text.items()]
     tables: Counter[Phrase] = Counter()
-    for kind, text, owners in sightings:
+    for kind, text, owners in found_in:
         phrase = to_phrase(text, language)
         if 0 < len(phrase) <= _LONGEST and not vague.issuperset(phrase) and text[0].isalpha() and len(text) > 2:
             members[phrase][kind].update(owners)
@@ -61,14 +62,14 @@ def discover_attributes(subjects: Subjects, columns: Sequence[Source]) -> list[A
         seen = {kind: len(owners) for kind, owners in by_kind.items()}
         if phrase not in own_names and len(set().union(*by_kind.values())) >= min(2, len(subjects)):
             # One table may hold anything about its rows; a heading that recurs is likelier to be the class's own.
-            weights = {COLUMN: 0.5 * tables[phrase] / (tables[phrase] + 3)}
+            weights = {COLUMN: _COLUMN_WEIGHT * tables[phrase] / (tables[phrase] + _HALF_TABLES)}
             score = sum(weights.get(kind, 1) * sqrt((count - 0.5) / len(subjects)) for kind, count in seen.items())
             found.append(Attribute(max(sorted(spellings[phrase]), key=spellings[phrase].__getitem__), score, seen))
     return sorted(found, key=lambda attribute: (-attribute.score, attribute.name))
 
 
-def _field_labels(subjects: Subjects) -> Places:
-    """How the cells and lines atop the subjects' pages begin. A label ends where the pages stop agreeing."""
+def _field_names(subjects: Subjects) -> Places:
+    """How the cells and lines atop the subjects' pages begin. A field name ends where the pages stop agreeing."""
     corpus, pages = subjects.corpus, subjects.pages
     firsts = corpus.passage_at(pages.starts) + 1
     passages, page = spread(firsts, np.minimum(corpus.passage_at(pages.ends - 1) + 1 - firsts, _INFOBOX_PASSAGES))
@@ -77,22 +78,26 @@ def _field_labels(subjects: Subjects) -> Places:
     worded = leading(~has(bits, t.PUNCTUATION | t.NUMBER | t.BREAK))
     closer = bits[np.arange(len(bits)), np.minimum(worded, _LONGEST)]
     colon = words[np.arange(len(bits)), np.minimum(worded, _LONGEST)] == to_phrase(":", subjects.language)[0]
-    marked = colon | (np.isin(passages, subjects.label_cells) & has(closer, t.BREAK))
+    marked = colon | (np.isin(passages, subjects.field_name_cells) & has(closer, t.BREAK))
     rows = np.flatnonzero((marked | (roles == Role.LINE)) & (worded > 0) & ~has(bits[:, 0], t.STOP))
 
     lines = [tuple(line[:count]) for line, count in zip(words[rows].tolist(), worded[rows].tolist(), strict=True)]
     owners = pages.owners[page[rows]]
-    beginnings = {(line[:n], owner) for line, owner in zip(lines, owners.tolist(), strict=True) for n in range(1, 6)}
+    beginnings = {
+        (line[:n], owner) for line, owner in zip(lines, owners.tolist(), strict=True) for n in range(1, _LONGEST + 2)
+    }
     shared = Counter(beginning for beginning, _ in beginnings)
 
-    def label_length(line: Phrase) -> int:
-        ends = (n for n in range(1, len(line)) if shared[line[: n + 1]] < max(2, _LABEL_GOES_ON * shared[line[:n]]))
+    def field_name_length(line: Phrase) -> int:
+        ends = (
+            n for n in range(1, len(line)) if shared[line[: n + 1]] < max(2, _FIELD_NAME_GOES_ON * shared[line[:n]])
+        )
         return next(ends, len(line))
 
-    lengths = np.where(marked[rows], worded[rows], np.fromiter(map(label_length, lines), np.int64, len(lines)))
-    labels = Places(owners, starts[rows], starts[rows] + lengths)
-    last, following = window(corpus, labels.ends - 1, 2)[1].T
-    return labels.where(~has(last, t.STOP) & (marked[rows] | ~has(following, t.GLUED)))
+    lengths = np.where(marked[rows], worded[rows], np.fromiter(map(field_name_length, lines), np.int64, len(lines)))
+    field_names = Places(owners, starts[rows], starts[rows] + lengths)
+    last, following = window(corpus, field_names.ends - 1, 2)[1].T
+    return field_names.where(~has(last, t.STOP) & (marked[rows] | ~has(following, t.GLUED)))
 
 
 def _nouns(corpus: Corpus, owners: Ints, edges: Ints, step: int, bounds: int) -> Places:

@@ -22,6 +22,8 @@ from harvester.text.tokens import span_keys, to_phrase
 
 _YEARS = range(1000, 2100)
 _SENTENCE_GAP = 8  # the tokens that the end of a sentence counts as
+_NEAR, _MIDDLING, _FAR = 3, 6, 12  # tokens over which the pull of a keyword fades
+_LONGEST_DATE = 5  # tokens
 _DEFINING_WORDS = 35  # at the start of a page
 FIGURES = ("year", "date", "count", "measure")
 # The kinds of candidate that may answer each type of question. Other types take any name or phrase.
@@ -106,7 +108,7 @@ class Candidates:
         )
 
     def signals(self) -> dict[str, Floats]:
-        return {name: np.asarray(values, float) for name, values in (self._closeness() | self._fit()).items()}
+        return {name: np.asarray(values, float) for name, values in (self._closeness() | self._suitability()).items()}
 
     def _closeness(self) -> dict[str, Floats]:
         """How much of the question stands around each mention."""
@@ -143,16 +145,16 @@ class Candidates:
             "title": titled @ weights,
             "named page": passages.named[owners],
             "rank": -np.log1p(owners) / 3,
-            "near": np.exp(-distances / 3) @ weights,
-            "within reach": np.exp(-distances / 12) @ weights,
-            "near the rest": (np.exp(-distances / 6) * ~titled) @ weights / (~titled @ weights + 0.1),
+            "near": np.exp(-distances / _NEAR) @ weights,
+            "within reach": np.exp(-distances / _FAR) @ weights,
+            "near the rest": (np.exp(-distances / _MIDDLING) * ~titled) @ weights / (~titled @ weights + 0.1),
             "word pairs": np.log1p(np.bincount(sentences, echoes)[sentences[starts]]),
             "prose": roles == Role.PROSE,
             "long sentence": np.log1p(np.bincount(sentences)[sentences[starts]]) / 3,
             "repeats the question": self._holds(passages.hits.sum(axis=1) > 0),
         }
 
-    def _fit(self) -> dict[str, Floats]:
+    def _suitability(self) -> dict[str, Floats]:
         """How well each mention suits the type of answer."""
         question, passages, starts, ends = self._question, self._passages, self.starts, self.ends
         corpus, text, language = passages.corpus, passages.text, self._language
@@ -171,7 +173,7 @@ class Candidates:
         bracketed = has(text.traits[starts], t.BRACKETED)
         lifespan = opening * bracketed * passages.named[text.owners[starts]]
         dashes = offsets_of(has(text.traits, t.DASH))
-        second = dashes[starts] > dashes[np.maximum(starts - 5, 0)]
+        second = dashes[starts] > dashes[np.maximum(starts - _LONGEST_DATE, 0)]
         born, died = (bool(find(question_words(language)[key], question.text)) for key in ("born", "died"))
         group = "figure" if question.type in FIGURES else question.type
         return {

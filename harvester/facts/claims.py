@@ -1,4 +1,4 @@
-"""Weighs what several sources say the value of each subject is."""
+"""Weighs what several providers say the value of each subject is."""
 
 from __future__ import annotations
 
@@ -7,26 +7,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, mix, rank_in_run, sum_by
+from harvester.arrays import Floats, Ints, mix, pair_keys, rank_in_run, sum_by
+from harvester.facts.providers import COLUMN, FIELD, Provider, join_places
 from harvester.facts.results import Value
-from harvester.facts.sources import COLUMN, FIELD, Source, join_places
 from harvester.facts.spans import shapes_of
 from harvester.index.corpus import Corpus
 from harvester.index.quoting import quote_spans
 from harvester.model.document import Role
 from harvester.model.harvest import Evidence
 
+CERTAIN = 30.0  # the strength of a pair that is beyond doubt
 _QUOTES = 3  # for one value
-_SUREST = 0.98  # no source is taken on trust
+_SUREST = 0.98  # no provider is taken on trust
 
 
 class Claims:
-    """Each source's first statement of a subject and a value. Claims that agree on both make one pair."""
+    """Each provider's first statement of a subject and a value. Claims that agree on both make one pair."""
 
-    def __init__(self, corpus: Corpus, sources: Sequence[Source]) -> None:
-        self.corpus, self.sources = corpus, sources
-        places = join_places([source.values for source in sources])
-        origins = np.repeat(np.arange(len(sources)), [len(source.values.owners) for source in sources])
+    def __init__(self, corpus: Corpus, providers: Sequence[Provider]) -> None:
+        self.corpus, self.providers = corpus, providers
+        places = join_places([provider.values for provider in providers])
+        origins = np.repeat(np.arange(len(providers)), [len(provider.values.owners) for provider in providers])
         filled = np.flatnonzero(places.ends > places.starts)
         filled = filled[np.argsort(corpus.stable_ids(places.starts[filled]), kind="stable")]
         places, origins = places.where(filled), origins[filled]
@@ -42,36 +43,36 @@ class Claims:
         return len(self.subjects)
 
     def strengths(self, precisions: Floats) -> Floats:
-        """For each claim, minus the log of the chance that it is wrong. Sources that read one spot share its weight."""
+        """For each claim, minus the log of the chance that it is wrong. Those read at one spot share its weight."""
         _, spots, readers = np.unique(
-            self.places.starts << 20 | self.places.owners, return_inverse=True, return_counts=True
+            pair_keys(self.places.starts, self.places.owners), return_inverse=True, return_counts=True
         )
         return np.asarray(-np.log1p(-np.minimum(precisions[self.origins], _SUREST)) / readers[spots] ** 0.5)
 
     def confidence(self, strengths: Floats, *, exclusive: bool = True) -> Floats:
         """For each pair, the noisy-or of its claims. If values are `exclusive`, a subject's share one denominator."""
-        odds = np.expm1(np.minimum(sum_by(self.pairs, strengths, len(self)), 30))
+        odds = np.expm1(np.minimum(sum_by(self.pairs, strengths, len(self)), CERTAIN))
         rivals = sum_by(self.subjects, odds, 0)[self.subjects] if exclusive else odds
         return np.asarray(odds / (1 + rivals))
 
     def describe(self, pairs: Ints, confidence: Floats, strengths: Floats) -> list[Value]:
-        """Some pairs' values, each with quotations from its strongest sources."""
+        """Some pairs' values, each with quotations from its strongest providers."""
         corpus = self.corpus
         rows = np.flatnonzero(np.isin(self.pairs, pairs))
         rows = rows[np.lexsort((-strengths[rows], self.pairs[rows]))]
         rows = rows[rank_in_run(self.pairs[rows]) < _QUOTES]
         starts, ends = self.places.starts[rows], self.places.ends[rows]
-        sources = [self.sources[origin] for origin in self.origins[rows].tolist()]
-        quotes = quote_spans(corpus, starts, ends, "", [source.text for source in sources])
+        providers = [self.providers[origin] for origin in self.origins[rows].tolist()]
+        quotes = quote_spans(corpus, starts, ends, "", [provider.text for provider in providers])
         passages = corpus.passage_at(starts)
         bare = (corpus.get("passages.start", passages) == starts) & (
             corpus.get("passages.role", passages) != Role.PROSE
         )
         found: dict[int, dict[int, Evidence]] = {pair: {} for pair in pairs.tolist()}
-        for pair, start, source, quote, is_bare in zip(
-            self.pairs[rows].tolist(), starts.tolist(), sources, quotes, bare.tolist(), strict=True
+        for pair, start, provider, quote, is_bare in zip(
+            self.pairs[rows].tolist(), starts.tolist(), providers, quotes, bare.tolist(), strict=True
         ):
-            found[pair].setdefault(start, _labelled(quote, source, is_bare))
+            found[pair].setdefault(start, _with_heading(quote, provider, is_bare))
         values = []
         for pair, by_place in found.items():
             best, *others = by_place.values()
@@ -79,8 +80,8 @@ class Claims:
         return values
 
 
-def _labelled(quote: Evidence, source: Source, is_bare: bool) -> Evidence:
+def _with_heading(quote: Evidence, provider: Provider, is_bare: bool) -> Evidence:
     """A cell says nothing without its heading."""
-    label = f"{source.text}: " if is_bare and source.kind in (COLUMN, FIELD) and source.text else ""
-    start, end = quote.start + len(label), quote.end + len(label)
-    return replace(quote, text=label + quote.text, extractor=source.kind, start=start, end=end)
+    heading = f"{provider.text}: " if is_bare and provider.kind in (COLUMN, FIELD) and provider.text else ""
+    start, end = quote.start + len(heading), quote.end + len(heading)
+    return replace(quote, text=heading + quote.text, extractor=provider.kind, start=start, end=end)

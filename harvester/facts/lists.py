@@ -20,7 +20,7 @@ from harvester.text.tokens import to_phrase
 
 _PASSAGES = 600
 _QUOTES = 3
-_LEAST_MEMBER = 0.2
+_LEAST_MEMBER, _ACCEPTED = 0.2, 0.8  # the least confidence of a candidate that is tried, and of an accepted one
 # How sure one sentence is if the member stands in it, and if it is on the member's page.
 _NAMED, _ON_PAGE = 0.7, 0.6
 _REACH = 25  # tokens between the member and the condition at which a sentence counts half
@@ -57,7 +57,7 @@ def find_members(index: Index, question: Question, members: Sequence[Candidate])
         return []
 
     owners, starts, ends, chances = map(np.array, zip(*support, strict=True))
-    belonging = np.array([max(member.confidence, 0.8 * member.accepted) for member in members])
+    belonging = np.array([max(member.confidence, _ACCEPTED * member.accepted) for member in members])
     confidence = belonging * -np.expm1(sum_by(owners, np.log1p(-chances), len(members)))
     found = []
     for owner in top(confidence, len(members)).tolist():

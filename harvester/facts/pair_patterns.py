@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harvester.arrays import Ints, spread
-from harvester.facts.sources import PATTERN, Slots, Source, fill_from_pages, fill_slots
+from harvester.facts.providers import PATTERN, Provider, Slots, fill_from_pages, fill_slots
 from harvester.facts.spans import traits_at, window
 from harvester.facts.subjects import Places, Subjects
 from harvester.index.search import Matches
@@ -36,7 +36,7 @@ class PatternLearner:
         self._subjects, self._corpus = subjects, subjects.corpus
         self._tried: set[_Shape] = set()
 
-    def learn(self, known: list[tuple[int, Phrase]]) -> list[Source]:
+    def learn(self, known: list[tuple[int, Phrase]]) -> list[Provider]:
         """The untried patterns that most of these subjects and values share. Their precision is yet to be judged."""
         matches = Matches(self._corpus, [value for _, value in known])
         rows, starts = matches.sample(_HITS)
@@ -50,7 +50,7 @@ class PatternLearner:
         shared = [shape for shape in holders if len(holders[shape]) > 1]
         best = sorted(shared, key=lambda shape: -len(holders[shape]))[:_KEPT]
         self._tried.update(best)
-        return [Source(PATTERN, self._describe(shape, *spelled[shape]), 0.0, self._fill(shape)) for shape in best]
+        return [Provider(PATTERN, self._describe(shape, *spelled[shape]), 0.0, self._fill(shape)) for shape in best]
 
     def _fill(self, shape: _Shape) -> Places:
         if shape.scope == _OWN_PAGE:

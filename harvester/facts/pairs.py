@@ -1,4 +1,4 @@
-"""Grows a relation from seed pairs. The harvesting loop finds the subjects, and the pairs judge their sources."""
+"""Grows a relation from seed pairs. The harvesting loop finds the subjects, and the pairs judge their providers."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from harvester.arrays import Floats, Keys, Mask, best_by, locate, max_by, pick, sum_by, top
+from harvester.arrays import Floats, Keys, Mask, best_by, locate, max_by, pair_keys, pick, sum_by, top
 from harvester.facts.attributes import discover_attributes
-from harvester.facts.claims import Claims
+from harvester.facts.claims import CERTAIN, Claims
 from harvester.facts.pair_patterns import PatternLearner
+from harvester.facts.providers import COLUMN, FIELD, RULE, Provider, column_providers, field_provider, rule_providers
 from harvester.facts.results import Pair, Relation
-from harvester.facts.sources import COLUMN, FIELD, RULE, Source, column_sources, field_source, rule_sources
 from harvester.facts.subjects import Subjects
 from harvester.index import Index
 from harvester.loop import run_harvest
@@ -28,10 +28,16 @@ Harvester = Callable[[ClassSpec], Harvest]
 _HARVESTS, _ROUNDS = 2, 3
 _LEADERS = 20  # subjects that seed the next harvest
 _SPARE_SUBJECTS = 250  # candidates below the harvest's cut, which a good value may yet vouch for
-_FIELDS = 40  # labels of infoboxes that are tried
-_TEACHERS, _TRUSTED = 80, 0.7  # how many pairs teach new patterns, and how sure they must be
-_CHANCE = 0.35  # a source no more precise than this counts for nothing
-_LEAST_SHOWN = 0.1
+_FIELDS = 40  # field names of infoboxes that are tried
+_EXAMPLES, _TRUSTED = 80, 0.7  # from how many pairs new patterns are learned, and how sure they must be
+_CHANCE = 0.35  # a provider no more precise than this counts for nothing
+_LUCKY = 0.7  # agreements that a provider has by luck
+_ERROR_COST = 2  # agreements that one error undoes
+_RIVAL_VALUE = 0.3  # of an error, for another value where a subject may have several
+_RULE_PRIOR = 1.5  # the agreements that a rule's stated precision is worth
+_SURE_MEMBER, _LEAST_DOUBT = 0.3, 0.001
+_VOUCHING = 40  # the most by which providers multiply a subject's odds of belonging
+_LEAST_SHOWN, _LEAST_SHOWN_PRECISION = 0.1, 0.3  # of a pair, and of a pattern
 
 
 def read_pairs(seeds: SeedPairs) -> list[tuple[str, str]]:
@@ -49,7 +55,7 @@ def read_pairs(seeds: SeedPairs) -> list[tuple[str, str]]:
 
 
 class _Belief:
-    """How far some sources, and the pairs that they give, are to be trusted."""
+    """How far some providers, and the pairs that they give, are to be trusted."""
 
     def __init__(self, claims: Claims, seeds: list[tuple[int, Phrase]], membership: Floats, keys: Keys) -> None:
         self.claims, self._membership = claims, membership
@@ -61,9 +67,9 @@ class _Belief:
         # A value is written as the seeds' are: as a name, a figure or in lower case.
         self._apt = np.isin(claims.shapes, claims.shapes[self.is_seed])[claims.pairs]
         self.strengths = np.zeros(len(claims.pairs))
-        for _ in range(3):
+        for _ in range(_ROUNDS):
             self.precisions = self._judge()
-            # Sources that are right by chance, as "Y, X" is of a place's best-known town, err together.
+            # Providers that are right by chance, as "Y, X" is of a place's best-known town, err together.
             self.strengths = claims.strengths(np.maximum(self.precisions - _CHANCE, 0) / (1 - _CHANCE)) * self._apt
         self.stated = claims.confidence(self.strengths, exclusive=self._exclusive) * ~(self._seeded & self._exclusive)
         self.confidence = np.where(self.is_seed, 1.0, self.stated * self._belonging()[claims.subjects])
@@ -81,33 +87,35 @@ class _Belief:
         return np.asarray(as_value * (as_value > self.confidence))
 
     def _judge(self) -> Floats:
-        """A source is right as often as it agrees with the seeds, and with what the other documents say."""
-        claims, count = self.claims, len(self.claims.sources)
+        """A provider is right as often as it agrees with the seeds, and with what the other documents say."""
+        claims, count = self.claims, len(self.claims.providers)
         subjects, seed = claims.places.owners, self.is_seed[claims.pairs]
         documents = claims.corpus.document_at(claims.places.starts)
-        same_page = np.unique(claims.pairs << 32 | documents, return_inverse=True)[1]
+        same_page = np.unique(pair_keys(claims.pairs, documents), return_inverse=True)[1]
         totals = sum_by(claims.pairs, self.strengths, len(claims))
         elsewhere = np.maximum(totals[claims.pairs] - sum_by(same_page, self.strengths, 0)[same_page], 0)
         right = np.where(seed, 1.0, (1 - np.exp(-elsewhere)) ** 2)
-        best = max_by(claims.subjects, np.where(self.is_seed, 30.0, totals), len(self._membership))[subjects]
+        best = max_by(claims.subjects, np.where(self.is_seed, CERTAIN, totals), len(self._membership))[subjects]
         wrong = (1 - np.exp(-best)) ** 2 * (1 - right) * (~seed & (best > totals[claims.pairs]))
-        wrong *= self._apt * (1.0 if self._exclusive else 0.3)
-        # One agreement is mostly luck, since sources are chosen for it, and an error counts double.
+        wrong *= self._apt * (1.0 if self._exclusive else _RIVAL_VALUE)
+        # One agreement is mostly luck, since providers are chosen for it, and an error counts double.
         rights, wrongs = sum_by(claims.origins, right, count), sum_by(claims.origins, wrong, count)
-        learned = np.maximum(rights - 0.7, 0) / (rights + 2 * wrongs + 0.3)
-        priors = np.array([source.precision for source in claims.sources])
-        kinds = np.array([source.kind for source in claims.sources])
+        learned = np.maximum(rights - _LUCKY, 0) / (rights + _ERROR_COST * wrongs + 1 - _LUCKY)
+        priors = np.array([provider.precision for provider in claims.providers])
+        kinds = np.array([provider.kind for provider in claims.providers])
         # A rule names the relation, so it is believed until it errs. A column is likelier right than a run of words.
-        ruled = (rights + 1.5 * priors) / (rights + 2 * wrongs + 1.5)
+        ruled = (rights + _RULE_PRIOR * priors) / (rights + _ERROR_COST * wrongs + _RULE_PRIOR)
         return np.asarray(np.where(kinds == RULE, ruled, learned * (1 + priors * (1 - learned) / 2)))
 
     def _belonging(self) -> Floats:
-        """A doubtful member of the class gains from sources that give values to sure members alone."""
+        """A doubtful member of the class gains from providers that give values to sure members alone."""
         claims, member = self.claims, self._membership
-        subjects, count = claims.places.owners, len(claims.sources)
-        purity = sum_by(claims.origins, member[subjects] > 0.3, count) / (sum_by(claims.origins, None, count) + 1)
+        subjects, count = claims.places.owners, len(claims.providers)
+        purity = sum_by(claims.origins, member[subjects] > _SURE_MEMBER, count) / (
+            sum_by(claims.origins, None, count) + 1
+        )
         vouched = max_by(subjects, (purity * self.precisions)[claims.origins], len(member))
-        odds = member / (1.001 - member) * (1 + 40 * vouched**2)
+        odds = member / (1 + _LEAST_DOUBT - member) * (1 + _VOUCHING * vouched**2)
         return np.asarray(odds / (1 + odds))
 
 
@@ -138,32 +146,34 @@ def _case(name: str) -> tuple[bool, bool]:
 
 
 class _Growth:
-    """Rounds of learning patterns from sure pairs, and pairs from good sources, over one list of subjects."""
+    """Rounds of learning patterns from sure pairs, and pairs from good providers, over one list of subjects."""
 
     def __init__(self, index: Index, members: Sequence[Candidate], given: list[tuple[str, str]], name: str | None):
         subjects = self._subjects = Subjects(index, [(member.name, *member.aliases) for member in members])
         self._given = {pair: (subjects.number_of(pair[0]), name_phrase(pair[1], index.language)) for pair in given}
         self._seeds = [(subject, value) for subject, value in self._given.values() if subject >= 0 and value]
         self._membership = np.array([member.confidence for member in members])
-        labels = [each.name for each in discover_attributes(subjects, []) if FIELD in each.seen][:_FIELDS]
-        fields = [field_source(subjects, label) for label in dict.fromkeys([*labels, *filter(None, [name])])]
-        self._sources = [*column_sources(subjects), *fields]
-        learner, teachers = PatternLearner(subjects), self._seeds
+        field_names = [each.name for each in discover_attributes(subjects, []) if FIELD in each.seen][:_FIELDS]
+        fields = [
+            field_provider(subjects, field_name) for field_name in dict.fromkeys([*field_names, *filter(None, [name])])
+        ]
+        self._providers = [*column_providers(subjects), *fields]
+        learner, examples = PatternLearner(subjects), self._seeds
         for number in range(_ROUNDS):
-            self._believe(learner.learn(teachers))
+            self._believe(learner.learn(examples))
             if number == 0:
-                self._name = name or _label(self._belief)
-                self._believe(rule_sources(subjects, self._name) if self._name else ())
-            teachers = list(dict.fromkeys(self._seeds + self._surest()))
+                self._name = name or _relation_name(self._belief)
+                self._believe(rule_providers(subjects, self._name) if self._name else ())
+            examples = list(dict.fromkeys(self._seeds + self._surest()))
 
-    def _believe(self, sources: Iterable[Source]) -> None:
-        self._sources = [*self._sources, *sources]
-        claims = Claims(self._subjects.corpus, self._sources)
+    def _believe(self, providers: Iterable[Provider]) -> None:
+        self._providers = [*self._providers, *providers]
+        claims = Claims(self._subjects.corpus, self._providers)
         self._belief = _Belief(claims, self._seeds, self._membership, self._subjects.keys)
 
     def _surest(self) -> list[tuple[int, Phrase]]:
         belief, claims = self._belief, self._belief.claims
-        sure = top((belief.stated >= _TRUSTED) * belief.confidence, _TEACHERS)
+        sure = top((belief.stated >= _TRUSTED) * belief.confidence, _EXAMPLES)
         places = claims.places.where(best_by(claims.pairs, belief.strengths)[sure])
         return list(zip(places.owners.tolist(), claims.corpus.phrases(places.starts, places.ends), strict=True))
 
@@ -187,12 +197,12 @@ def _unseen(subject: str, value: str) -> str:
     return f"No table, infobox or recurring phrase pairs {subject!r} with {value!r}. Check both spellings."
 
 
-def _label(belief: _Belief) -> str | None:
+def _relation_name(belief: _Belief) -> str | None:
     """The heading of the column or field that gives most right pairs."""
     claims = belief.claims
-    headed = [source.kind in (COLUMN, FIELD) and source.text[:1].isalpha() for source in claims.sources]
+    headed = [provider.kind in (COLUMN, FIELD) and provider.text[:1].isalpha() for provider in claims.providers]
     best = top(sum_by(claims.origins, None, len(headed)) * belief.precisions * (belief.precisions > 0.5) * headed, 1)
-    return claims.sources[best[0]].text.lower() if len(best) else None
+    return claims.providers[best[0]].text.lower() if len(best) else None
 
 
 def _pairs(belief: _Belief, names: list[str]) -> list[Pair]:
@@ -207,9 +217,11 @@ def _pairs(belief: _Belief, names: list[str]) -> list[Pair]:
 
 
 def _patterns(belief: _Belief) -> list[Pattern]:
-    sources: Sequence[Source] = belief.claims.sources
-    counts = np.bincount(belief.claims.origins, minlength=len(sources))
+    providers: Sequence[Provider] = belief.claims.providers
+    counts = np.bincount(belief.claims.origins, minlength=len(providers))
     return [
-        Pattern(sources[row].kind, sources[row].text, round(float(belief.precisions[row]), 4), int(counts[row]))
-        for row in top(counts * belief.precisions * (belief.precisions > 0.3), len(sources)).tolist()
+        Pattern(providers[row].kind, providers[row].text, round(float(belief.precisions[row]), 4), int(counts[row]))
+        for row in top(
+            counts * belief.precisions * (belief.precisions > _LEAST_SHOWN_PRECISION), len(providers)
+        ).tolist()
     ]

@@ -18,6 +18,9 @@ from harvester.text.tokens import Phrase
 
 _HITS = 15_000  # of one word
 _LONGEST = 400  # tokens of a passage that are read
+_RAREST, _RARITY_POWER = 20, 1.5  # a count below which words are about equally rare, and how much rarity matters
+_HALVING_LENGTH = 2000  # tokens of a passage that counts half
+_LEAD = 0.1  # what is added for the first paragraph of a page that the question names
 _IN_TITLE = 0.8  # what a word counts if it is only in the title
 _OWN_PAGE = 0.5  # what is added for a title that the question names in full
 
@@ -54,7 +57,7 @@ def find_passages(corpus: Corpus, keywords: list[Phrase], count: int) -> Passage
     matches = Matches(corpus, [(word,) for forms in keywords for word in forms])
     keyword_of = np.repeat(np.arange(len(keywords)), list(map(len, keywords)))
     frequencies = np.bincount(keyword_of, matches.counts.sum(axis=1), len(keywords))
-    weights = np.log((corpus.size("tokens") + 2) / (frequencies + 20) + 1) ** 1.5
+    weights = np.log((corpus.size("tokens") + 2) / (frequencies + _RAREST) + 1) ** _RARITY_POWER
     weights /= weights.sum()
 
     forms, positions = matches.sample(_HITS)
@@ -70,8 +73,8 @@ def find_passages(corpus: Corpus, keywords: list[Phrase], count: int) -> Passage
     named = np.minimum(titled.sum(axis=1) / np.maximum(lengths[title_of], 1), 1) ** 2
 
     scores = np.maximum(held, _IN_TITLE * titled) @ weights + _OWN_PAGE * named * (titled @ weights)
-    scores += 0.1 * (rows == corpus.get("documents.lead", documents)) * named
-    scores *= ~is_title * (lengths > held.sum(axis=1)) / (1 + lengths / 2000)
+    scores += _LEAD * (rows == corpus.get("documents.lead", documents)) * named
+    scores *= ~is_title * (lengths > held.sum(axis=1)) / (1 + lengths / _HALVING_LENGTH)
     # Copies count once, and the order of equals depends on the text alone.
     order = np.argsort(corpus.get("passages.salt", rows))
     distinct = order[np.sort(np.unique(corpus.get("passages.content", rows[order]), return_index=True)[1])]

@@ -25,7 +25,7 @@ class Value:
 class Attribute:
     name: str
     score: float  # orders the attributes of one class
-    seen: Mapping[str, int]  # for how many members it was found in each kind of source
+    seen: Mapping[str, int]  # for how many members it was found each way: in columns, infoboxes, phrases and queries
 
 
 class Fact(NamedTuple):

@@ -139,8 +139,8 @@ class Subjects:
         return Places(self._owners[phrases], starts, starts + sizes)
 
     @cached_property
-    def label_cells(self) -> Ints:
-        """The passages on those pages that open a table's row of two cells, as an infobox's labels do."""
+    def field_name_cells(self) -> Ints:
+        """The passages on those pages that open a table's row of two cells, as an infobox's field names do."""
         documents = self.corpus.document_at(self.pages.starts)
         firsts = self.corpus.get("documents.first", documents).tolist()
         tables = (

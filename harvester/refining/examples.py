@@ -8,7 +8,7 @@ from harvester.arrays import Ints
 from harvester.index import Index
 from harvester.model.harvest import Candidate, Harvest
 from harvester.model.request import NO_FEEDBACK, Feedback
-from harvester.taggers.classes import Lesson, Verdict
+from harvester.taggers.classes import TrainingSet, Verdict
 from harvester.taggers.tagger import ClassTagger
 from harvester.text.folding import fold_name
 from harvester.text.tokens import name_phrase
@@ -28,7 +28,7 @@ def class_tagger(index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBAC
     return ClassTagger(examples.train(), examples.features, members=members, rejected=refused_names(harvest, feedback))
 
 
-def examples_of(index: Index, harvest: Harvest, feedback: Feedback, without: Ints | None = None) -> Lesson:
+def examples_of(index: Index, harvest: Harvest, feedback: Feedback, without: Ints | None = None) -> TrainingSet:
     """Sure members are examples. Rivals, rejected names and names that the ranker turned down are counter-examples."""
     others = [*refused_names(harvest, feedback), *(name for rival in harvest.rivals for name in rival.members)]
     negatives = {fold_name(name): name for name in others}
@@ -43,7 +43,9 @@ def examples_of(index: Index, harvest: Harvest, feedback: Feedback, without: Int
     for number, said in fixed_rows(harvest, feedback).items():
         verdicts[number] = Verdict.MEMBER if said else Verdict.NO
     names = [*(row.name for row in judged_rows(harvest)), *negatives.values()]
-    return Lesson(index, harvest.name, names, np.array(verdicts + [Verdict.NO] * len(negatives), np.int64), without)
+    return TrainingSet(
+        index, harvest.name, names, np.array(verdicts + [Verdict.NO] * len(negatives), np.int64), without
+    )
 
 
 def judged_rows(harvest: Harvest) -> list[Candidate]:

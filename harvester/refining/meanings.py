@@ -14,9 +14,9 @@ from harvester.index import Index
 from harvester.index.quoting import quote_spans
 from harvester.index.search import Matches, titled_documents
 from harvester.model.harvest import Candidate, Evidence, Harvest
-from harvester.taggers.classes import MOST_SIGHTINGS
+from harvester.taggers.classes import MOST_OCCURRENCES
 from harvester.taggers.lexicons import Lexicon, word_keys
-from harvester.taggers.sightings import Stretches, occurrences, span_ids
+from harvester.taggers.occurrences import Windows, find_occurrences, span_ids
 from harvester.text.tokens import name_phrase, phrase_keys, span_keys
 
 _NAMES, _LEAST_CONFIDENCE = 300, 0.1  # which rows are examined
@@ -48,7 +48,7 @@ def find_meanings(index: Index, harvest: Harvest) -> Meanings:
     if not rows or corpus is not index.main:
         return Meanings()
     names = [row.name for row in rows]
-    owners, starts, ends = occurrences(index, names, MOST_SIGHTINGS)
+    owners, starts, ends = find_occurrences(index, names, MOST_OCCURRENCES)
     documents = _telling_documents(index, names, owners, starts)
     if not any(corpus.about(document).get("links") for document in documents.tolist()):
         return Meanings()
@@ -107,7 +107,7 @@ def _company(index: Index, members: Sequence[str], starts: Ints, ends: Ints) -> 
     first = corpus.get("documents.first", documents)
     opening = corpus.get("passages.start", first)
     closing = corpus.bounds(first + corpus.get("documents.passages", documents) - 1)[1]
-    near = Stretches.of(corpus, np.maximum(starts - _REACH, opening), np.minimum(ends + _REACH, closing))
+    near = Windows.of(corpus, np.maximum(starts - _REACH, opening), np.minimum(ends + _REACH, closing))
     found, found_ends = Lexicon.of(members, index.language).find(near.text, word_keys(near.text, index.language))
     spans, keys = near.text.sequences[found], span_keys(near.words, found, found_ends - found)
     pairs = np.column_stack([spans, keys.view(np.int64)])[keys != corpus.span_keys(starts, ends)[spans]]

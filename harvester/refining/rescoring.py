@@ -22,9 +22,9 @@ from harvester.model.request import NO_FEEDBACK, Feedback
 from harvester.ranking.cut import accept
 from harvester.refining.examples import LEAST_CONFIDENCE, SURE, examples_of, fixed_rows, judged_rows, refused_names
 from harvester.state.beliefs import overruled
-from harvester.taggers.classes import SIGHTINGS
-from harvester.taggers.sightings import sight
-from harvester.taggers.votes import Votes, discover, vote, vote_unseen
+from harvester.taggers.classes import OCCURRENCES
+from harvester.taggers.occurrences import sample_occurrences
+from harvester.taggers.predictions import Predictions, discover, predict, predict_held_out
 from harvester.text.folding import fold_name
 from harvester.text.tokens import name_phrase
 
@@ -52,7 +52,7 @@ def gather_signals(
     index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK, other_senses: Ints | None = None
 ) -> TaggerSignals:
     examples, listed = examples_of(index, harvest, feedback, other_senses), judged_rows(harvest)
-    votes = vote_unseen(index, examples, len(listed))
+    votes = predict_held_out(index, examples, len(listed))
     known = [
         *(name for row in harvest.candidates for name in (row.name, *row.aliases)),
         *refused_names(harvest, feedback),
@@ -68,8 +68,8 @@ def gather_signals(
             proposed.append(name)
             phrases.add(phrase)
             taken.add(fold_name(name))
-    sightings = sight(index, proposed, np.full(len(proposed), SIGHTINGS))
-    votes = votes.joined(vote(chain, examples.observe(sightings), sightings, len(proposed)))
+    occurrences = sample_occurrences(index, proposed, np.full(len(proposed), OCCURRENCES))
+    votes = votes.joined(predict(chain, examples.observe(occurrences), occurrences, len(proposed)))
     # A name that the ranker never met starts level with the last that it kept.
     least, last_round = listed[-1].confidence, max(row.round for row in listed) + 1
     fresh = [
@@ -147,7 +147,7 @@ def _mended(tagged: TaggerSignals, confidence: Floats) -> dict[int, Candidate]:
     return rows
 
 
-def _inherited(listed: Sequence[Candidate], votes: Votes) -> dict[str, float]:
+def _inherited(listed: Sequence[Candidate], votes: Predictions) -> dict[str, float]:
     """Where the tagger reads a likely name with other edges, the new reading gets its share of the confidence."""
     confidences: dict[str, float] = defaultdict(float)
     for (row, name), times in Counter(votes.readings).items():
@@ -156,7 +156,7 @@ def _inherited(listed: Sequence[Candidate], votes: Votes) -> dict[str, float]:
     return dict(confidences)
 
 
-def _with_vote(index: Index, row: Candidate, votes: Votes, number: int) -> Candidate:
+def _with_vote(index: Index, row: Candidate, votes: Predictions, number: int) -> Candidate:
     """A name that the tagger marks gains the quotations in which it is surest, after those it had."""
     own = slice(*np.searchsorted(votes.names, [number, number + 1]).tolist())
     chances = votes.chances[own]
@@ -173,7 +173,7 @@ def _evidence(index: Index, row: Candidate, starts: Ints, ends: Ints) -> list[Ev
     return earlier + quote_spans(index.main, starts, ends, TAGGER, [""] * len(starts))
 
 
-def _signals(rows: Sequence[Candidate], listed: int, votes: Votes) -> dict[str, Floats]:
+def _signals(rows: Sequence[Candidate], listed: int, votes: Predictions) -> dict[str, Floats]:
     """The tagger's vote is relative to what is usual for members, and counts as far as it bears out the ranker."""
     prior, weights = np.array([row.confidence for row in rows]), votes.whole + 0.1
     ranker = logit(np.clip(prior, LEAST_CONFIDENCE, 1 - LEAST_CONFIDENCE))

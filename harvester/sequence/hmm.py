@@ -12,6 +12,8 @@ from harvester.sequence.lattice import IMPOSSIBLE, Lattice, Posterior, restrict
 from harvester.sequence.observations import Observations
 from harvester.sequence.states import States
 
+_TRANSITION_SHARE = 0.1  # of the smoothing of emissions
+
 
 def train_hmm(
     seen: Observations, levels: Sequence[str], states: States, allowed: Mask, rounds: int = 3, smoothing: float = 1.0
@@ -37,7 +39,7 @@ def reestimate(chain: Chain, seen: Observations, allowed: Mask, smoothing: float
 def _estimate(
     seen: Observations, levels: Sequence[str], states: States, occupancy: Floats, counts: Floats, smoothing: float
 ) -> Chain:
-    moves = (counts + 0.1 * smoothing) * states.permitted
+    moves = (counts + _TRANSITION_SHARE * smoothing) * states.permitted
     transitions = _log(moves / moves.sum(axis=1, keepdims=True))
     return Chain(states, _emissions(seen, levels, occupancy, smoothing), transitions)
 

@@ -1,4 +1,4 @@
-"""Tags the parcels of one task."""
+"""Tags the chunks of one task."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from harvester.taggers.choices import Task
+from harvester.taggers.chunks import Conll, Texts
 from harvester.taggers.formats import DOCUMENT_START, conll_sentences, tags_of_spans
-from harvester.taggers.parcels import Conll, Texts
 from harvester.taggers.tagger import Mention, Tagger
 
 
@@ -27,24 +27,24 @@ class Batch:
     """What one task has to tag."""
 
     tagger: Tagger
-    parcels: list[Texts | Conll]
+    chunks: list[Texts | Conll]
     min_confidence: float
 
     def blocks(self) -> list[Tagged]:
         found: list[Tagged] = []
-        for _, alike in groupby(self.parcels, type):
+        for _, alike in groupby(self.chunks, type):
             run = list(alike)
-            found += self._texts([parcel for parcel in run if isinstance(parcel, Texts)])
-            found += (block for parcel in run if isinstance(parcel, Conll) for block in self._sentences(parcel))
+            found += self._texts([chunk for chunk in run if isinstance(chunk, Texts)])
+            found += (block for chunk in run if isinstance(chunk, Conll) for block in self._sentences(chunk))
         return found
 
     def conll(self) -> str:
-        """The lines of the CoNLL parcels, each token's with an IOB2 tag added."""
-        parcels = (parcel for parcel in self.parcels if isinstance(parcel, Conll))
-        return "".join(f"{line}\n" for parcel in parcels for line in self._with_tags(parcel))
+        """The lines of the CoNLL chunks, each token's with an IOB2 tag added."""
+        chunks = (chunk for chunk in self.chunks if isinstance(chunk, Conll))
+        return "".join(f"{line}\n" for chunk in chunks for line in self._with_tags(chunk))
 
-    def _with_tags(self, parcel: Conll) -> list[str]:
-        lines = [f"{line.rstrip()} O" if line.startswith(f"{DOCUMENT_START} ") else line for line in parcel.lines]
+    def _with_tags(self, chunk: Conll) -> list[str]:
+        lines = [f"{line.rstrip()} O" if line.startswith(f"{DOCUMENT_START} ") else line for line in chunk.lines]
         sentences = list(conll_sentences(lines))
         for sentence, spans in zip(sentences, self.tagger.label(each.block for each in sentences), strict=True):
             tags = tags_of_spans([span for span in spans if span.confidence >= self.min_confidence], len(sentence.rows))
@@ -53,23 +53,23 @@ class Batch:
                 lines[at] = line + ("\t" if "\t" in line else " ") + tag
         return lines
 
-    def _sentences(self, parcel: Conll) -> Iterator[Tagged]:
-        blocks = [sentence.block for sentence in conll_sentences(parcel.lines)]
-        for number, (block, spans) in enumerate(zip(blocks, self.tagger.label(blocks), strict=True), parcel.first):
+    def _sentences(self, chunk: Conll) -> Iterator[Tagged]:
+        blocks = [sentence.block for sentence in conll_sentences(chunk.lines)]
+        for number, (block, spans) in enumerate(zip(blocks, self.tagger.label(blocks), strict=True), chunk.first):
             mentions = []
             for start, end, label, confidence in spans:
                 name, stop = " ".join(block.tokens[start:end]), len(" ".join(block.tokens[:end]))
                 mentions.append(Mention(stop - len(name), stop, name, label, confidence))
-            yield Tagged(parcel.source, number, " ".join(block.tokens), self._sure(mentions))
+            yield Tagged(chunk.source, number, " ".join(block.tokens), self._sure(mentions))
 
-    def _texts(self, parcels: Sequence[Texts]) -> Iterator[Tagged]:
+    def _texts(self, chunks: Sequence[Texts]) -> Iterator[Tagged]:
         if self.tagger.features.task == Task.NAMES:
             # A document is tagged whole, so that one mention of a name can inform another.
-            whole = self.tagger.tag("\n\n".join(parcel.texts) for parcel in parcels)
-            found: Iterator[list[Mention]] = chain.from_iterable(map(_by_passage, parcels, whole))
+            whole = self.tagger.tag("\n\n".join(chunk.texts) for chunk in chunks)
+            found: Iterator[list[Mention]] = chain.from_iterable(map(_by_passage, chunks, whole))
         else:
-            found = self.tagger.tag(text for parcel in parcels for text in parcel.texts)
-        for source, texts, first in parcels:
+            found = self.tagger.tag(text for chunk in chunks for text in chunk.texts)
+        for source, texts, first in chunks:
             for number, text in enumerate(texts, first):
                 yield Tagged(source, number, text, self._sure(next(found)))
 

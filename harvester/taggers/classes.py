@@ -17,14 +17,15 @@ from harvester.sequence.states import OUTSIDE, Scheme, States
 from harvester.taggers.choices import Task
 from harvester.taggers.features import Features
 from harvester.taggers.lexicons import Lexicon
-from harvester.taggers.sightings import Sightings, sight
+from harvester.taggers.occurrences import Occurrences, sample_occurrences
 from harvester.text import traits as t
 from harvester.text.phrases import has
 
 FEWEST_MEMBERS = 3
-SIGHTINGS = 12  # of each name; members get more while they are few
-_MEMBER_SIGHTINGS, MOST_SIGHTINGS = 1500, 30
+OCCURRENCES = 12  # of each name; members get more while they are few
+_MEMBER_OCCURRENCES, MOST_OCCURRENCES = 1500, 30
 _TRAINING = Training(variance=1.0, epochs=5, dropout=0.4, batch_tokens=1500)
+_PROPER_CLASS = 0.8  # the share of members with a capital, above which words without one are no members
 _MEMBERS = "lexicon0"
 _TEMPLATES = [
     *around("word", -3, -2, -1, 0, 1, 2, 3),
@@ -45,7 +46,7 @@ class TooFewMembersError(WorkspaceError):
     """The corpus mentions too few members to learn from."""
 
 
-class Lesson:
+class TrainingSet:
     """The corpus, labelled by what is believed of some names. Spans in `without` are not used."""
 
     def __init__(
@@ -54,24 +55,26 @@ class Lesson:
         members = [name for name, verdict in zip(names, verdicts, strict=True) if verdict == Verdict.MEMBER]
         self.states = States([label], Scheme.BILOU)
         self.features = Features(Task.NAMES, index.language, None, {label: Lexicon.of(members, index.language)})
-        each = np.clip(_MEMBER_SIGHTINGS // max(len(members), 1), SIGHTINGS, MOST_SIGHTINGS)
-        self.sightings = sight(index, names, np.where(verdicts == Verdict.MEMBER, each, SIGHTINGS), without)
-        said = verdicts[self.sightings.names]
-        said[(said == Verdict.MEMBER) & ~self.sightings.whole] = Verdict.UNKNOWN
-        if len(np.unique(self.sightings.names[said == Verdict.MEMBER])) < FEWEST_MEMBERS:
+        each = np.clip(_MEMBER_OCCURRENCES // max(len(members), 1), OCCURRENCES, MOST_OCCURRENCES)
+        self.occurrences = sample_occurrences(
+            index, names, np.where(verdicts == Verdict.MEMBER, each, OCCURRENCES), without
+        )
+        said = verdicts[self.occurrences.names]
+        said[(said == Verdict.MEMBER) & ~self.occurrences.whole] = Verdict.UNKNOWN
+        if len(np.unique(self.occurrences.names[said == Verdict.MEMBER])) < FEWEST_MEMBERS:
             raise TooFewMembersError(
                 f"A tagger needs {FEWEST_MEMBERS} accepted members that the corpus mentions, and {label!r} has fewer. "
                 "Accept more, or index more text."
             )
-        self.seen = self.observe(self.sightings)
-        self._owners = self.sightings.names[self.sightings.stretches.text.sequences]
+        self.seen = self.observe(self.occurrences)
+        self._owners = self.occurrences.names[self.occurrences.windows.text.sequences]
         self._allowed = self._allow(said)
         self._shared = self._shared_features()
 
-    def observe(self, sightings: Sightings) -> Observations:
-        """Whether the sighted name is itself on the list is hidden, since that is what is to be learned."""
-        seen = self.features.observe(sightings.stretches.text)
-        seen.by_token[_MEMBERS][spread(sightings.starts, sightings.ends - sightings.starts)[0]] = ABSENT
+    def observe(self, occurrences: Occurrences) -> Observations:
+        """Whether the sampled name is itself on the list is hidden, since that is what is to be learned."""
+        seen = self.features.observe(occurrences.windows.text)
+        seen.by_token[_MEMBERS][spread(occurrences.starts, occurrences.ends - occurrences.starts)[0]] = ABSENT
         return seen
 
     def train(self, withheld: Mask | None = None) -> Chain:
@@ -80,16 +83,16 @@ class Lesson:
         return train_crf(self.seen, self._shared, self.states, allowed, _TRAINING)
 
     def _allow(self, said: Ints) -> Mask:
-        """The sighted name is labelled, and so are words that can be in no member. Other names stay unknown."""
-        sightings, states = self.sightings, np.arange(len(self.states))
-        bits, is_member = sightings.stretches.traits, said == Verdict.MEMBER
+        """The sampled name is labelled, and so are words that can be in no member. Other names stay unknown."""
+        occurrences, states = self.occurrences, np.arange(len(self.states))
+        bits, is_member = occurrences.windows.traits, said == Verdict.MEMBER
         plain = ~has(bits, t.INSIDE)
-        if has(bits[sightings.starts[is_member]], t.CAPITAL).mean() > 0.8:
+        if has(bits[occurrences.starts[is_member]], t.CAPITAL).mean() > _PROPER_CLASS:
             plain |= ~has(bits, t.CAPITAL | t.LINKING)
         allowed = np.ones((len(bits), len(states)), bool)
-        allowed[plain & (said != Verdict.UNKNOWN)[sightings.stretches.text.sequences]] = states == OUTSIDE
-        tokens, owners = spread(sightings.starts, sightings.ends - sightings.starts)
-        path = np.where(is_member[owners], sightings.path(self.states), OUTSIDE)
+        allowed[plain & (said != Verdict.UNKNOWN)[occurrences.windows.text.sequences]] = states == OUTSIDE
+        tokens, owners = spread(occurrences.starts, occurrences.ends - occurrences.starts)
+        path = np.where(is_member[owners], occurrences.path(self.states), OUTSIDE)
         judged = said[owners] != Verdict.UNKNOWN
         allowed[tokens[judged]] = path[judged, None] == states
         return allowed

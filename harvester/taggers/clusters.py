@@ -26,6 +26,9 @@ LEVELS = [f"cluster{level}" for level in range(len(SIZES))]
 _LEAST_COUNT = 4
 _CONTEXT_WORDS = 4000
 _OFFSETS = (-2, -1, 1, 2)
+_FLATTENING, _WHITENING = 0.75, 0.25  # powers of the neighbours' frequencies, and of each direction's variance
+_SUBSPACE_ROUNDS, _MEANS_ROUNDS, _CENTRE_STEP = 4, 12, 0.25
+_LEAST_SAMPLE, _SAMPLE_EACH = 5000, 12  # words that move the centres in a round, and so many more for each centre
 _DIMENSIONS = 96
 _MOST_TOKENS = 50_000_000
 _PIECE = 4_000_000
@@ -87,7 +90,7 @@ def _associations(stream: Ints, words: int) -> csr_array:
             amounts: Floats = times.astype(np.float32)
             counts = counts + csr_array((amounts, (pairs // contexts, pairs % contexts)), shape=(words, contexts))
         # Flattening the neighbours' frequencies keeps rare ones from seeming all-important.
-        expected: Floats = np.asarray(counts.sum(axis=0)) ** 0.75
+        expected: Floats = np.asarray(counts.sum(axis=0)) ** _FLATTENING
         expected = np.repeat(counts.sum(axis=1), np.diff(counts.indptr)) * (expected / expected.sum())[counts.indices]
         counts.data = np.maximum(np.log(counts.data / expected), 0) / abs(offset)
         counts.eliminate_zeros()
@@ -99,19 +102,19 @@ def _reduce(matrix: csr_array, random: np.random.Generator) -> Floats:
     """Unit vectors along the leading singular directions, found by subspace iteration."""
     matrix.data /= np.repeat(np.sqrt((matrix * matrix).sum(axis=1)), np.diff(matrix.indptr))
     basis = random.standard_normal((matrix.shape[1], _DIMENSIONS), np.float32)
-    for _ in range(4):
+    for _ in range(_SUBSPACE_ROUNDS):
         basis = np.linalg.qr(matrix.T @ (matrix @ basis)).Q
     vectors = matrix @ basis
     powers, axes = np.linalg.eigh(vectors.T @ vectors)
-    return _unit(vectors @ (axes / np.maximum(powers, 1e-6) ** 0.25))
+    return _unit(vectors @ (axes / np.maximum(powers, 1e-6) ** _WHITENING))
 
 
 def _k_means(vectors: Floats, size: int, random: np.random.Generator) -> Ints:
     """Centres move on samples, and every word is assigned once at the end."""
     centres = vectors[random.permutation(len(vectors))[:size]]
-    for _ in range(12):
-        sample = vectors[random.permutation(len(vectors))[: 5000 + 12 * size]]
-        np.add.at(centres, _nearest(sample, centres), sample / 4)
+    for _ in range(_MEANS_ROUNDS):
+        sample = vectors[random.permutation(len(vectors))[: _LEAST_SAMPLE + _SAMPLE_EACH * size]]
+        np.add.at(centres, _nearest(sample, centres), sample * _CENTRE_STEP)
         centres = _unit(centres)
     return _nearest(vectors, centres)
 

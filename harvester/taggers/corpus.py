@@ -14,8 +14,8 @@ from harvester.model.document import Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions
 from harvester.taggers.batch import Batch, Tagged
-from harvester.taggers.inputs import PARCEL_BYTES, read_inputs
-from harvester.taggers.parcels import Parcel, open_parcel, size_of
+from harvester.taggers.chunks import Chunk, open_chunk, size_of
+from harvester.taggers.inputs import CHUNK_BYTES, read_inputs
 from harvester.taggers.tagger import Tagger, batched
 from harvester.workers import Workers
 from harvester.workers.garbage import collector_paused
@@ -41,9 +41,9 @@ def tag_files(
     """
     options = options or ReadOptions()
     named = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
-    parcels = read_inputs(named, tagger.features.task, options)
+    chunks = read_inputs(named, tagger.features.task, options)
     job = Job(Batch.blocks, options, min_confidence)
-    for blocks in job.run(tagger, parcels, Workers(workers, cluster), on_skip or _warn):
+    for blocks in job.run(tagger, chunks, Workers(workers, cluster), on_skip or _warn):
         yield from blocks
 
 
@@ -53,17 +53,17 @@ def _warn(skipped: Skipped) -> None:
 
 @dataclass(frozen=True)
 class Job(Generic[_Result]):
-    """How parcels are read and tagged. `finish` runs on the workers, and makes the result of each task."""
+    """How chunks are read and tagged. `finish` runs on the workers, and makes the result of each task."""
 
     finish: Callable[[Batch], _Result]
     options: ReadOptions
     min_confidence: float
 
     def run(
-        self, tagger: Tagger, parcels: Iterable[Parcel], workers: Workers, on_skip: Callable[[Skipped], None]
+        self, tagger: Tagger, chunks: Iterable[Chunk], workers: Workers, on_skip: Callable[[Skipped], None]
     ) -> Generator[_Result, None, None]:
         """Tasks are cut the same way whoever runs them, so the results are the same too."""
-        tasks = batched(parcels, size_of, PARCEL_BYTES)
+        tasks = batched(chunks, size_of, CHUNK_BYTES)
         opening = list(islice(tasks, _POOL_TASKS))
         if len(opening) < _POOL_TASKS and not workers.cluster:
             workers = Workers(1)
@@ -78,8 +78,8 @@ class Job(Generic[_Result]):
             raise SourceError("There is no text to tag in the input.")
 
     @collector_paused()
-    def _tag(self, parcels: list[Parcel], model: bytes) -> tuple[list[Skipped], list[_Result]]:
-        opened = [each for parcel in parcels for each in open_parcel(parcel, self.options)]
+    def _tag(self, chunks: list[Chunk], model: bytes) -> tuple[list[Skipped], list[_Result]]:
+        opened = [each for chunk in chunks for each in open_chunk(chunk, self.options)]
         read = [each for each in opened if not isinstance(each, Skipped)]
         results = [self.finish(Batch(_load(model), read, self.min_confidence))] if read else []
         return [each for each in opened if isinstance(each, Skipped)], results

@@ -25,6 +25,7 @@ LINE_BREAK = "+L+"
 _SAMPLE_ROWS = 200
 _CONLL_TAG = re.compile(r"O|\?|[BILUES]-\S+")
 _COMMENT = re.compile(r"# (?:newdoc|newpar|[\w.]+ = )")
+_SNIFFED, _MOST_COLUMNS, _LEAST_TAGGED = 20_000, 12, 0.6  # characters read, and what their lines are like in CoNLL
 _CONLL_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
 _INLINE_TAG = re.compile(r"<(/?)([^\W\d][\w-]*|\?)>")
 _LABELLED_LINE = re.compile(r"([^\W\d][\w-]*|\?)(?:\t(.*))?")
@@ -52,9 +53,9 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def is_conll(suffix: str, text: str) -> bool:
     """By a file's name, or because most of its first lines are a token and a tag."""
-    rows = [line.split() for line in text[:20_000].splitlines() if line.strip() and not _COMMENT.match(line)]
-    tagged = sum(len(row) < 12 and any(map(_CONLL_TAG.fullmatch, row[1:])) for row in rows)
-    return suffix.lower() in _CONLL_SUFFIXES or text.startswith(DOCUMENT_START) or tagged > 0.6 * len(rows)
+    rows = [line.split() for line in text[:_SNIFFED].splitlines() if line.strip() and not _COMMENT.match(line)]
+    tagged = sum(len(row) < _MOST_COLUMNS and any(map(_CONLL_TAG.fullmatch, row[1:])) for row in rows)
+    return suffix.lower() in _CONLL_SUFFIXES or text.startswith(DOCUMENT_START) or tagged > _LEAST_TAGGED * len(rows)
 
 
 def read_labelled(

@@ -1,4 +1,4 @@
-"""Cuts files, folders and archives of any size into parcels, as a stream."""
+"""Cuts files, folders and archives of any size into chunks, as a stream."""
 
 from __future__ import annotations
 
@@ -20,19 +20,19 @@ from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, too_large
 from harvester.readers.streams import look_ahead, stream_from
 from harvester.readers.walking import walk
 from harvester.taggers.choices import Task
+from harvester.taggers.chunks import Chunk, Conll, File, Page, Record, Texts, texts_of
 from harvester.taggers.formats import begins_document, is_conll, sentence_lines
-from harvester.taggers.parcels import Conll, File, Page, Parcel, Record, Texts, texts_of
 from harvester.taggers.text import has_paragraphs, split_records
 
 STANDARD_INPUT = Path("-")
-PARCEL_BYTES = MEGABYTE
+CHUNK_BYTES = MEGABYTE
 
 _TEXT_FORMATS = ("text", "markdown", "spreadsheet")  # what a CoNLL file may pass for
 _UNDIVIDED_FORMATS = ("html", "markdown", "pdf", "docx")
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def read_inputs(paths: Sequence[Path], task: Task, options: ReadOptions) -> Iterator[Parcel]:
+def read_inputs(paths: Sequence[Path], task: Task, options: ReadOptions) -> Iterator[Chunk]:
     for path in paths:
         if path != STANDARD_INPUT and not path.exists():
             raise SourceError(f"There is no file or folder {str(path)!r}. Check the path.")
@@ -42,7 +42,7 @@ def read_inputs(paths: Sequence[Path], task: Task, options: ReadOptions) -> Iter
                 yield part
                 continue
             try:
-                yield from _parcels(part, task, options)
+                yield from _chunks(part, task, options)
             except READ_ERRORS as error:
                 yield Skipped(part.source, explain(error))
 
@@ -67,7 +67,7 @@ def _is_standard_output(name: str) -> bool:
     return False
 
 
-def _parcels(part: Part, task: Task, options: ReadOptions) -> Iterable[Parcel]:
+def _chunks(part: Part, task: Task, options: ReadOptions) -> Iterable[Chunk]:
     if not part.head:
         raise SourceError("it is empty")
     # As in telling any format, dropping the zeros makes UTF-16 plain enough.
@@ -79,7 +79,7 @@ def _parcels(part: Part, task: Task, options: ReadOptions) -> Iterable[Parcel]:
     return _records(part, options) if task == Task.FIELDS else _report(part, options)
 
 
-def _documents(part: Part, options: ReadOptions) -> Iterator[Parcel]:
+def _documents(part: Part, options: ReadOptions) -> Iterator[Chunk]:
     format = format_of(part)
     if format == "records":
         from harvester.readers.records import read_records
@@ -92,10 +92,10 @@ def _documents(part: Part, options: ReadOptions) -> Iterator[Parcel]:
         for page in read_payloads(part):
             yield page if isinstance(page, Skipped) else Page(page.source, page.content_type, page.body)
     else:
-        yield from _file(part, LARGEST_DOCUMENT if format in _UNDIVIDED_FORMATS else PARCEL_BYTES, options)
+        yield from _file(part, LARGEST_DOCUMENT if format in _UNDIVIDED_FORMATS else CHUNK_BYTES, options)
 
 
-def _file(part: Part, most: int, options: ReadOptions) -> Iterator[Parcel]:
+def _file(part: Part, most: int, options: ReadOptions) -> Iterator[Chunk]:
     """Its bytes if they are fewer than `most`, or else its documents."""
     if part.stream.seekable():
         part.stream.seek(0)
@@ -140,8 +140,8 @@ def _stretches(part: Part, options: ReadOptions) -> Iterator[list[str]]:
         for line in read_lines(stream):
             if line is None:
                 raise too_large(LARGEST_DOCUMENT)
-            if size > PARCEL_BYTES // 2 and (
-                begins_document(line) or (size > PARCEL_BYTES and line.isspace()) or size > 2 * PARCEL_BYTES
+            if size > CHUNK_BYTES // 2 and (
+                begins_document(line) or (size > CHUNK_BYTES and line.isspace()) or size > 2 * CHUNK_BYTES
             ):
                 yield lines
                 lines, size = [], 0

@@ -17,6 +17,7 @@ from harvester.taggers.features import SCHEMES, Features
 from harvester.taggers.tagger import Tagger
 from harvester.taggers.text import Block, join_blocks
 
+_FIELD_COVER = 0.8  # labels that cover more of the tokens than this are the fields of records
 MOST_LABELS = 100  # time grows with the square of their number
 _LINES_AT_ONCE = 80
 # Records are few and their features many, so more of them are hidden.
@@ -27,7 +28,7 @@ def guess_task(blocks: Sequence[Block]) -> Task:
     """Fields fill their records, and names leave most of a sentence unlabelled."""
     sizes = [(span.end - span.start, span.label == UNKNOWN) for block in blocks for span in block.spans]
     known = sum(len(block.tokens) for block in blocks) - sum(size for size, unknown in sizes if unknown)
-    return Task.FIELDS if sum(size for size, unknown in sizes if not unknown) > 0.8 * known else Task.NAMES
+    return Task.FIELDS if sum(size for size, unknown in sizes if not unknown) > _FIELD_COVER * known else Task.NAMES
 
 
 def train_tagger(

@@ -135,3 +135,13 @@ def test_pandas_columns_are_taken_by_position():
 def test_one_heading_needs_no_list(tmp_path):
     (path := tmp_path / "contacts.csv").write_text(CONTACTS, "utf-8")
     assert dedupe_table(path, linked="employer").resolution.clusters.tolist() == PEOPLE
+
+
+def test_every_sheet_of_a_workbook_is_read_or_reported(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "contacts.xlsx") as book:
+        pd.DataFrame({"name": ["Ann Lee", "Tom Hay"], "city": "Oslo"}).to_excel(book, sheet_name="May", index=False)
+        pd.DataFrame({"name": ["Lee, Ann"], "city": "Oslo"}).to_excel(book, sheet_name="June", index=False)
+        pd.DataFrame({"item": ["Rope"], "colour": "red"}).to_excel(book, sheet_name="Stock", index=False)
+    found = dedupe_table(path)
+    assert found.resolution.clusters.tolist() == [0, 1, 0]
+    assert ["item, colour" in skipped.source for skipped in found.skipped] == [True]

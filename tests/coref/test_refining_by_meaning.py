@@ -14,7 +14,7 @@ from harvester.model.harvest import Candidate, Harvest, Stop
 from harvester.model.request import ClassSpec, Feedback
 from harvester.refining import refine
 from harvester.refining.meanings import find_meanings
-from harvester.taggers.sightings import sight
+from harvester.taggers.occurrences import sample_occurrences
 
 WIKI = "https://wiki.example/wiki/"
 PAGES = {
@@ -114,8 +114,8 @@ def test_mentions_of_another_sense_are_neither_quoted_nor_voted_on(wiki, tmp_pat
     assert after >= {"Show", "Race"}
     assert refined.page == f"{WIKI}Puma_Motors"
 
-    seen = sight(index, ["Puma"], np.array([20]), find_meanings(index, harvest).other_spans)
-    documents = index.documents.document_at(seen.stretches.positions[seen.starts])
+    seen = sample_occurrences(index, ["Puma"], np.array([20]), find_meanings(index, harvest).other_spans)
+    documents = index.documents.document_at(seen.windows.positions[seen.starts])
     assert {index.documents.source(document).split("#")[1] for document in documents} == after
 
 

@@ -1,5 +1,4 @@
-import json
-from pathlib import Path
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +8,7 @@ from harvester.coref.conll import ConllDocument, format_conll, read_conll
 from harvester.coref.scoring import conll_f1, score_documents
 from harvester.model.errors import SourceError
 
-REFERENCE = Path.home() / ".cache/harvester-data/labelled/coref-scorer-cases"
+CLUSTERINGS = st.dictionaries(st.sampled_from("abcdefghi"), st.integers(0, 3), min_size=1)
 
 
 def clustering(text):
@@ -32,17 +31,33 @@ def test_documents_add_up_as_counts():
     assert (scores["muc"].recall, scores["muc"].precision) == (3 / 4, 1)
 
 
-@pytest.mark.skipif(not REFERENCE.is_dir(), reason="the reference scorer's test cases are not unpacked")
-def test_every_expected_value_of_the_reference_scorer():
-    checked = 0
-    for case in json.loads((REFERENCE / "expected.json").read_text()):
-        key, response = (read_conll((REFERENCE / case[side]).read_text().splitlines()) for side in ("key", "response"))
-        scores = score_documents((a.clusters, b.clusters) for a, b in zip(key, response, strict=True))
-        for theirs, ours in (("muc", "muc"), ("bcub", "b_cubed"), ("ceafe", "ceaf_e")):
-            for measure, value in case["expected"].get(theirs, {}).items():
-                assert getattr(scores[ours], measure) == pytest.approx(value, abs=1e-4), (case["id"], ours)
-                checked += 1
-    assert checked == 3 * (28 + 16 + 10)
+def clusters_of(mentions):
+    return [{mention for mention in mentions if mentions[mention] == cluster} for cluster in set(mentions.values())]
+
+
+def recalls_by_definition(key, response):
+    """Vilain's links, Bagga and Baldwin's mentions, and Luo's best alignment. Precision swaps the two sides."""
+    keys, responses = clusters_of(key), clusters_of(response)
+    parts = [len({response.get(mention, ("alone", mention)) for mention in cluster}) for cluster in keys]
+    links = len(key) - len(keys)
+    padded = responses + [set()] * (len(keys) - len(responses))
+    aligned = max(
+        sum(2 * len(a & b) / (len(a) + len(b)) for a, b in zip(keys, order, strict=False))
+        for order in permutations(padded)
+    )
+    return {
+        "muc": (len(key) - sum(parts)) / links if links else 0,
+        "b_cubed": sum(len(a & b) ** 2 / len(a) for a in keys for b in responses) / len(key),
+        "ceaf_e": aligned / len(keys),
+    }
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(CLUSTERINGS, CLUSTERINGS)
+def test_the_metrics_are_those_of_their_papers(key, response):
+    scores, precisions = score_documents([(key, response)]), recalls_by_definition(response, key)
+    for metric, recall in recalls_by_definition(key, response).items():
+        assert (scores[metric].recall, scores[metric].precision) == pytest.approx((recall, precisions[metric]))
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

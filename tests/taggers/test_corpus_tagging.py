@@ -23,12 +23,12 @@ def entities():
 
 
 @pytest.fixture
-def small_parcels(monkeypatch):
+def small_chunks(monkeypatch):
     """So that small files count as large."""
 
     def shrink():
-        monkeypatch.setattr("harvester.taggers.inputs.PARCEL_BYTES", 300)
-        monkeypatch.setattr("harvester.taggers.corpus.PARCEL_BYTES", 300)
+        monkeypatch.setattr("harvester.taggers.inputs.CHUNK_BYTES", 300)
+        monkeypatch.setattr("harvester.taggers.corpus.CHUNK_BYTES", 300)
 
     return shrink
 
@@ -74,10 +74,10 @@ def test_folders_and_archives_are_read_in_order_and_faults_are_named(entities, t
 
 
 @pytest.mark.parametrize("choice", [["--model", "entities"], ["--class", "cheeses", "--json"]])
-def test_any_number_of_workers_prints_the_same(cli, valley, examples, small_parcels, choice):
+def test_any_number_of_workers_prints_the_same(cli, valley, examples, small_chunks, choice):
     valley.harvest("cheeses")
     whole = cli("tag", examples / "valley", *choice)
-    small_parcels()
+    small_chunks()
     assert "Greywether" in whole.out
     assert cli("tag", examples / "valley", *choice, "--workers", 2) == whole
 
@@ -92,24 +92,24 @@ def test_a_stream_is_read_only_as_far_as_it_is_tagged(entities, monkeypatch):
 
 @pytest.mark.parametrize("mark", ["", "-DOCSTART- O\n\n"])
 @pytest.mark.parametrize("layout", [[], ["--json"]])
-def test_a_long_conll_file_is_cut_without_a_trace(cli, tmp_path, small_parcels, mark, layout):
+def test_a_long_conll_file_is_cut_without_a_trace(cli, tmp_path, small_chunks, mark, layout):
     sentences = "Marta B-PER\nVelling I-PER\nleft O\n\nWe O\nlike O\nVelling B-PER\n\n"
     (tmp_path / "long.txt").write_text((mark + sentences) * 40)
     command = ["tag", "long.txt", "--model", "entities", "--workers", 1, *layout]
     whole = cli(*command)
-    small_parcels()
+    small_chunks()
     assert whole.out.count("Velling") >= 40
     assert cli(*command) == whole
 
 
 @pytest.mark.parametrize(("within", "between"), [(" ", "\n"), ("\n", "\n\n")])
-def test_records_keep_their_numbers_in_a_long_packed_file(tmp_path, references, small_parcels, within, between):
+def test_records_keep_their_numbers_in_a_long_packed_file(tmp_path, references, small_chunks, within, between):
     (tmp_path / "train.txt").write_text("\n".join(references(20)))
     records = [f"B. Quill.{within}On the tides of mars. {year}." for year in range(1900, 1965)]
     (tmp_path / "new.txt").write_text(between.join(records), newline="\r\n")
     with tarfile.open(tmp_path / "new.tgz", "w:gz") as archive:
         archive.add(tmp_path / "new.txt", "new.txt")
-    small_parcels()
+    small_chunks()
     blocks = tag_files(train_on_files([tmp_path / "train.txt"]), tmp_path / "new.tgz", workers=1)
     assert [(block.number, block.text) for block in blocks] == list(enumerate(records, 1))
 

@@ -1,4 +1,4 @@
-"""What gives subjects their values: a pair of columns, a field of their pages, or a pattern with two slots."""
+"""A provider gives subjects their values: a pair of columns, a field of their pages, or a pattern with two slots."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, best_by
+from harvester.arrays import Ints, best_by, tally_pairs
 from harvester.facts.spans import among, field_from, first_name, leading, name_before, stands_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
 from harvester.facts.wording import two_slot_rules, words_of
@@ -21,10 +21,11 @@ COLUMN, FIELD, RULE, PATTERN = "column", "infobox", "rule", "pattern"
 _PRECISIONS = {COLUMN: 0.6, FIELD: 0.8}
 _MOST_DOCUMENTS, _DOCUMENTS_EACH = 200, 40  # whose tables are read: in all, and for one subject
 _WIDEST = 40  # columns
-_LONGEST_GAP = 10  # tokens between a label and its value
+_LEAST_DISTINCT = 0.9  # of the names in the column that a table is about
+_LONGEST_GAP = 10  # tokens between a field name and its value
 
 
-class Source(NamedTuple):
+class Provider(NamedTuple):
     kind: str
     text: str  # a heading, or a pattern with X for the subject and Y for the value
     precision: float
@@ -85,7 +86,7 @@ def join_places(parts: Sequence[Places]) -> Places:
     return Places(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
-def rule_sources(subjects: Subjects, attribute: str) -> Iterator[Source]:
+def rule_providers(subjects: Subjects, attribute: str) -> Iterator[Provider]:
     """The language's rule templates, bound to one attribute."""
     language = subjects.language
     for key in ("rules", "page_rules"):
@@ -98,11 +99,11 @@ def rule_sources(subjects: Subjects, attribute: str) -> Iterator[Source]:
             before_text, between_text, after_text = rule.wordings[0]
             first, second = ("X" if key == "rules" else "", "Y") if rule.class_first else ("Y", "X")
             text = " ".join(filter(None, (before_text, first, between_text, second, after_text)))
-            yield Source(RULE, text.replace("ATTRIBUTE", attribute), rule.precision, join_places(parts))
+            yield Provider(RULE, text.replace("ATTRIBUTE", attribute), rule.precision, join_places(parts))
 
 
-def field_source(subjects: Subjects, attribute: str, labels: frozenset[int] = frozenset()) -> Source:
-    """What follows a label at the start of a cell or line. `labels` are the first words of other labels."""
+def field_provider(subjects: Subjects, attribute: str, other_fields: frozenset[int] = frozenset()) -> Provider:
+    """What follows a field name at the start of a cell or line. `other_fields` are the first words of others."""
     corpus, language = subjects.corpus, subjects.language
     found = subjects.on_pages((0, *to_phrase(attribute, language)))
     colon = stands_at(corpus, to_phrase(":", language), found.ends)
@@ -112,39 +113,39 @@ def field_source(subjects: Subjects, attribute: str, labels: frozenset[int] = fr
     gaps = leading(has(bits, t.BREAK | t.BRACKETED) & ~among(words, to_phrase("[", language)))
     below = (has(bits, t.BREAK) & (np.arange(_LONGEST_GAP) < gaps[:, None])).any(axis=1)
     starts, ends = field_from(corpus, np.minimum(found.ends + colon + gaps, corpus.size("tokens") - 1), language)
-    # An item under the label has a label of its own, as in "2020 census 4,100".
+    # An item under the field's name has a name of its own, as in "2020 census 4,100".
     value_roles = corpus.get("passages.role", corpus.passage_at(starts))
     nested = below & (value_roles == Role.ITEM)
     figures = has(window(corpus, starts, _LONGEST_GAP)[1], t.NUMBER) * np.arange(_LONGEST_GAP)
     starts = starts + nested * (figures * (figures < (ends - starts)[:, None])).max(axis=1, initial=0)
-    # A cell is one label or one value, and a label above another label only heads a group of fields.
+    # A cell is one field name or one value, and a name above another only heads a group of fields.
     usable = colon | np.isin(corpus.get("passages.role", passages), [Role.LINE, Role.ITEM])
-    usable |= below & np.isin(passages, subjects.label_cells)
+    usable |= below & np.isin(passages, subjects.field_name_cells)
     usable &= (ends > starts) & ~(below & np.isin(value_roles, [Role.HEADING, Role.PROSE, Role.TITLE]))
     words, bits = window(corpus, starts, 2)
-    usable &= ~(below & among(words[:, 0], labels))
+    usable &= ~(below & among(words[:, 0], other_fields))
     usable &= ~has(bits[:, 0], t.PREPOSITION | t.CONJUNCTION | t.SEPARATOR | t.SINGULAR_VERB)
-    # The label may go on, as in "Max. speed" or "Surface area 40 ha".
+    # The field name may go on, as in "Max. speed" or "Surface area 40 ha".
     goes_on = has(bits[:, 0], t.GLUED) | (
         ~has(bits[:, 0], t.CAPITAL | t.NOT_A_WORD) & has(bits[:, 1], t.NUMBER | t.DASH)
     )
     usable &= colon | below | ~goes_on
     values = Places(found.owners, starts, ends).where(usable)
-    return Source(FIELD, attribute, _PRECISIONS[FIELD], values.where(np.unique(values.owners, return_index=True)[1]))
+    return Provider(FIELD, attribute, _PRECISIONS[FIELD], values.where(np.unique(values.owners, return_index=True)[1]))
 
 
-def column_sources(subjects: Subjects, fewest: int = 2) -> list[Source]:
+def column_providers(subjects: Subjects, fewest: int = 2) -> list[Provider]:
     """Each column beside one that lists at least `fewest` subjects, a row for each."""
     corpus, mentions, passages = subjects.corpus, subjects.mentions, subjects.passages
     cells = np.flatnonzero(corpus.get("passages.role", passages) == Role.CELL)
     cells = cells[mentions.starts[cells] == corpus.get("passages.start", passages[cells])]
     cells = cells[field_from(corpus, mentions.starts[cells], subjects.language)[1] == mentions.ends[cells]]
     named = dict(zip(passages[cells].tolist(), mentions.owners[cells].tolist(), strict=True))
-    listed = np.unique(subjects.documents[cells] << 32 | mentions.owners[cells]) >> 32
+    listed = tally_pairs(subjects.documents[cells], mentions.owners[cells])[0]
     documents, counts = np.unique(listed, return_counts=True)
     order = np.lexsort((corpus.get("documents.name", documents), -counts))
     documents = documents[order[counts[order] >= fewest][: min(_MOST_DOCUMENTS, _DOCUMENTS_EACH * len(subjects))]]
-    # Copies of a page are one source.
+    # Copies of a page are one provider.
     documents = documents[np.sort(np.unique(corpus.get("documents.content", documents), return_index=True)[1])]
 
     found = [
@@ -161,7 +162,7 @@ def column_sources(subjects: Subjects, fewest: int = 2) -> list[Source]:
     owners, filled = np.array([cell for _, column in found for cell in column]).T
     values = Places(owners, *field_from(corpus, corpus.get("passages.start", filled), subjects.language))
     rows: list[Ints] = np.split(np.arange(len(owners)), np.cumsum([len(column) for _, column in found])[:-1])
-    return [Source(COLUMN, text, _PRECISIONS[COLUMN], values.where(at)) for text, at in zip(texts, rows, strict=True)]
+    return [Provider(COLUMN, text, _PRECISIONS[COLUMN], values.where(at)) for text, at in zip(texts, rows, strict=True)]
 
 
 def _columns_beside(
@@ -178,7 +179,7 @@ def _columns_beside(
     for key, rows in listing.items():
         # A column that repeats its names, as of athletes' countries, is not what its rows are about.
         distinct = len({named[row[key]] for row in rows})
-        if distinct < fewest or distinct < 0.9 * len(rows):
+        if distinct < fewest or distinct < _LEAST_DISTINCT * len(rows):
             continue
         for at in range(max(map(len, rows))):
             column = [(named[row[key]], row[at]) for row in rows if at < len(row) and row[at] not in (-1, row[key])]
