@@ -14,7 +14,7 @@ from rapidfuzz.process import cpdist
 
 from harvester.arrays import Floats, Ints, take_rows
 from harvester.coref import names
-from harvester.coref.clustering import connected_clusters, correlation_clusters
+from harvester.coref.aliases import cluster_aliases
 from harvester.coref.lexicon import load_lexicon
 from harvester.coref.options import DEFAULT_THRESHOLD
 from harvester.coref.similarity import LONGEST_CELL, Column, number_values
@@ -173,17 +173,5 @@ class NameList:
         """A cluster for each cell. Names that conflict or have other numbers stay apart, whatever links them."""
         numerals = number_values(name.numerals for name in self._parsed)[0]
         pairs = NamePairs(*take_rows(pairs, numerals[pairs.left] == numerals[pairs.right]))
-        likely = pairs.affinities > 0
-        groups = connected_clusters(self.count, pairs.left[likely], pairs.right[likely])
-        sizes, members = np.bincount(groups)[groups], defaultdict(list)
-        for item in np.flatnonzero((sizes > 1) & (sizes <= _LARGEST_GROUP)).tolist():
-            members[groups[item]].append(item)
-        large = likely & (sizes[pairs.left] > _LARGEST_GROUP)
-        checked = [pair for group in members.values() for pair in combinations(group, 2)]
-        checked += zip(pairs.left[large].tolist(), pairs.right[large].tolist(), strict=True)
-        conflicts = [(a, b) for a, b in checked if names.names_conflict(self._names[a], self._names[b], self._language)]
-        left, right = np.array(conflicts, np.int64).reshape(-1, 2).T
-        affinities = np.r_[pairs.affinities, np.full(len(left), -np.inf)]
-        return np.asarray(
-            correlation_clusters(self.count, np.r_[pairs.left, left], np.r_[pairs.right, right], affinities)[self.items]
-        )
+        clusters = cluster_aliases(self._names, *pairs, self._language, largest_group=_LARGEST_GROUP)
+        return np.asarray(clusters[self.items])

@@ -81,25 +81,27 @@ def train_network(
     groups: Ints | None = None,
     rows: Ints | None = None,
     recipe: Recipe = Recipe(),
+    start: Network | None = None,
     seed: int = 0,
 ) -> Network:
     """Minimises the weighted log loss of labels between 0 and 1, on the numbered `rows` or on all.
 
     The matrix has a column for each signal. It is never copied, and may be of half precision or mapped from a file.
+    Training goes on from a copy of `start`, if that is given, whose shape and standardising are kept.
     """
     rows = np.arange(len(matrix)) if rows is None else rows
     if matrix.shape != (len(labels), len(signals)) or not len(rows):
         raise ValueError(f"Cannot train on {len(rows)} rows of {matrix.shape}, with {len(signals)} signals.")
     random = np.random.default_rng(seed)
-    sample = matrix[np.sort(random.permutation(rows)[:_SAMPLED_ROWS])].astype(np.float32)
-    centres = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
-    scales = (sample - centres).std(axis=0) + np.float32(_LEAST_SCALE)
-    # A signal that never varied has taught nothing, so it must have no say later.
-    scales[sample.min(axis=0) == sample.max(axis=0)] = np.inf
+    if start and list(start.signals) != list(signals):
+        raise ValueError("Training can only go on from a network that has the same signals, in the same order.")
+    centres, scales = (start.centres, start.scales) if start else _spread(matrix, rows, random)
     weights = np.ones(len(matrix)) if weights is None else weights
     groups = np.zeros(len(matrix), np.int64) if groups is None else groups
     examples = _Examples(matrix, labels, weights, groups, rows, centres, scales)
-    members = [_train_member(examples, recipe, random) for _ in range(recipe.members)]
+    members = _members_of(start) if start else [_new_member(examples, recipe, random) for _ in range(recipe.members)]
+    for member in members:
+        _train_member(member, examples, recipe, random)
     layers = [
         Layer(np.stack([each.weights for each in alike]), np.stack([each.biases[None] for each in alike]))
         for alike in zip(*members, strict=True)
@@ -109,10 +111,32 @@ def train_network(
     return Network(list(signals), centres, scales, layers)
 
 
-def _train_member(examples: _Examples, recipe: Recipe, random: np.random.Generator) -> list[Layer]:
-    rows, size = examples.rows, recipe.batch
-    layers = new_layers((len(examples.centres), *recipe.hidden, 1), random)
+def _spread(matrix: Floats, rows: Ints, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """Each signal's centre and scale."""
+    sample = matrix[np.sort(random.permutation(rows)[:_SAMPLED_ROWS])].astype(np.float32)
+    centres = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
+    scales = (sample - centres).std(axis=0) + np.float32(_LEAST_SCALE)
+    # A signal that never varied has taught nothing, so it must have no say later.
+    scales[sample.min(axis=0) == sample.max(axis=0)] = np.inf
+    return centres, scales
+
+
+def _members_of(network: Network) -> list[list[Layer]]:
+    """Copies."""
+    return [
+        [Layer(weights[member].copy(), biases[member, 0].copy()) for weights, biases in network.layers]
+        for member in range(len(network.layers[0].weights))
+    ]
+
+
+def _new_member(examples: _Examples, recipe: Recipe, random: np.random.Generator) -> list[Layer]:
+    layers, rows = new_layers((len(examples.centres), *recipe.hidden, 1), random), examples.rows
     layers[-1].biases[:] = logit(np.average(examples.labels[rows], weights=examples.weights[rows]))
+    return layers
+
+
+def _train_member(layers: list[Layer], examples: _Examples, recipe: Recipe, random: np.random.Generator) -> None:
+    rows, size = examples.rows, recipe.batch
     trainer, offsets = Trainer(layers, recipe.decay), np.zeros(examples.groups.max() + 1)
     # Half of a row's weight, in logarithms, is its chance of being drawn; the other half scales its loss.
     roots = np.sqrt(examples.weights, dtype=np.float64)
@@ -135,4 +159,3 @@ def _train_member(examples: _Examples, recipe: Recipe, random: np.random.Generat
         start = random.integers(len(masks) - size)
         inputs *= masks[start : start + size]
         trainer.step(inputs, slope_of, recipe.rate * (1 - step / steps))
-    return layers

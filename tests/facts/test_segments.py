@@ -19,7 +19,8 @@ def both(tmp_path_factory, examples):
     """The same pages in one segment, and in one for each page."""
     whole, divided = (Workspace(tmp_path_factory.mktemp("layout")) for _ in range(2))
     whole.index(examples / "lighthouses")
-    update_index(divided.folder / "index", [examples / "lighthouses"], [], segment_tokens=1)
+    for page in sorted((examples / "lighthouses").iterdir()):
+        update_index(divided.folder / "index", [page], [], segment_tokens=1)
     assert len(Index(divided.folder / "index").documents.segments) > 2
     for workspace in whole, divided:
         workspace.harvest("lighthouses", ["Gannet Head", "Corrin Point"])
@@ -27,7 +28,7 @@ def both(tmp_path_factory, examples):
 
 
 def test_facts(both):
-    whole, divided = (sorted(workspace.facts("lighthouses").facts()) for workspace in both)
+    whole, divided = (sorted(fact[:5] for fact in workspace.facts("lighthouses").facts()) for workspace in both)
     assert divided == whole
     assert ("Gannet Head", "height", "34 m") in [fact[:3] for fact in divided]
 

@@ -54,6 +54,16 @@ def test_a_missing_signal_is_an_error(network):
         network.logits({"across": np.zeros(1), "constant": np.zeros(1)})
 
 
+def test_training_goes_on_from_a_copy(network, quadrants):
+    matrix, labels = quadrants
+    before = network.forward(matrix)
+    gentle = Recipe(rate=1e-5, dropout=0)
+    tuned = train_network(SIGNALS, matrix, labels, rows=np.arange(20), recipe=gentle, start=network).forward(matrix)
+    assert np.array_equal(network.forward(matrix), before)
+    assert not np.array_equal(tuned, before)
+    assert ((tuned > 0) == labels).mean() > 0.95
+
+
 def test_weights_set_the_odds():
     labels = np.arange(4000) % 2
     trained = train_network(["x"], np.zeros((4000, 1)), labels, weights=1 + 3 * labels, recipe=QUICK)
