@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from harvester.exporters.query_log import LogReport
     from harvester.facts.pairs import SeedPairs
     from harvester.facts.results import FactTable, Relation, Reply
+    from harvester.loop.plugins import AssessorLike, ExtractorLike
     from harvester.readers import ReadOptions
     from harvester.taggers.clusters import Clusters
     from harvester.taggers.tagger import Tagger
@@ -152,13 +153,24 @@ class Workspace:
         """Harvest several classes. If they are `exclusive`, no name is accepted in two."""
         return self._runner.harvest([describe_class(each) for each in classes], options, exclusive=exclusive)
 
-    def rerank(self, class_name: str, *, on_round: Callable[[Round], None] | None = None) -> Result:
+    def rerank(
+        self,
+        class_name: str,
+        *,
+        extractors: Iterable[ExtractorLike] = (),
+        assessors: Iterable[AssessorLike] = (),
+        on_round: Callable[[Round], None] | None = None,
+    ) -> Result:
         """Run a class's latest harvest again, offline, learning from the marks made since."""
-        return self._runner.rerank(self[class_name], on_round)
+        options = HarvestOptions(extractors=extractors, assessors=assessors, on_round=on_round)
+        return self._runner.rerank(self[class_name], options)
 
-    def refine(self, class_name: str) -> Result:
+    def refine(
+        self, class_name: str, *, extractors: Iterable[ExtractorLike] = (), assessors: Iterable[AssessorLike] = ()
+    ) -> Result:
         """Rerank a class, and improve the list with a tagger trained on it. Later reranks do the same."""
-        return self._runner.rerank(self[class_name], None, refine=True)
+        options = HarvestOptions(extractors=extractors, assessors=assessors, refine=True)
+        return self._runner.rerank(self[class_name], options)
 
     def tagger(self, class_name: str) -> Tagger:
         """A tagger that marks a class's members, listed or new, in any text."""
@@ -187,7 +199,7 @@ class Workspace:
 
         if not self.folder.is_dir():
             raise WorkspaceError(f"There is no workspace {self.folder} to check. Name one with -w.")
-        rerank = partial(self._runner.rerank, on_round=None)
+        rerank = partial(self._runner.rerank, options={})
         return check_workspace(self._sources, self.knowledge, rerank, repair=repair)
 
     def why(self, class_name: str, name: str) -> Explanation:

@@ -16,6 +16,18 @@ from harvester.model.harvest import Stop
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped, as CI does")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and (skipped := reporter.stats.get("skipped")):
+        for report in skipped:
+            reporter.write_line(f"\nNot allowed to skip: {report.nodeid}: {report.longrepr[2]}", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 class Printed(NamedTuple):
     status: int
     out: str

@@ -11,13 +11,14 @@ from typer import Argument, Option
 
 from harvester.cli import fetching
 from harvester.cli import options as o
-from harvester.cli.output import count_of, line, progress_bar, say_progress, some
+from harvester.cli.output import count_of, line, say_progress, some
 from harvester.cli.views import print_results, say_changes
 from harvester.kb.lists import LISTS_KEPT
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Round
 from harvester.sessions.runner import HarvestOptions
 from harvester.web import WebOptions
+from harvester.workers.progress import progress_bar
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 

@@ -44,7 +44,7 @@ Limit = Annotated[
         help=f"Rows to print; 0 prints all. {DEFAULT_ROWS} in a table unless given.",
     ),
 ]
-Language = Annotated[str | None, Option(metavar="CODE", help="The language of a new index; en unless given.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="The language of a new index; detected unless given.")]
 Column = Annotated[
     str | None, Option(metavar="HEADING", help="The column of names in a table: a heading, or a number from 1.")
 ]

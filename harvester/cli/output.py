@@ -6,8 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 import typer
@@ -95,20 +94,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], optiona
     for row in cells:
         table.add_row(*(Text(row[at]) for at in shown))
     Console(highlight=False).print(table)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
-    """Yields what to call with the work done and the work in all, or None where nobody is watching."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def count_of(number: int, singular: str, plural: str = "") -> str:

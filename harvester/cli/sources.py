@@ -9,12 +9,13 @@ from typer import Argument, Option
 
 from harvester.cli import fetching
 from harvester.cli import options as o
-from harvester.cli.output import count_of, line, print_json, progress_bar, say
+from harvester.cli.output import count_of, line, print_json, say
 from harvester.cli.views import describe_indexing, say_skipped
 from harvester.kb.codec import plain
 from harvester.model.report import IndexReport
 from harvester.sessions.sources import add_up
 from harvester.web import WebOptions
+from harvester.workers.progress import progress_bar
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 

@@ -14,9 +14,9 @@ from harvester.cli.output import piped, print_table, say
 from harvester.model.document import Skipped
 from harvester.readers import ReadOptions
 from harvester.taggers.batch import Batch
+from harvester.taggers.chunks import Conll
 from harvester.taggers.corpus import Job
 from harvester.taggers.inputs import STANDARD_INPUT, read_inputs
-from harvester.taggers.parcels import Conll
 from harvester.taggers.tagger import Tagger
 from harvester.workers import Workers
 
@@ -34,8 +34,8 @@ def print_tagged(
     workers: Workers,
 ) -> None:
     """Without a layout, a CoNLL file given alone gains a column, and anything else becomes a table."""
-    parcels = read_inputs(paths, tagger.features.task, options)
-    first = list(islice(parcels, 1))
+    chunks = read_inputs(paths, tagger.features.task, options)
+    first = list(islice(chunks, 1))
     names = ["stdin" if path == STANDARD_INPUT else str(path) for path in paths]
     if layout is None:
         layout = Batch.conll if [each.source for each in first if isinstance(each, Conll)] == names else _rows
@@ -46,7 +46,7 @@ def print_tagged(
         if (skips := skips + 1) <= _SKIPS_NAMED:
             say(f"Skipped {skipped.source}: {skipped.reason}", "yellow")
 
-    texts = Job(layout, options, min_confidence).run(tagger, chain(first, parcels), workers, on_skip)
+    texts = Job(layout, options, min_confidence).run(tagger, chain(first, chunks), workers, on_skip)
     with closing(texts):
         if layout is _rows:
             _print_rows(texts)

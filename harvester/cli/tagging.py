@@ -63,7 +63,7 @@ def train(
     if output.is_dir() or not output.parent.is_dir():
         raise UsageError(f"Cannot write the model to {output}. Name a new file in a folder that exists.")
     space = Workspace(workspace)
-    space.guard([*data, *(lexicons or ()), *(unlabelled or ())], force=force).check_binary(output)
+    space.guard([*data, *(lexicons or ()), *(unlabelled or ())], force=force).check_replaceable(output)
     lists = {str(path): read_names(path, None) for path in lexicons or ()}
     for name in classes or ():
         lists[name] = [each for row in space[name].listing(accepted_only=True).rows for each in row.spellings]

@@ -58,6 +58,8 @@ def print_results(results: Sequence[Result], limit: int | None, as_json: bool) -
         print_json(described if len(described) > 1 else described[0])
         return
     if indexed := results[0].indexed:
+        for note in indexed.notes:
+            say(note)
         say_skipped(indexed.skipped)
         say(describe_indexing(indexed))
     for result in results:

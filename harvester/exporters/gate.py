@@ -16,7 +16,7 @@ from harvester.model.errors import UsageError
 def write(export: Export, out: TextIO) -> None:
     if len(export.classes) > 1:
         raise UsageError("GATE needs a file for each class. Give a folder with -o, or export one class.")
-    _write_list(export, export.classes[0], out)
+    out.write(_entries(export, export.classes[0]))
 
 
 def write_folder(export: Export, path: Path) -> list[Path] | None:
@@ -28,15 +28,17 @@ def write_folder(export: Export, path: Path) -> list[Path] | None:
         definition.parent.mkdir(exist_ok=True)
     except OSError as error:
         raise unwritable(definition.parent, error) from error
-    lists = {definition.with_name(f"{label.lower()}.lst"): listing for label, listing in export.labelled()}
+    lists = {definition.with_name(f"{label.lower()}.lst"): _entries(export, each) for label, each in export.labelled()}
+    for file, entries in lists.items():
+        export.guard.check_replaceable(file, entries)
     # All are written before any is replaced. The definition is replaced last, so it never names a missing list.
     with ExitStack() as drafts:
         out = drafts.enter_context(export.guard.extending(definition))
         out.writelines(f"{file.name}:{file.stem}\n" for file in _undefined(lists, definition))
         out.flush()
-        for file, listing in lists.items():
+        for file, entries in lists.items():
             out = drafts.enter_context(export.guard.writing(file))
-            _write_list(export, listing, out)
+            out.write(entries)
             out.flush()
     return [definition, *lists]
 
@@ -48,7 +50,7 @@ def _undefined(lists: Iterable[Path], definition: Path) -> list[Path]:
     return [file for file in lists if file.name not in defined]
 
 
-def _write_list(export: Export, listing: Listing, out: TextIO) -> None:
+def _entries(export: Export, listing: Listing) -> str:
     spellings = [spelling for row in listing.rows for spelling in row.spellings]
-    out.writelines(f"{spelling}\n" for spelling in spellings if ":" not in spelling)
     export.note_left_out([each for each in spellings if ":" in each], "GATE reads a colon as the start of a feature")
+    return "".join(f"{spelling}\n" for spelling in spellings if ":" not in spelling)

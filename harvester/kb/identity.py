@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from hashlib import blake2b
 from itertools import count
 
@@ -63,3 +63,8 @@ def id_for(table: RowTable, name: str, reserved: Container[str] = ()) -> str:
     if known and not is_taken(row_id := unsealed(known)[2]):
         return str(row_id)
     return _mint(name_key(table.name), name, is_taken)
+
+
+def forget_ids(table: RowTable, spellings: Iterable[str]) -> None:
+    sql = "DELETE FROM identities WHERE class = ? AND spelling = ?"
+    table.connection.executemany(sql, ((table.number, spelling) for spelling in spellings))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import zstandard
@@ -12,7 +12,7 @@ from harvester.kb.checksums import sealed, unsealed
 from harvester.kb.codec import decode_evidence, decode_harvest, decode_request, encode_evidence, encode_harvest, to_json
 from harvester.kb.decisions import decided_names, replay
 from harvester.kb.harvests import add_session, put_harvest, read_overview
-from harvester.kb.identity import assign_ids
+from harvester.kb.identity import assign_ids, forget_ids
 from harvester.kb.ledger import Event, append
 from harvester.kb.records import Changes, Move, Only, Request
 from harvester.kb.regrouping import respect_rejections
@@ -79,12 +79,32 @@ def cited_sources(table: RowTable) -> set[str]:
 
 
 def remove_sources(table: RowTable, gone: Collection[str]) -> None:
-    def without(record: Record) -> Record:
-        quotes = encode_evidence(quote for quote in decode_evidence(record.quotes) if quote.source not in gone)
-        return record._replace(quotes=quotes, page=None if record.page in gone else record.page)
+    """An unaccepted candidate goes with its last quotation, being no more than a scrap of it. Members stay."""
+    members, decided = _members(table), decided_names(table)
+    dropped: set[str] = set()
 
-    fill(table, list(map(without, table.originals())))
-    _rewrite_kept(table, without)
+    def purged(old: HarvestedList) -> HarvestedList:
+        records = []
+        for record in old.records:
+            quotes = decode_evidence(record.quotes)
+            left = [quote for quote in quotes if quote.source not in gone]
+            is_wanted = record.above_cut or record.id in members or not decided.isdisjoint(record.spellings)
+            if left or not quotes or is_wanted:
+                records.append(record._replace(quotes=encode_evidence(left), page=_unless_gone(record.page, gone)))
+            else:
+                dropped.update(record.spellings)
+        return replace(old, records=records)
+
+    for number, packed in _kept(table):
+        _store(table, number, purged(_unpack(packed)))
+    new, changes = purged(_current(table)), read_overview(table).changes
+    fill(table, new.records)
+    put_harvest(table, new.request, new.harvest, changes, new.language, len(new.records))
+    forget_ids(table, dropped.difference(*(record.spellings for record in new.records)))
+
+
+def _unless_gone(page: str | None, gone: Collection[str]) -> str | None:
+    return None if page in gone else page
 
 
 def _sources(record: Record) -> list[str]:
@@ -109,12 +129,6 @@ def _keep(table: RowTable, old: HarvestedList) -> None:
     sql = """DELETE FROM earlier_lists WHERE number IN
         (SELECT number FROM earlier_lists WHERE class = :class ORDER BY number DESC LIMIT -1 OFFSET :kept)"""
     table.execute(sql, kept=LISTS_KEPT)
-
-
-def _rewrite_kept(table: RowTable, change: Callable[[Record], Record]) -> None:
-    for number, packed in _kept(table):
-        old = _unpack(packed)
-        _store(table, number, replace(old, records=list(map(change, old.records))))
 
 
 def _store(table: RowTable, number: int, old: HarvestedList) -> None:

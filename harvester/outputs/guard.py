@@ -42,11 +42,12 @@ class OutputGuard:
         if self._is_users(path) and self.is_indexed(path.resolve()):
             raise UsageError(f"The output would replace {path}, which is an indexed source. Give another file.")
 
-    def check_binary(self, path: Path) -> None:
-        """The whole guard, for a file that is not written through `writing`."""
+    def check_replaceable(self, path: Path, new_text: str = "") -> None:
+        """The whole guard, for a file that will begin with `new_text` or is not text."""
         self.check(path)
-        if self._is_users(path) and not self.force:
-            raise _not_ours(path)
+        if not self.force and self._is_users(path) and not _resembles(path, new_text):
+            advice = "Give another file, or add --force to replace it."
+            raise UsageError(f"{path} exists, and is not as harvester wrote it. {advice}")
 
     @contextmanager
     def writing(self, output: Output) -> Iterator[TextIO]:
@@ -56,8 +57,7 @@ class OutputGuard:
             with self._drafting(output) as out:
                 yield cast(TextIO, out)
                 out.flush()
-                if not self.force and self._is_users(output) and not _resembles(output, out.head):
-                    raise _not_ours(output)
+                self.check_replaceable(output, out.head)
         else:
             yield cast(TextIO, out := _Watched(output))
             self._record(out)
@@ -124,9 +124,3 @@ def _resembles(path: Path, new_head: str) -> bool:
     with path.open(encoding="utf-8", errors="replace") as file:
         old_lines, new_lines = file.read(_COMPARED_SIZE).splitlines(), new_head[:_COMPARED_SIZE].splitlines()
     return Indel.normalized_similarity(old_lines, new_lines) >= _LEAST_LIKENESS
-
-
-def _not_ours(path: Path) -> UsageError:
-    return UsageError(
-        f"{path} exists, and is not as harvester wrote it. Give another file, or add --force to replace it."
-    )

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import compress
 from pathlib import Path
-
-import numpy as np
 
 from harvester.index import Index
 from harvester.kb.base import KnowledgeBase
@@ -14,7 +13,6 @@ from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.report import IndexReport
 from harvester.sessions.origins import indexed_files
 from harvester.sessions.sources import Sources
-from harvester.text.spelling import hash_text
 
 _STEPS = re.compile(r"[/\\#]")  # of a path, and on into an archive or a file of records
 
@@ -39,10 +37,7 @@ def forget(folder: Path, sources: Sources, knowledge: KnowledgeBase, unwanted: S
 
 def _held(index: Index, cited: Collection[str]) -> set[str]:
     """Those that are the source of a document or log in the index."""
-    corpora = index.documents, index.queries
-    names = np.concatenate([each.get("documents.name", np.arange(each.size("documents"))) for each in corpora])
-    found = np.isin(np.array([hash_text(source) for source in cited], np.uint64), names)
-    return {source for source, is_found in zip(cited, found.tolist(), strict=True) if is_found}
+    return set(compress(cited, index.holds_sources(list(cited))))
 
 
 def _lies_within(cited: str, source: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from harvester.kb.base import KnowledgeBase
 from harvester.kb.names import name_key
@@ -26,6 +26,9 @@ from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
 from harvester.web import WebOptions
 
+if TYPE_CHECKING:
+    from harvester.loop.plugins import AssessorLike, ExtractorLike, Plugins
+
 
 class HarvestOptions(TypedDict, total=False):
     """The keyword arguments that every way of harvesting takes."""
@@ -36,6 +39,8 @@ class HarvestOptions(TypedDict, total=False):
     language: str | None  # of a new index
     rules: Paths
     rounds: int | None
+    extractors: Iterable[ExtractorLike]  # plug-ins: functions, or classes
+    assessors: Iterable[AssessorLike]
     without: Iterable[str]  # extractors and assessors to leave out
     ranker: str | os.PathLike[str] | None  # weights of your own, in place of the shipped ones
     refine: bool  # improve the list with a tagger trained on it
@@ -70,14 +75,15 @@ class Runner:
             raise UsageError("Only two or more classes can exclude each other. Give more names or class files.")
         if len({name_key(spec.name) if spec.name else frozenset(spec.seeds) for spec in specs}) < len(specs):
             raise UsageError("The same class is given twice. Give each class its own name.")
-        settings, refine = _settings(options), options.get("refine", False)
+        plugins = _plugins(options)
+        settings, refine = _settings(options, plugins), options.get("refine", False)
         specs, notes = zip(*(self._continued(spec, options) for spec in specs), strict=True)
         indexed = self._gather(specs, options)
         requests = [
             Request(spec, settings, tuple(other for other in specs if exclusive and other is not spec), refine)
             for spec in specs
         ]
-        runs = [self._run(request, options, indexed) for request in requests]
+        runs = [self._run(request, options, plugins, indexed) for request in requests]
         for run, carried in zip(runs, notes, strict=True):
             run.harvest.notes += carried
         if exclusive:
@@ -89,10 +95,20 @@ class Runner:
             result.indexed = indexed if options.get("sources") or options.get("web") else None
         return results
 
-    def rerank(self, stored: StoredClass, on_round: Callable[[Round], None] | None, *, refine: bool = False) -> Result:
-        request = follow_rule_files(stored.overview().request, self._folder)
-        request = replace(request, refine=refine or request.refine)
-        run = self._run(request, {"on_round": on_round}, IndexReport())
+    def rerank(self, stored: StoredClass, options: HarvestOptions) -> Result:
+        request, plugins = follow_rule_files(stored.overview().request, self._folder), _plugins(options)
+        lost = [name for name in request.settings.plugins if name not in plugins.names]
+        # The lost ones stay on record, so that every list made without them says so.
+        settings = replace(
+            request.settings, without=request.settings.without - {*lost}, plugins=(*plugins.names, *lost)
+        )
+        request = replace(request, settings=settings, refine=options.get("refine", request.refine))
+        run = self._run(request, options, plugins, IndexReport())
+        if lost:
+            run.harvest.notes.append(
+                f"The class was harvested with the plug-ins {', '.join(lost)}, which cannot be saved, and this list "
+                "is made without them. Pass them to `rerank`, or install them."
+            )
         if others := [load_result(other) for other in map(self._knowledge.find, request.exclusive) if other]:
             yield_shared_members(run.harvest, others)
         return self._save(run)
@@ -110,7 +126,7 @@ class Runner:
             add_up(report, self._sources.crawl(urls, specs, options.get("web_options"), language))
         return report
 
-    def _run(self, request: Request, options: HarvestOptions, fetched: IndexReport) -> _Run:
+    def _run(self, request: Request, options: HarvestOptions, plugins: Plugins, fetched: IndexReport) -> _Run:
         from harvester.loop import run_harvest
 
         stored = self._knowledge.find(request.spec) if options.get("save", True) else None
@@ -123,6 +139,7 @@ class Runner:
             feedback=feedback,
             settings=replace(request.settings, rule_files=rule_files),
             exclusive=request.exclusive,
+            plugins=plugins,
         )
         on_round = options.get("on_round")
         started = time.perf_counter()
@@ -154,11 +171,17 @@ class Runner:
         return load_result(stored)
 
 
-def _settings(options: HarvestOptions) -> Settings:
+def _plugins(options: HarvestOptions) -> Plugins:
+    from harvester.loop.plugins import Plugins
+
+    return Plugins.of(options.get("extractors", ()), options.get("assessors", ()))
+
+
+def _settings(options: HarvestOptions, plugins: Plugins) -> Settings:
     if unknown := sorted(options.keys() - HarvestOptions.__optional_keys__):
         raise TypeError(f"harvest() got an unexpected keyword argument {unknown[0]!r}")
     if (rounds := options.get("rounds")) is not None and rounds < 1:
         raise UsageError(f"The number of rounds must be 1 or more, not {rounds}.")
     rule_files = tuple(Path(file).expanduser().resolve() for file in listed(options.get("rules", ())))
     ranker = Path(file).expanduser().resolve() if (file := options.get("ranker")) else None
-    return Settings(rounds, rule_files, frozenset(listed(options.get("without", ()))), ranker)
+    return Settings(rounds, rule_files, frozenset(listed(options.get("without", ()))), ranker, plugins.names)

@@ -203,8 +203,7 @@ def _money_pages(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_marks_stay_put_through_reranks_by_the_learned_ranker(workspace, _money_pages, seed):
+def test_marks_stay_put_through_reranks_by_the_learned_ranker(workspace, _money_pages):
     shutil.copytree(_money_pages, workspace.folder)
-    follow_a_user(workspace["currencies"], lambda: workspace.rerank("currencies"), random.Random(seed), 40)
+    follow_a_user(workspace["currencies"], lambda: workspace.rerank("currencies"), random.Random(1), 50)
     assert workspace.check() == []

@@ -19,7 +19,7 @@ WRITERS = {
     "annotate": ["annotate", "cheeses", "searches.tsv"],
     "facts": ["facts", "cheeses", "-n", 1],
     "dedupe": ["dedupe", "names.txt"],
-    "train": ["train", "labelled.conll", "--kind", "hmm", "--lexicon", "names.txt"],
+    "train": ["train", "labelled.conll", "--lexicon", "names.txt"],
 }
 
 
@@ -66,7 +66,9 @@ def test_a_command_replaces_its_own_output_and_no_other_file(project, cli, write
 def test_a_workspace_made_afresh_replaces_the_last_ones_export(project, name):
     project.export("cheeses", "list.out", name)
     shutil.rmtree(project.folder)
-    project.harvest("cheeses", SEEDS, sources="valley", rounds=1)
+    project.index("valley", queries="searches.tsv")
+    project.harvest("cheeses", SEEDS, rounds=1)
+    project["cheeses"].mark("Pellam", "reject")
     assert project.export("cheeses", "list.out", name).rows
 
 
@@ -143,7 +145,7 @@ def test_exports_name_sources_from_what_was_indexed(project, cli, tmp_path):
     for name in FORMATS:
         assert tmp_path.name not in cli("export", "cheeses", "--all", "--format", name).out, name
     cli("facts", "cheeses", "-o", "facts.csv")
-    assert '"searches.tsv"' in Path("facts.csv").read_text() or ".html" in Path("facts.csv").read_text()
+    assert '.html"' in Path("facts.csv").read_text()
     assert tmp_path.name not in Path("facts.csv").read_text()
     write({"more/deep/a.txt": "Cheeses such as Yarrow and Pellam.", "b.txt": "Cheeses such as Sorrel and Pellam."})
     with tarfile.open("pack.tar", "w") as archive:

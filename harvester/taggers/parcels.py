@@ -1,3 +1,0 @@
-from harvester.taggers.chunks import Conll
-
-__all__ = ["Conll"]
