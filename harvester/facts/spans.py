@@ -21,7 +21,9 @@ def window(corpus: Corpus, starts: Ints, width: int, step: int = 1) -> tuple[Key
     """Words and traits from each start, forwards or backwards. Beyond the corpus are breaks."""
     positions = starts[:, None] + step * np.arange(width)
     last = corpus.size("tokens") - 1
-    return corpus.tokens(np.where((positions < 0) | (positions > last), last, positions))
+    # A row may run on into the next segment, so each position is looked up alone.
+    words, bits = corpus.tokens(np.where((positions < 0) | (positions > last), last, positions).ravel())
+    return words.reshape(positions.shape), bits.reshape(positions.shape)
 
 
 def traits_at(corpus: Corpus, positions: Ints) -> Ints:
