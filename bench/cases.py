@@ -52,7 +52,7 @@ class Case:
 
     @property
     def fold(self) -> int:
-        return _folds().get(_family(self.gold), 0)
+        return fold_of(self.gold)
 
     def labels(self, names: list[str]) -> list[int]:
         """1 for a member, 0 for a wrong name, and -1 for a seed or a name that is neither."""
@@ -74,6 +74,11 @@ def training_classes() -> list[Gold]:
 
 def _read(folder: Path, *names: str) -> list[Gold]:
     return [gold for name in names for gold in score.read_jsonl(folder / name)]
+
+
+def fold_of(gold: Gold) -> int:
+    """Related classes share a fold. A class on which the ranker is never trained may use any."""
+    return _folds().get(_family(gold), 0)
 
 
 def _family(gold: Gold) -> str:

@@ -14,25 +14,28 @@ from typing import Any
 from bench.cases import MODES, Case, Gold, cases_of, moved_to, open_index, score, training_classes, yardstick
 from bench.figures import at_least, at_most, note
 from bench.tables import print_table
-from bench.train import as_result, fold_judge, fold_weights, in_parallel
+from bench.train import as_result, fold_weights, held_out, in_parallel
 from harvester.assessors import ASSESSORS
 from harvester.extractors import EXTRACTORS
 from harvester.inspection.queue import most_informative
 from harvester.loop import run_harvest
+from harvester.loop.parts import STEPS
 from harvester.model.harvest import Harvest
-from harvester.model.request import Feedback, Settings
+from harvester.model.request import Feedback
 
 _MARKS = 10
 
 Row = dict[str, Any]
 
 
-def harvest(case: Case, **options: Any) -> Harvest:
-    return run_harvest(open_index(case.gold["corpus"]), case.spec, judge=fold_judge(case.fold), **options)
+def harvest(case: Case, without: frozenset[str] = frozenset(), **options: Any) -> Harvest:
+    return run_harvest(
+        open_index(case.gold["corpus"]), case.spec, settings=held_out(case.fold, without=without), **options
+    )
 
 
 def measure(case: Case, without: frozenset[str] = frozenset()) -> Row:
-    found = harvest(case, settings=Settings(without=without))
+    found = harvest(case, without)
     row = score.score(as_result(case, found), case.gold) | {"mode": case.mode, "corpus": case.gold["corpus"]}
     member_of = {score.fold(spelling): n for n, member in enumerate(case.gold["members"]) for spelling in member}
     things = [
@@ -154,7 +157,7 @@ def ablation() -> None:
     cases = [Case(gold, ("seeds", "both", "name")[number % 3], 0) for number, gold in enumerate(on_documents())]
     logged = list(cases_of(on_the_log(), 1, ("seeds",)))
     table = []
-    for part in ("nothing", *EXTRACTORS, *ASSESSORS, "naming", "aliases"):
+    for part in ("nothing", *(part.name for part in (*EXTRACTORS, *ASSESSORS)), *STEPS):
         rows = in_parallel(partial(measure, without=frozenset({part} - {"nothing"})), cases + logged)
         text, log = rows[: len(cases)], rows[len(cases) :]
         table.append((part, mean(text, "map"), mean(text, "f1"), mean(text, "repeats"), mean(log, "map")))

@@ -14,25 +14,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from bench.cases import FOLDS, MODES, Case, cases_of, open_index, score, yardstick
 from bench.figures import at_least, at_most
 from bench.tables import print_table
 from bench.timing import one_floor
-from bench.train import as_result, fold_judge, fold_weights
-from harvester.assessors.ensemble import sigmoid
+from bench.train import as_result, fold_weights, held_out
+from harvester.learning import fit_logistic
 from harvester.loop import run_harvest
 from harvester.model.harvest import Harvest
-from harvester.refining.rescoring import TaggerSignals, rescore, gather_signals
 from harvester.refining.meanings import find_meanings
 from harvester.refining.references import Reference, find_references
+from harvester.refining.rescoring import TaggerSignals, gather_signals, rescore
 from harvester.refining.steps import WEIGHTS, count_references
 from harvester.taggers.classes import TooFewMembersError
 
 _MEASURES = ("map", "f1", "repeats")
 _GAIN = 0.03  # the target, in MAP
 _CROWDINGS = (0.03, 0.1, 0.3)
+_PENALTY = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _is_asked(case: Case) -> bool:
 
 def run_trial(case: Case) -> Trial:
     index = open_index(case.gold["corpus"])
-    harvest = run_harvest(index, case.spec, judge=fold_judge(case.fold))
+    harvest = run_harvest(index, case.spec, settings=held_out(case.fold))
     began = time.process_time()
     meanings = find_meanings(index, harvest)
     try:
@@ -84,15 +84,8 @@ def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
     shares *= labels >= 0  # a large class must not outweigh a small one, and seeds count for nothing
     queries = np.repeat(np.arange(len(held)), [len(tagged.candidates) for _, tagged in held])
 
-    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, intercepts = np.split(values, [len(names)])
-        logits = signals @ weights + intercepts[queries]
-        errors = shares * (sigmoid(logits) - labels)
-        value = shares @ (np.logaddexp(0, logits) - labels * logits) + 0.05 * weights @ weights
-        return value, np.concatenate([errors @ signals + 0.1 * weights, np.bincount(queries, errors)])
-
-    fitted = minimize(loss, np.zeros(len(names) + len(held)), jac=True, method="L-BFGS-B").x
-    return dict(zip(names, (fitted[: len(names)] / fitted[names.index("ranker")]).round(3).tolist(), strict=True))
+    fitted = fit_logistic(signals, labels, weights=shares, groups=queries, penalty=_PENALTY).weights
+    return dict(zip(names, (fitted / fitted[names.index("ranker")]).round(3).tolist(), strict=True))
 
 
 def report(trials: Sequence[Trial]) -> float:
