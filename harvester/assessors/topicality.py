@@ -18,7 +18,7 @@ from harvester.state.class_mentions import ClassMentions, Places
 from harvester.state.pool import Batch
 from harvester.text import traits as t
 from harvester.text.phrases import has
-from harvester.text.tokens import span_keys
+from harvester.text.tokens import phrase_keys_of, span_keys
 
 _WINDOWS = 900
 _REACH = 14
@@ -68,7 +68,7 @@ class Topicality(Assessor):
         is_log = class_mentions.corpus is self.index.queries
         hits, mentions = (batch.log_hits, batch.log) if is_log else (batch.hits, batch.text)
         for name, (keys, counts, scale) in self._nearby.items():
-            near = pick(counts, locate(keys, batch.keys))
+            near = pick(counts, locate(keys, phrase_keys_of(batch.keys)))
             share = np.minimum(near * scale / (hits + 3), 1)
             usual = (
                 len((class_mentions.head if name == "head" else class_mentions.whole).starts)

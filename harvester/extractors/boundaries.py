@@ -12,7 +12,7 @@ from harvester.state import Extractions, State
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.readings import EXACT, INNER_JOINED, JOINED, NATURAL, PARTIAL, Readings
-from harvester.text.tokens import span_keys
+from harvester.text.tokens import name_keys, span_keys
 
 _FIT_BONUS = np.zeros(INNER_JOINED + 1)
 _FIT_BONUS[[JOINED, PARTIAL, NATURAL, EXACT, INNER_JOINED]] = -1.0, -0.7, 1.0, 4.0, 0.5
@@ -32,6 +32,7 @@ _LEAST_SHARE = 0.02
 def weigh(state: State, corpus: Corpus, readings: Readings, keys: Keys) -> Extractions:
     """Readings are in order of owner and position in the corpus, and compete only within an owner."""
     owners, starts, lengths, fits = readings
+    keys = name_keys(keys, corpus.traits(starts + lengths - 1))
     rows = state.pool.rows_of(keys)
     bits = corpus.traits(starts)
     # Lay overlapping readings on a compact line of tokens.

@@ -17,7 +17,7 @@ from harvester.index.corpus import Excerpts
 from harvester.index.search import Matches
 from harvester.state import Display, Extent, Extractions, Family, Findings, Kind, State, Trust
 from harvester.state.labels import Label
-from harvester.text.tokens import phrase_keys, to_phrase
+from harvester.text.tokens import phrase_keys, phrase_keys_of, to_phrase
 
 _BEFORE, _AFTER = 24, 70  # tokens read around a hit
 _CONTEXT = 25, 10  # tokens before and after a match in which the rest of a label may stand
@@ -87,7 +87,7 @@ def run_rules(state: State, labels: Sequence[Label], rules: Sequence[int], hits:
     rows = rows[order[distinct(pair_keys(places, matched.templates[rows])[order]).firsts]]
     matched = matched.where(rows)
     names = weigh_excerpts(state, corpus, text, matcher.instances(matched))
-    names = names.where(~np.isin(names.keys, phrase_keys([label.core for label in labels])))
+    names = names.where(~np.isin(phrase_keys_of(names.keys), phrase_keys([label.core for label in labels])))
     texts = _describe(state, matched.templates, [labels[number] for number in label_of[rows].tolist()])
     audible = np.array([text not in state.muted for text in texts], bool)
     return RuleRun(names.where(audible[names.patterns]).distinct(), matched.templates, label_of[rows], texts, shown)

@@ -12,10 +12,9 @@ from harvester.index.variants import CAPITALISED, LOWER_CASE, PLURAL, count_vari
 from harvester.state import Extent, Family, Findings, State
 from harvester.state.findings import NOWHERE, Spelled
 from harvester.state.orthography import orthography_fit
-from harvester.state.pool import Batch
 from harvester.text import traits as t
 from harvester.text.phrases import has
-from harvester.text.tokens import phrase_keys
+from harvester.text.tokens import phrase_keys, phrase_keys_of
 
 _LOG_BESIDE_TEXT = 0.25  # the share of its quota that a kind found in the log has, where there are documents
 _TIED = 0.5  # a name with this share of the best promise is as good as the best
@@ -35,8 +34,8 @@ def admit(state: State, findings: Sequence[Findings]) -> tuple[State, Keys]:
         promise[taken[taken >= 0]] = 0
         chosen.append(keys[_within_quota(state, each, promise)])
     new = sorted_set(*chosen)
-    new = new[~np.isin(new, phrase_keys([label.core for label in state.labels]))]
-    return state.with_batch(_read(state, new, findings)) if len(new) else state, np.concatenate(proposed)
+    new = new[~np.isin(phrase_keys_of(new), phrase_keys([label.core for label in state.labels]))]
+    return _with_names(state, new, findings) if len(new) else state, np.concatenate(proposed)
 
 
 def _within_quota(state: State, findings: Findings, promise: Floats) -> Ints:
@@ -61,7 +60,7 @@ def _promise(state: State, findings: Findings) -> tuple[Keys, Floats]:
     said = findings.each(findings.priors) + findings.each(findings.relevance) / 2
     credit = (agreement + said / 2 + _LEAST_CREDIT) ** 2 * findings.each(findings.weights)
     found = findings.found.where(support.unpooled)
-    keys, firsts, same = distinct(found.keys)
+    keys, firsts, same = distinct(findings.keys[support.unpooled])
     promise = sum_by(same, credit[found.patterns] * found.shares**2, len(keys))
     if findings.kind.noisy:
         named = found.where(firsts)
@@ -71,12 +70,12 @@ def _promise(state: State, findings: Findings) -> tuple[Keys, Floats]:
     return keys, promise.astype(np.float32)
 
 
-def _read(state: State, keys: Keys, findings: Sequence[Findings]) -> Batch:
+def _with_names(state: State, keys: Keys, findings: Sequence[Findings]) -> State:
     spelled: dict[int, Spelled] = {}
     votes = np.zeros((4, len(keys)))  # lower case, a capital that means something, plural, any
     table = HashTable(keys)
     for each in findings:
-        at = table.rows_of(each.found.keys)
+        at = table.rows_of(each.keys)
         found, at = each.found.where(at >= 0), at[at >= 0]
         if len(at) and found.starts[0] == NOWHERE:
             spelled = {row: each.spelled[int(keys[row])] for row in at.tolist()} | spelled
@@ -92,7 +91,10 @@ def _read(state: State, keys: Keys, findings: Sequence[Findings]) -> Batch:
         spelled |= {row: Spelled("", phrase) for row, phrase in zip(at[new].tolist(), phrases, strict=True)}
     names, phrases = [spelled[row].name for row in range(len(keys))], [spelled[row].phrase for row in range(len(keys))]
     matches = Matches(state.index.documents, phrases)
-    return state.pool.read_batch(phrases, matches, _variants(state, matches.counts, votes), names, state.round)
+    # Whether "Oaks" is a proper name depends on how "oak" and "Oak" are written too.
+    same_phrase = distinct(phrase_keys_of(keys)).numbers
+    votes[:2] = [sum_by(same_phrase, each, 0)[same_phrase] for each in votes[:2]]
+    return state.with_names(phrases, matches, _variants(state, matches.counts, votes), names)
 
 
 def _variants(state: State, counts: Ints, votes: Floats) -> Ints:

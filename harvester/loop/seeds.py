@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from harvester.arrays import Ints
 from harvester.index import Index
 from harvester.index.search import Matches
-from harvester.index.variants import CAPITALISED, LOWER_CASE, count_variants, variants_that_occur
+from harvester.index.variants import CAPITALISED, LOWER_CASE, PLURAL, SINGULAR, count_variants, variants_that_occur
 from harvester.model.request import ClassSpec, Feedback
 from harvester.model.rules import Template
 from harvester.state import State
@@ -18,9 +19,11 @@ from harvester.state.beliefs import Given
 from harvester.state.labels import make_label
 from harvester.state.pool import Pool
 from harvester.state.spellings import resolve
+from harvester.state.table import keys_of
 from harvester.text import traits as t
+from harvester.text.phrases import has
 from harvester.text.spelling import describe
-from harvester.text.tokens import phrase_keys, split_name
+from harvester.text.tokens import split_name
 
 _SEED_DEPTH = 8  # a seed's signature is worth a larger sample
 _DEEP_SEEDS = 24
@@ -31,26 +34,37 @@ _EACH_COMMON, _ALL_COMMON = 0.6, 0.75  # the least and the mean share in lower c
 def first_state(index: Index, spec: ClassSpec, feedback: Feedback, rules: Sequence[Template]) -> State:
     """The user's names are in the pool, and nothing is believed yet."""
     state, seeds = admit_names(State(index, rules, Pool(index=index), muted=feedback.muted), spec.seeds)
-    state, accepted = admit_names(state, feedback.accepted)
-    state, rejected = admit_names(state, [*spec.negatives, *feedback.rejected])
+    state, accepted = admit_names(state, feedback.accepted, exactly=True)
+    state, rejected = admit_names(state, [*spec.negatives, *feedback.rejected], exactly=True)
     texts = [text for text in (spec.name, *sorted(spec.labels)) if text]
     labels = [label for text in texts if (label := make_label(text, index.language))]
     return replace(state.with_labels(labels), given=Given(seeds, accepted, rejected), named_by_user=bool(labels))
 
 
-def admit_names(state: State, names: Sequence[str]) -> tuple[State, dict[str, int]]:
-    """Put names into the pool, and return the row of each that occurs."""
-    pool, phrases = state.pool, resolve(names, state.index)
-    typed = {phrase: name for name, phrase in sorted(phrases.items(), reverse=True)}
-    known = pool.rows_of(phrase_keys(list(typed)))
-    new = sorted(phrase for phrase, row in zip(typed, known.tolist(), strict=True) if row < 0)
-    if new:
-        matches = Matches(state.index.documents, new)
-        spelled = [typed[phrase].replace("_", " ") for phrase in new]
-        depth = max(_SEED_DEPTH * min(len(new), _DEEP_SEEDS) // len(new), 1)
-        variants = _meant_variants(spelled, matches.counts, state.index)
-        state = state.with_batch(pool.read_batch(new, matches, variants, spelled, state.round, depth))
-    return state, dict(zip(phrases, state.pool.rows_of(phrase_keys(list(phrases.values()))).tolist(), strict=True))
+def admit_names(state: State, names: Sequence[str], *, exactly: bool = False) -> tuple[State, dict[str, int]]:
+    """Put names into the pool, and return the row of each that occurs.
+
+    "Williams" finds "William" if the corpus has no other, unless the names are to be taken `exactly`.
+    """
+    index, phrases = state.index, resolve(names, state.index)
+    typed = sorted(phrases, key=lambda name: (phrases[name], name))
+    if not typed:
+        return state, {}
+    matches = Matches(index.documents, [phrases[name] for name in typed])
+    variants = _meant_variants(typed, matches.counts, index)
+    if exactly and (others := _other_names(typed, variants, index)):
+        return admit_names(state, [name for name in typed if name not in others])
+    depth = max(_SEED_DEPTH * min(len(typed), _DEEP_SEEDS) // len(typed), 1)
+    state = state.with_names([phrases[name] for name in typed], matches, variants, typed, depth)
+    rows = state.pool.rows_of(keys_of(matches, variants))
+    return state, dict(sorted(zip(typed, rows.tolist(), strict=True)))
+
+
+def _other_names(names: list[str], variants: Ints, index: Index) -> set[str]:
+    """The proper names that occur only in the other number."""
+    last = np.array([describe(split_name(name, index.language)[-1], index.language)[1] for name in names])
+    other_number = np.where(has(last, t.PLURAL), SINGULAR, PLURAL)
+    return set(compress(names, has(last, t.CAPITAL) & (variants == CAPITALISED & other_number)))
 
 
 def _meant_variants(names: list[str], counts: Ints, index: Index) -> Ints:

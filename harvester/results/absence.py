@@ -37,7 +37,7 @@ def suggest(index: Index, name: str) -> str:
     from rapidfuzz.distance import DamerauLevenshtein
 
     corpus, language = index.main, index.language
-    words = split_name(name.replace("_", " "), language)
+    words = split_name(name, language)
     if not words:
         return ""
     counts = word_counts(corpus, np.array(to_phrase(" ".join(words), language)[: len(words)], np.uint64))

@@ -24,7 +24,7 @@ from harvester.results.evidence import Quotations
 from harvester.results.notes import notes_on_seeds, write_notes
 from harvester.results.summaries import best_patterns, related_classes
 from harvester.state.ranked import RankedNames
-from harvester.text.tokens import name_phrase, phrase_keys
+from harvester.text.identity import name_identity
 from harvester.workers.garbage import collector_paused
 
 _FEWEST_ROWS = 1200  # a larger class gets twice its likely size
@@ -78,10 +78,12 @@ def _shortlist(ranked: RankedNames) -> Ints:
 
 def _marked(ranked: RankedNames, feedback: Feedback) -> set[int]:
     """The rows that the user has accepted, rejected, or told apart from others."""
-    given, language = ranked.state.given, ranked.state.index.language
-    phrases = [phrase for name in feedback.distinct if (phrase := name_phrase(name, language))]
-    distinct = ranked.table.rows_of(phrase_keys(phrases)).tolist()
-    return {*given.accepted.values(), *given.rejected.values(), *distinct} - {-1}
+    given, language, distinct = ranked.state.given, ranked.state.index.language, set(feedback.distinct)
+    identities = {name_identity(name, language) for name in distinct}
+    rows = [
+        row for row, name in enumerate(ranked.table.names) if distinct and name_identity(name, language) in identities
+    ]
+    return {*given.accepted.values(), *given.rejected.values(), *rows}
 
 
 class _Listing:

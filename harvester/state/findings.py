@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, order_by, run_starts, sum_by, take_rows, with_tiebreak
+from harvester.arrays import Floats, Ints, Keys, mix, order_by, run_starts, sum_by, take_rows, with_tiebreak
 from harvester.index.corpus import Corpus
 from harvester.model.harvest import Evidence
 from harvester.state.kinds import Kind
-from harvester.text.tokens import Phrase
+from harvester.text.tokens import Phrase, name_keys
 
 NOWHERE = -1  # the start of a name that was read from markup, not from tokens
 
@@ -31,7 +32,7 @@ class Extractions(NamedTuple):
 
     def distinct(self) -> Extractions:
         """Each name once for each pattern, at its best reading."""
-        order = order_by(self.patterns, with_tiebreak(self.keys, self.shares))
+        order = order_by(self.patterns, with_tiebreak(mix(self.keys), self.shares))
         return self.where(order[run_starts(self.patterns.take(order), self.keys.take(order))])
 
 
@@ -49,7 +50,7 @@ class Spelled(NamedTuple):
     phrase: Phrase
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Findings:
     kind: Kind
     corpus: Corpus
@@ -68,6 +69,18 @@ class Findings:
     spelled: Mapping[int, Spelled] = field(default_factory=dict)
     # The evidence for some rows of `found`, where that is not simply the sentence of each.
     quote: Callable[[Extractions], list[Evidence]] | None = None
+
+    @cached_property
+    def last_traits(self) -> Ints:
+        """Of the last token of each name that was found; none for one that is NOWHERE."""
+        placed, traits = self.found.starts != NOWHERE, np.zeros(len(self.found.starts), np.int64)
+        traits[placed] = self.corpus.traits((self.found.starts + self.found.lengths - 1)[placed])
+        return traits
+
+    @cached_property
+    def keys(self) -> Keys:
+        """Of each name that was found. An extractor need only give the key of its phrase."""
+        return name_keys(self.found.keys, self.last_traits)
 
     def describe(self, patterns: Ints) -> list[str]:
         return self.texts(patterns) if callable(self.texts) else [self.texts[pattern] for pattern in patterns.tolist()]

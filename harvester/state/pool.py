@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, mask_of, offsets_of
+from harvester.arrays import Ints, Keys, first_rows, mask_of, offsets_of
 from harvester.index import Index
 from harvester.index.search import Matches
 from harvester.state.mentions import Mentions, read_mentions
-from harvester.state.table import NameTable
+from harvester.state.table import NameTable, keys_of
 from harvester.text.tokens import Phrase
 
 _SAMPLE, _LOG_SAMPLE = 40, 100  # mentions of each name
@@ -34,7 +34,7 @@ class Pool(NameTable):
     index: Index
     batches: tuple[Batch, ...] = ()
 
-    def read_batch(
+    def with_names(
         self,
         phrases: Sequence[Phrase],
         matches: Matches,
@@ -42,15 +42,23 @@ class Pool(NameTable):
         names: Sequence[str],
         round: int,
         depth: int = 1,
-    ) -> Batch:
-        """For new, distinct phrases. `names` serve where the text never spells one; `depth` multiplies the sample."""
+    ) -> Pool:
+        """With those that are new. `names` serve where the text never spells one; `depth` multiplies the sample."""
+        keys = keys_of(matches, variants)
+        new = first_rows(keys)
+        new = new[~self.holds(keys[new])].tolist()
+        if not new:
+            return self
+        if len(new) < len(keys):
+            phrases, names, variants = [phrases[n] for n in new], [names[n] for n in new], variants[new]
+            matches = Matches(self.index.documents, phrases)
         in_log = Matches(self.index.queries, phrases)
         text = read_mentions(self.index.documents, matches.sample(_SAMPLE * depth, variants), matches.lengths)
         log = read_mentions(self.index.queries, in_log.sample(_LOG_SAMPLE * depth), in_log.lengths)
         spelled = text.names()
         if not all(spelled):
             spelled = [a or b or c for a, b, c in zip(spelled, names, log.names(), strict=True)]
-        return Batch(
+        batch = Batch(
             **NameTable.counted(phrases, spelled, variants, round, matches, in_log).columns(),
             first=len(self),
             words=matches.words,
@@ -59,8 +67,6 @@ class Pool(NameTable):
             text=text,
             log=log,
         )
-
-    def with_batch(self, batch: Batch) -> Pool:
         return Pool(**self.joined(batch).columns(), index=self.index, batches=(*self.batches, batch))
 
     def mention_column(self, column: str, *, log: bool = False, of: Ints | None = None) -> tuple[Ints, Ints]:

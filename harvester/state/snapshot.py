@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from harvester.arrays import Ints
 from harvester.index import Index
+from harvester.index.search import Matches
 from harvester.model.rules import Template
 from harvester.state.beliefs import Beliefs, Given
 from harvester.state.class_mentions import ClassMentions
 from harvester.state.findings import Findings
 from harvester.state.labels import Label
 from harvester.state.member_pages import MemberPages
-from harvester.state.pool import Batch, Pool
+from harvester.state.pool import Pool
 from harvester.state.schedule import RoundPlan, plan_of
 from harvester.state.support import Support
+from harvester.text.tokens import Phrase
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,11 @@ class State:
         """A list that was grown from its name starts from it again, or it would hang on the first row accepted."""
         return any(self.given.verdicts.values()) and (bool(self.given.seeds) or not self.named_by_user)
 
-    def with_batch(self, batch: Batch) -> State:
-        pool = self.pool.with_batch(batch)
+    def with_names(
+        self, phrases: Sequence[Phrase], matches: Matches, variants: Ints, names: Sequence[str], depth: int = 1
+    ) -> State:
+        """With those of these names in the pool that are new to it. The arguments are as for `Pool.with_names`."""
+        pool = self.pool.with_names(phrases, matches, variants, names, self.round, depth)
         return replace(self, pool=pool, beliefs=self.beliefs.padded(len(pool)))
 
     def with_labels(self, labels: Sequence[Label]) -> State:

@@ -8,21 +8,15 @@ import numpy as np
 
 from harvester.index import Index
 from harvester.index.search import Matches, hinted_documents
-from harvester.text.tokens import Phrase, name_phrase, phrase_keys
+from harvester.text.tokens import Phrase, phrase_keys
 
 _FAR_COMMONER = 5
 
 
-def spellings_of(name: str, index: Index) -> list[Phrase]:
-    """The name as typed, then with hyphens, spaces, full stops and closing marks written otherwise."""
-    variants = [name, name.replace("-", " "), name.replace("_", "-").replace(" ", "-"), name.replace(".", "")]
-    variants.append(name.rstrip("!.?"))
-    return [phrase for phrase in dict.fromkeys(name_phrase(variant, index.language) for variant in variants) if phrase]
-
-
 def resolve(names: Sequence[str], index: Index) -> dict[str, Phrase]:
     """The commonest spelling of each name that occurs at all."""
-    options = [(name, phrase) for name in sorted(set(names)) for phrase in spellings_of(name, index)]
+    names = sorted(set(names))
+    options = [(name, phrase) for name, own in zip(names, index.look_alikes(names), strict=True) for phrase in own]
     phrases = [phrase for _, phrase in options]
     hits = sum(Matches(corpus, phrases).counts.sum(axis=1) for corpus in (index.documents, index.queries))
     hits += np.bincount(hinted_documents(index.documents, phrase_keys(phrases)).owners, minlength=len(phrases))

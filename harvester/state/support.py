@@ -10,6 +10,8 @@ from harvester.arrays import Floats, Ints, Mask, max_by, sum_by
 from harvester.state.beliefs import Beliefs
 from harvester.state.findings import Findings
 from harvester.state.table import NameTable
+from harvester.text import traits as t
+from harvester.text.phrases import has
 
 _MEMBER_DEFENCE = 0.2  # how far a member speaks for a pattern that gave a rejected name, against a seed
 _RELEVANCE_WEIGHT = 0.1  # of standing on a page about the class, against a clean list
@@ -21,7 +23,7 @@ class Support:
     def __init__(self, findings: Findings, names: NameTable, beliefs: Beliefs) -> None:
         self.findings, self.kind, self.beliefs = findings, findings.kind, beliefs
         self.count = len(names)
-        rows = names.rows_of(findings.found.keys)
+        rows = names.rows_of(findings.keys, has(findings.last_traits, t.CAPITAL))
         pooled = np.flatnonzero(rows >= 0)
         self.found = findings.found.where(pooled)
         self.rows: Ints = rows.take(pooled)
