@@ -24,6 +24,9 @@ NO_NAME = -2
 _LONGEST_PASSAGE = 300  # characters, after which it is cut at the next sentence
 _LONGEST_NAME = 12  # words
 _LONGEST_SKILL = 4  # words; longer ones are descriptions
+# The sets disagree about these openings of a name.
+_ARTICLE = re.compile(r"the (?=\S)", re.I)
+_ADDRESS = re.compile(r"(?:(?:Mr|Mrs|Ms|Dr|Prof|Professor|President|Senator|Gov|Sen|Rev|Gen|Capt)\.? )+(?=\w)", re.I)
 _KINDS = {
     NO_NAME: "TIME|NUM|QUANTITY|UNIT|PROCESS|PURPOSE",
     UNSURE: ".*deriv|.*part|Value|Version|.*_Block|Keyboard_IP|PHYSICAL_QUALITY|COLOR|TASTE|PART|other-currency",
@@ -64,7 +67,7 @@ SOURCES = {
     "encyclopedia-2": _SOME_TYPES,
     "drug-abstracts": _SOME_TERMS,
     "genes": Source(misses_capitalised=0.9, misses_other=0.7, weight=0.6),
-    "anatomy": Source(misses_capitalised=0.9, misses_other=0.7, weight=0.6),
+    "anatomy": Source(misses_capitalised=0.9, misses_other=0.7, weight=0.4),
     "job-ads": _SOME_TERMS,
     "forum": Source(misses_capitalised=0.5),
     "ingredient-lists": Source(misses_capitalised=0.5, misses_other=0.2),
@@ -75,12 +78,12 @@ SOURCES = {
     "german": Source("de", misses_capitalised=0.4, misses_other=0.2),
     "short-english": Source(weight=1.3),
     "short-german": Source("de", weight=0.6),
-    "short-chinese": Source("zh", misses_capitalised=0.9, misses_other=0.7, weight=1.3),
+    "short-chinese": Source("zh", misses_capitalised=0.9, misses_other=0.7, weight=1.0),
     "redocred": Source(),
     "wikigold": Source(),
     "uner-ewt": Source(misses_capitalised=0.5),
     "wnut17": Source(misses_capitalised=0.5, weight=0.6),
-    "gum-open": Source(misses_capitalised=0.8, weight=1.6),
+    "gum-open": Source(misses_capitalised=0.8, weight=2.5),
 }
 
 
@@ -102,8 +105,8 @@ def _mark(text: str, start: int, end: int, label: str) -> Mark:
     kind = next((kind for kind, labels in _KINDS.items() if re.fullmatch(labels, label)), THING)
     if kind >= 0 and len(text[start:end].split()) > (_LONGEST_SKILL if label == "knowledge" else _LONGEST_NAME):
         kind = UNSURE
-    # The sets disagree about a leading "the", and a harvest ignores it.
-    return Mark(start + 4 * (text[start:end].lower().startswith("the ")), end, kind)
+    opening = (_ADDRESS if kind == PERSON else _ARTICLE).match(text[start:end])
+    return Mark(start + (opening.end() if opening else 0), end, kind)
 
 
 def _passages(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[Passage]:
@@ -166,7 +169,7 @@ def _docred_sentences(path: Path) -> Iterator[Passage]:
 
 
 def _parsed_sentences(path: Path) -> Iterator[Passage]:
-    """Each noun with the words that modify it directly. A coin decides whether an adjective belongs to the term."""
+    """Each noun with the words that modify it directly. A coin decides whether a modifier belongs to the term."""
     coin = random.Random(0)
     for rows in _rows_of_sentences(path):
         rows = [row for row in rows if row[0].isdigit()]
@@ -178,10 +181,10 @@ def _parsed_sentences(path: Path) -> Iterator[Passage]:
             if tags[start] in ("NOUN", "PROPN"):
                 while start and tags[start - 1] != "NUM":
                     is_modifier = start <= heads[start - 1] < end and (
-                        relations[start - 1] == "compound"
+                        (relations[start - 1] == "compound" and (tags[start] == "PROPN" or coin.random() < 0.8))
                         or words[start - 1] == "-"
                         or words[start] == "-"
-                        or (relations[start - 1] == "amod" and (tags[start] == "PROPN" or coin.random() < 0.55))
+                        or (relations[start - 1] == "amod" and (tags[start] == "PROPN" or coin.random() < 0.6))
                     )
                     if not is_modifier and not (relations[start] == "flat" and tags[start - 1] == "PROPN"):
                         break

@@ -21,8 +21,9 @@ from harvester.text.phrases import has
 from harvester.text.vocabulary import Tokens, tokenise
 
 _NEVER = 1e-4  # leaves room for errors in the labels
-_INSIDE = STATES.names.index("I-name")
-_UNMARKED_NOUN = 0.85  # the chance that a word of a noun phrase has no mark, in a set that marks only names
+_INSIDE, _LAST, _ALONE = (STATES.names.index(f"{role}-name") for role in "ILU")
+_PARSER_MISSES = 0.01
+_NAME_GOES_ON = 0.5  # how much less likely a noun phrase is not to end with a marked name
 _CAPITAL_OUTSIDE = 0.3  # how much less likely an unmarked English capital is outside a name than in an unmarked one
 _LISTS_TO_A_PASSAGE = 0.15
 # Where names stand outside sentences. They hold no name themselves.
@@ -84,14 +85,18 @@ def to_examples(passages: Sequence[Passage], source: Source) -> Examples:
 
     is_capital = has(bits, t.CAPITAL) & ~has(bits, t.INITIAL)
     misses = np.where(is_capital, source.misses_capitalised, source.misses_other)
-    misses[is_parsed & ~nouns.covered & ~is_capital] = 0.02
+    misses[is_parsed & ~nouns.covered & ~is_capital] *= 0.1
     of_names = _unmarked(bits, misses)
     if source.misses_capitalised == 1:
         of_names[is_capital, 0] = _CAPITAL_OUTSIDE
-    of_nouns = _unmarked(bits, np.where(is_parsed, _NEVER, _UNMARKED_NOUN))
+    of_nouns = _unmarked(bits, np.where(is_parsed, _PARSER_MISSES, 1))
+    of_nouns[is_capital & ~is_parsed, 0] = _CAPITAL_OUTSIDE
     names.constrain(of_names)
-    names.constrain(of_nouns)
     nouns.constrain(of_nouns)
+    # Where nothing is parsed, a name still shows where a noun phrase ends.
+    ends_name = (of_names[:, _LAST] + of_names[:, _ALONE] > 1) & (of_names[:, 0] == _NEVER) & ~is_parsed
+    of_nouns[ends_name, :_LAST] = _NAME_GOES_ON
+    of_nouns[names.covered & ~is_parsed & ~ends_name] = 1
     kinds = np.where(nouns.covered & ~has(bits, t.CAPITAL), THING, names.kinds)
     return Examples(tokens, np.log(np.stack([of_names, of_nouns], axis=1)).astype(np.float16), kinds)
 

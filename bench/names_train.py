@@ -1,6 +1,6 @@
 """Trains the name detector: python -m bench.names_train DATA [--folds FOLDER]
 
-DATA is laid out as `bench.names_data` describes. Needs torch, and a few minutes for each model.
+DATA is laid out as `bench.names_data` describes. Needs torch and jieba, and a few minutes for each model.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from bench.names_chinese import with_dictionary_names
 from bench.names_data import SOURCES, read_source
 from bench.names_examples import Examples, to_examples, with_lists
 from harvester.arrays import Floats, Ints, distinct, locate, offsets_of, spread
@@ -54,7 +55,8 @@ class Recipe:
     dropout: float = 0.1
     hidden_words: float = 0.35  # the share of spellings whose own embedding is hidden, as that of an unseen name is
     hidden_affixes: float = 0.15
-    hidden_vectors: float = 0.08
+    hidden_vectors: float = 0.05
+    foreign_words: float = 0.04  # of which only shape and traits are seen, as in a language that no set has
     cases: tuple[float, ...] = (0.76, 0.17, 0.045, 0.025)  # as written, lower, title and upper
     balance: float = 0.55  # a set's share of the batches grows with this power of its size
     kind_weight: float = 0.3
@@ -117,7 +119,9 @@ class TrainingSet:
         chances[WORD], chances[AFFIXES] = recipe.hidden_words, recipe.hidden_affixes
         rows = np.where(random.random((len(used), len(chances))) < chances, len(self.features), self._rows[used])
         vectors = torch.from_numpy(self._vectors[used]).float()
-        vectors[random.random(len(used)) < recipe.hidden_vectors] = 0
+        is_foreign = random.random(len(used)) < recipe.foreign_words
+        rows[is_foreign, : AFFIXES.stop] = len(self.features)
+        vectors[is_foreign | (random.random(len(used)) < recipe.hidden_vectors)] = 0
         is_break = has(bits, t.BREAK)
         windows = (np.stack(window_forms(forms, is_break), axis=1) + 1) * len(OFFSETS) + np.arange(len(OFFSETS))
         rows, windows, spacing, kinds = map(torch.from_numpy, (rows, windows, spacing_of(bits), self._kinds[tokens]))
@@ -204,10 +208,12 @@ def train(sets: dict[str, Examples], recipe: Recipe) -> Network:
 
 
 def read_sets(folder: Path) -> dict[str, Examples]:
-    return {
-        name: to_examples(with_lists(read_source(folder, name), source.language), source)
-        for name, source in SOURCES.items()
-    }
+    sets = {}
+    for name, source in SOURCES.items():
+        passages = read_source(folder, name)
+        passages = with_dictionary_names(passages) if source.language == "zh" else passages
+        sets[name] = to_examples(with_lists(passages, source.language), source)
+    return sets
 
 
 def without(sets: dict[str, Examples], held_out: Sequence[str]) -> dict[str, Examples]:

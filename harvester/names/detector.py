@@ -23,6 +23,7 @@ NAME_SCORES, NOUN_SCORES, KIND_SCORES = slice(0, 5), slice(5, 10), slice(10, 14)
 CERTAIN = 255  # probabilities are stored as bytes, so that their sums are exact in any order
 
 _LEAST_PROBABILITY = 0.02
+_TEMPERATURE = 1.0  # the network is too sure of itself on text unlike its training sets
 _NOUN_SHARE = 0.15  # the weight of being a noun phrase, since a class may be made of words that look like no name
 _MOST_REMEMBERED = 600_000  # spellings; about 80 MB
 
@@ -49,7 +50,7 @@ class Detector:
         lattice = passage_lattice(is_break)
         heads = []
         for head, share in (NAME_SCORES, 1 - _NOUN_SHARE), (NOUN_SCORES, _NOUN_SHARE):
-            found = likely_spans(lattice, scores[head], is_break, _LEAST_PROBABILITY / 2 / share)
+            found = likely_spans(lattice, scores[head] / _TEMPERATURE, is_break, _LEAST_PROBABILITY / 2 / share)
             heads.append(found._replace(probabilities=found.probabilities * share))
         starts, lengths, probabilities = _summed(heads)
         kinds = scores[KIND_SCORES].take(starts, axis=1) + scores[KIND_SCORES].take(starts + lengths - 1, axis=1)

@@ -27,7 +27,7 @@ from harvester.index.corpus import Corpus
 from harvester.index.lexicon.confidence import whole_name_confidence
 from harvester.index.lexicon.contexts import context_columns, context_rows
 from harvester.index.lexicon.counting import NameCounter
-from harvester.index.lexicon.tallies import SAMPLE, sample_priority
+from harvester.index.lexicon.tallies import SAMPLE, sample_priority, tally_names
 from harvester.index.schema import Arrays
 from harvester.names.detector import CERTAIN, KINDS
 from harvester.text.phrases import shifted
@@ -47,6 +47,8 @@ class _Sample(NamedTuple):
 
 
 def build_lexicon(corpus: Corpus) -> Arrays:
+    if not corpus.size("tokens"):
+        corpus = Corpus([corpus.segments[0] | tally_names(corpus.segments[0])])
     keys, mass, peak = _admitted(corpus)
     offsets = [offsets_of(segment["names.sampled"]) for segment in corpus.segments]
     blocks = [

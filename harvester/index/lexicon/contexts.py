@@ -28,7 +28,7 @@ def context_columns(corpus: Corpus, starts: Ints, ends: Ints) -> Ints:
 def context_rows(columns: Ints, owners: Ints, probabilities: Ints) -> tuple[Ints, Ints, Floats]:
     """From mentions in order of name: how many columns each name has, which, and their values.
 
-    A value is the root of the feature's share of the mentions, so each kind of feature adds 1 to a row's squared length.
+    A value is the root of the feature's share of the mentions, so each kind adds 1 to a row's squared length.
     """
     packed = np.sort((owners[:, None] << _COLUMN_BITS | columns) << _WEIGHT_BITS | probabilities[:, None], axis=None)
     cells = packed >> _WEIGHT_BITS
