@@ -53,8 +53,10 @@ def edge_signals(corpus: Corpus, names: Arrays) -> dict[str, Floats]:
         }
         edge = corpus.words(starts + (1 - shift) * (lengths - 1))
         same = distinct(edge).numbers
-        signals[f"{side} edge rate"] = np.log((np.bincount(same, mass)[same] - mass + .3) / (np.bincount(same, hits)[same] - hits + 1))
-        signals[f"{side} edge names"] = np.log(np.bincount(same, names["peak"])[same] - names["peak"] + .1)
+        signals[f"{side} edge rate"] = np.log(
+            (np.bincount(same, mass)[same] - mass + 0.3) / (np.bincount(same, hits)[same] - hits + 1)
+        )
+        signals[f"{side} edge names"] = np.log(np.bincount(same, names["peak"])[same] - names["peak"] + 0.1)
     return signals
 
 

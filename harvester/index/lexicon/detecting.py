@@ -22,6 +22,8 @@ _BLOCK = 1 << 19  # tokens at a time
 
 def detect_lexicon(corpus: Corpus, detector: Path = SHIPPED) -> Lexicon:
     """In memory. The index is left as it is."""
+    if not corpus.size("tokens"):
+        return Lexicon(corpus, build_lexicon(corpus))
     segments = [segment | _mentions(segment, load_detector(detector)) for segment in corpus.segments]
     return Lexicon(corpus, build_lexicon(Corpus([segment | tally_names(segment) for segment in segments])))
 
