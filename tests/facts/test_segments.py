@@ -10,7 +10,7 @@ QUESTIONS = [
     "Which lighthouses sound a foghorn?",
     "What is the height of Gannet Head?",
     "Who designed Gannet Head, and when was it rebuilt?",
-    "What is Widow Rock?",
+    "What is Gannet Head?",
 ]
 
 
