@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,11 @@ from rapidfuzz.distance import Prefix
 from harvester.arrays import Ints, first_rows, mix, sum_by, tally, tally_pairs
 from harvester.extractors.base import Extractor, Proposal
 from harvester.index import Index
-from harvester.index.search import hinted_documents
+from harvester.index.search import Matches, hinted_documents
 from harvester.model.harvest import Evidence
 from harvester.state import Display, Extent, Extractions, Family, Findings, Kind, State, Trust
 from harvester.state.findings import NOWHERE, Spelled
+from harvester.text.folding import visible
 from harvester.text.readings import LONGEST_NAME
 from harvester.text.tokens import name_phrase, phrase_keys
 
@@ -183,7 +184,13 @@ class Wrappers(Extractor):
                     wrappers.append(wrapper)
 
         raws = list(dict.fromkeys(raw for matches in sighted for raw in matches))
-        cleaned = {raw: " ".join(html.unescape(raw).replace("_", " ").split()) for raw in raws}
+        cleaned = {raw: " ".join(visible(html.unescape(raw)).split()) for raw in raws}
+        # An underscore stands for a space, as in a link to a wiki page, unless the text itself has it.
+        joined = [raw for raw in raws if "_" in cleaned[raw]]
+        in_text = Matches(corpus, [name_phrase(cleaned[raw], state.index.language) for raw in joined]).counts.any(
+            axis=1
+        )
+        cleaned |= {raw: cleaned[raw].replace("_", " ").strip() for raw in compress(joined, ~in_text)}
         phrases = {raw: name_phrase(name, state.index.language) for raw, name in cleaned.items() if _is_name(name)}
         phrases = {raw: phrase for raw, phrase in phrases.items() if 0 < len(phrase) <= LONGEST_NAME}
         keys = dict(zip(phrases, phrase_keys(list(phrases.values())).tolist(), strict=True))

@@ -6,7 +6,7 @@ from harvester.index import Index
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.state.labels import make_label
-from harvester.text.folding import fold_name
+from harvester.text.identity import name_identity
 
 LONGEST_TEXT = 300  # characters in a class name or a seed
 MOST_SEEDS = 20_000
@@ -24,8 +24,8 @@ def check_request(index: Index, spec: ClassSpec, feedback: Feedback, settings: S
         raise UsageError(f"There are over {MOST_SEEDS:,} seeds and negatives. A few dozen do as well.")
     if spec.name and not spec.seeds and not make_label(spec.name, index.language):
         raise UsageError(f"The class name {spec.name!r} holds no noun. Name the class in the plural, or give seeds.")
-    negatives = set(map(fold_name, spec.negatives))
-    if both := sorted(seed for seed in spec.seeds if fold_name(seed) in negatives):
+    negatives = {name_identity(name, index.language) for name in spec.negatives}
+    if both := sorted(seed for seed in spec.seeds if name_identity(seed, index.language) in negatives):
         raise UsageError(f"{both[0]!r} is both a seed and a negative. Give it as one or the other.")
     if settings.rounds is not None and settings.rounds < 1:
         raise UsageError("A harvest needs at least one round.")

@@ -11,6 +11,7 @@ import numpy as np
 from harvester.arrays import Ints
 from harvester.index import Index
 from harvester.index.search import Matches
+from harvester.index.spellings import restore_accents
 from harvester.index.variants import CAPITALISED, LOWER_CASE, PLURAL, SINGULAR, count_variants, variants_that_occur
 from harvester.model.request import ClassSpec, Feedback
 from harvester.model.rules import Template
@@ -36,7 +37,7 @@ def first_state(index: Index, spec: ClassSpec, feedback: Feedback, rules: Sequen
     state, seeds = admit_names(State(index, rules, Pool(index=index), muted=feedback.muted), spec.seeds)
     state, accepted = admit_names(state, feedback.accepted, exactly=True)
     state, rejected = admit_names(state, [*spec.negatives, *feedback.rejected], exactly=True)
-    texts = [text for text in (spec.name, *sorted(spec.labels)) if text]
+    texts = [restore_accents(index.main, text, index.language) for text in (spec.name, *sorted(spec.labels)) if text]
     labels = [label for text in texts if (label := make_label(text, index.language))]
     return replace(state.with_labels(labels), given=Given(seeds, accepted, rejected), named_by_user=bool(labels))
 

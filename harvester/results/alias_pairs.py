@@ -65,6 +65,8 @@ def _respellings(ranked: RankedNames, rows: list[int], likely: list[int]) -> Ite
     names, language = ranked.table.names, ranked.state.index.language
     for one, other in _blocks((fold_name(names[row]), row) for row in rows):
         yield one, other, _RESPELLED, f"“{names[one]}” and “{names[other]}” differ only in spacing or punctuation"
+    for one, other in _blocks((str(ranked.table.phrases[row]), row) for row in rows):
+        yield one, other, _SAME_SPELLING_KEY, f"“{names[one]}” and “{names[other]}” differ only in number"
     for one, other in _blocks((relate.spelling_key(names[row], language), row) for row in likely):
         suffixed = relate.differ_by_legal_suffix(names[one], names[other], language)
         yield (

@@ -11,14 +11,17 @@ import numpy as np
 from harvester.arrays import Floats, Ints, mask_of
 from harvester.coref.aliases import cluster_aliases
 from harvester.coref.names import parse_name
-from harvester.index.search import titled_documents
+from harvester.index.search import Matches, titled_documents
+from harvester.index.variants import LOWER_CASE, count_variants
 from harvester.results.alias_pairs import LONGEST_REDIRECT, AliasPair, find_alias_pairs
 from harvester.state.ranked import RankedNames
 from harvester.text.folding import fold_name
+from harvester.text.identity import is_same_name, may_mean
 
 _LARGEST_TANGLE = 300  # names that chains of likeness join
 _SIBLING_SHARE = 0.12  # of the rarer name's lists that hold both
 _SURE_READING = 0.6
+_LONGEST_BY_CHANCE, _FAR_COMMONER = 5, 3  # letters; times
 # What draws a person to a spelling, on the scale of confidence.
 _PER_WORD, _CLIPPED, _PER_PADDING, _WHOLE_PHRASE, _COMMON = 0.08, -0.1, -0.08, 0.3, 0.06
 
@@ -99,6 +102,7 @@ class _Usage:
 
     def __init__(self, ranked: RankedNames, rows: Ints) -> None:
         self._table, corpus = ranked.table, ranked.state.index.documents
+        self._corpus, self._language = corpus, ranked.state.index.language
         self._seeds = set(ranked.state.given.seeds.values())
         self._places: dict[int, dict[tuple[int, int], int]] = defaultdict(dict)  # of each name in each list
         involved = mask_of(rows, len(self._table))
@@ -114,8 +118,10 @@ class _Usage:
     def sets_apart(self, one: int, other: int) -> bool | None:
         """Two names are two things if they are siblings in lists, have a page each, or are both seeds."""
         names, phrases = self._table.names, self._table.phrases
-        if fold_name(names[one]) == fold_name(names[other]):
+        if is_same_name(names[one], names[other], self._language):
             return False
+        if self._only_look_alike(one, other):
+            return True
         ones, others = self._places[one], self._places[other]
         side_by_side = sum(
             not -len(phrases[one]) < ones[place] - others[place] < len(phrases[other])
@@ -123,3 +129,17 @@ class _Usage:
         )
         siblings = side_by_side > _SIBLING_SHARE * min(len(ones), len(others))
         return True if siblings or {one, other} <= self._with_pages or {one, other} <= self._seeds else None
+
+    def _only_look_alike(self, one: int, other: int) -> bool:
+        """Whether two names differ only in number, accents or the marks between digits, with no sign of being one."""
+        table = self._table
+        both_listed = bool(self._places[one] and self._places[other])
+        if table.phrases[one] == table.phrases[other]:  # William and Williams, unless it is also a common noun
+            return both_listed and not count_variants(Matches(self._corpus, [table.phrases[one]]).counts, LOWER_CASE)[0]
+        if fold_name(table.names[one]) != fold_name(table.names[other]):
+            return False
+        if not may_mean(table.names[one], table.names[other], self._language):
+            return True
+        # One has lost its accents. That is no chance where the name is long, or where one spelling is far commoner.
+        rarer, commoner = sorted(table.hits[[one, other]])
+        return both_listed and len(table.names[one]) <= _LONGEST_BY_CHANCE and commoner < _FAR_COMMONER * rarer

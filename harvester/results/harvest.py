@@ -13,6 +13,7 @@ import numpy as np
 from harvester.arrays import Floats, Ints, sorted_set, sum_by
 from harvester.assessors.redundancy import count_draws
 from harvester.coref.pages import page_identifiers
+from harvester.index.spellings import count_mentions
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Candidate, Harvest, Round, Stop
 from harvester.model.request import ClassSpec, Feedback
@@ -106,7 +107,7 @@ class _Listing:
     def candidates(self) -> list[Candidate]:
         ranked, table = self._ranked, self._ranked.table
         scores = {name: self.best(values).round(_DIGITS).tolist() for name, values in ranked.scores.items()}
-        hits, volumes = (self.best(counts).astype(np.int64).tolist() for counts in (table.hits, table.volumes))
+        hits, volumes = self._hits().tolist(), self.best(table.volumes).astype(np.int64).tolist()
         seeds = {int(self.ranks[row]) for row in ranked.state.given.seeds.values()}
         rounds, kinds = table.rounds.tolist(), self._kinds()
         reasons = {row: why for thing in self.things for row, why in thing.reasons.items()}
@@ -127,6 +128,15 @@ class _Listing:
             )
             for rank, thing in enumerate(self.things)
         ]
+
+    def _hits(self) -> Ints:
+        """Each thing's mentions, in all its spellings."""
+        table, index = self._ranked.table, self._ranked.state.index
+        hits = self.best(table.hits).astype(np.int64)
+        varied = [rank for rank, thing in enumerate(self.things) if len(thing.rows) > 1 or not thing.name.isalnum()]
+        spellings = [[(table.names[row], table.variants[row]) for row in self.things[rank].rows] for rank in varied]
+        hits[varied] = np.maximum(hits[varied], count_mentions(index.documents, spellings, index.language))
+        return hits
 
     def _kinds(self) -> list[tuple[str, ...]]:
         """The kinds of pattern that found each thing."""

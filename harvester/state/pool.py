@@ -10,6 +10,7 @@ import numpy as np
 from harvester.arrays import Ints, Keys, first_rows, mask_of, offsets_of
 from harvester.index import Index
 from harvester.index.search import Matches
+from harvester.index.spellings import as_typed_in
 from harvester.state.mentions import Mentions, read_mentions
 from harvester.state.table import NameTable, keys_of
 from harvester.text.tokens import Phrase
@@ -52,7 +53,7 @@ class Pool(NameTable):
         if len(new) < len(keys):
             phrases, names, variants = [phrases[n] for n in new], [names[n] for n in new], variants[new]
             matches = Matches(self.index.documents, phrases)
-        in_log = Matches(self.index.queries, phrases)
+        in_log = Matches(self.index.queries, as_typed_in(self.index.queries, self.index.documents, phrases))
         text = read_mentions(self.index.documents, matches.sample(_SAMPLE * depth, variants), matches.lengths)
         log = read_mentions(self.index.queries, in_log.sample(_LOG_SAMPLE * depth), in_log.lengths)
         spelled = text.names()

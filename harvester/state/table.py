@@ -12,6 +12,7 @@ import numpy as np
 from harvester.arrays import Floats, HashTable, Ints, Keys, Mask, pick
 from harvester.index import Index
 from harvester.index.search import Matches
+from harvester.index.spellings import as_typed_in
 from harvester.index.variants import CAPITALISED, LOWER_CASE, PLURAL, count_variants
 from harvester.text.tokens import Phrase, sum_words
 
@@ -37,8 +38,8 @@ class NameTable:
     @staticmethod
     def of(index: Index, phrases: Sequence[Phrase], names: Sequence[str], variants: Ints, round: int) -> NameTable:
         """Looks up distinct names."""
-        matches = Matches(index.documents, phrases), Matches(index.queries, phrases)
-        return NameTable.counted(phrases, names, variants, round, *matches)
+        in_log = Matches(index.queries, as_typed_in(index.queries, index.documents, phrases))
+        return NameTable.counted(phrases, names, variants, round, Matches(index.documents, phrases), in_log)
 
     @staticmethod
     def counted(
