@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask
+from harvester.arrays import Ints, Mask
 from harvester.text import traits as t
 from harvester.text.spelling import VARIANTS
 
@@ -29,8 +29,3 @@ def variants_that_occur(counts: Ints, proper: Mask, plural: Mask) -> Ints:
     singulars, plurals = (count_variants(counts, CAPITALISED & number) for number in (SINGULAR, PLURAL))
     number = np.where(np.where(plural, plurals > 0, singulars == 0), PLURAL, SINGULAR)
     return np.where(counts.any(axis=1), np.where(proper, CAPITALISED & number, LOWER_CASE), ANY_VARIANT)
-
-
-def keys_of_names(phrase_keys: Keys, variants: Ints) -> Keys:
-    """As `tokens.name_keys`, for phrases of which these variants are meant."""
-    return np.asarray(phrase_keys | (variants == CAPITALISED & PLURAL))

@@ -55,12 +55,5 @@ def to_phrase(text: str, language: Language) -> Phrase:
     return tuple(describe(form, language)[0] for form in split_name(text, language))
 
 
-def typed_name_keys(names: Sequence[str], language: Language) -> Keys:
-    """The `name_keys` of names as a user might type them."""
-    described = [[describe(form, language) for form in name_forms(name, language)] for name in names]
-    last_traits = np.array([each[-1][1] if each else 0 for each in described], np.int64)
-    return name_keys(phrase_keys([tuple(word for word, _ in each) for each in described]), last_traits)
-
-
 def name_phrase(name: str, language: Language) -> Phrase:
     return tuple(describe(form, language)[0] for form in name_forms(name, language))
