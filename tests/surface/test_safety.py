@@ -147,7 +147,7 @@ def test_exports_name_sources_from_what_was_indexed(project, cli, tmp_path):
     cli("facts", "cheeses", "-o", "facts.csv")
     assert '.html"' in Path("facts.csv").read_text()
     assert tmp_path.name not in Path("facts.csv").read_text()
-    write({"more/deep/a.txt": "Cheeses such as Yarrow and Pellam.", "b.txt": "Cheeses such as Sorrel and Pellam."})
+    write({"more/deep/a.txt": "Cheeses such as Zennor and Pellam.", "b.txt": "Cheeses such as Sorrel and Pellam."})
     with tarfile.open("pack.tar", "w") as archive:
         archive.add("b.txt", "in/b.txt")
     project.harvest("cheeses", sources=["more", "pack.tar"])
@@ -156,14 +156,14 @@ def test_exports_name_sources_from_what_was_indexed(project, cli, tmp_path):
 
 @pytest.mark.parametrize("fate", ["indexed", "deleted", "moved", "stream"])
 def test_forgetting_a_source_erases_its_quotations(project, tmp_path, monkeypatch, fate):
-    secret = "The zanzibar plan needs cheeses such as Yarrow and Pellam."
+    secret = "The zanzibar plan needs cheeses such as Zennor and Pellam."
     if fate == "stream":
         project.index_texts([secret], "drafts")
     else:
         write({"drafts/plan.txt": secret, "drafts/other.txt": "It rained."})
         project.index("drafts")
     project.rerank("cheeses")
-    project["cheeses"].mark("Yarrow", "accept")
+    project["cheeses"].mark("Zennor", "accept")
     project.rerank("cheeses")
     assert b"zanzibar" in project.knowledge.database.path.read_bytes()
     if fate == "deleted":
@@ -176,7 +176,7 @@ def test_forgetting_a_source_erases_its_quotations(project, tmp_path, monkeypatc
     project.forget("archive/drafts" if fate == "moved" else "drafts")
     for _ in range(2):
         assert b"zanzibar" not in project.knowledge.database.path.read_bytes()
-        assert (project["cheeses"].find("Yarrow").mark, project["cheeses"].evidence("Yarrow")) == ("accept", [])
+        assert (project["cheeses"].find("Zennor").mark, project["cheeses"].evidence("Zennor")) == ("accept", [])
         assert project["cheeses"].evidence("Pellam")
         project["cheeses"].restore()
     assert Workspace().check() == []
