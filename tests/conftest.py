@@ -10,6 +10,8 @@ import pytest
 
 from harvester import Candidate, ClassSpec, Evidence, Harvest, Workspace
 from harvester.cli.app import run
+from harvester.index import Index
+from harvester.index.update import update_index
 from harvester.kb.records import Request
 from harvester.model.harvest import Stop
 
@@ -47,15 +49,31 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def _indexed_examples(tmp_path_factory, examples):
+def index_in_segments():
+    """Indexes each file into a segment of its own, as a large or often extended index has them."""
+
+    def index(folder, pages, log):
+        for page in sorted(pages.iterdir()):
+            update_index(folder / "index", [page], [], segment_tokens=1)
+        Workspace(folder).index(pages, queries=log)
+        assert len(Index(folder / "index").documents.segments) > 2
+
+    return index
+
+
+@pytest.fixture(scope="session", params=["one segment", "several segments"])
+def _indexed_examples(request, tmp_path_factory, examples, index_in_segments):
     folder = tmp_path_factory.mktemp("indexed")
-    Workspace(folder).index(examples / "valley", queries=examples / "searches.tsv")
+    if request.param == "one segment":
+        Workspace(folder).index(examples / "valley", queries=examples / "searches.tsv")
+    else:
+        index_in_segments(folder, examples / "valley", examples / "searches.tsv")
     return folder
 
 
 @pytest.fixture
 def valley(workspace, _indexed_examples):
-    """The workspace, with the example pages and query log indexed."""
+    """The workspace, with the example pages and query log indexed. A test of it runs on both layouts."""
     shutil.copytree(_indexed_examples, workspace.folder)
     return workspace
 
