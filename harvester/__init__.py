@@ -23,6 +23,7 @@ _NAMES = {
     "model.request": ["ClassSpec"],
     "readers": ["ReadOptions"],
     "sessions.result": ["Result"],
+    "training.ranker": ["train_ranker"],
     "web": ["WebOptions"],
     "workspace": ["Status", "Workspace"],
 }

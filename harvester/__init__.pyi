@@ -25,6 +25,7 @@ from harvester.model.report import IndexReport as IndexReport
 from harvester.model.request import ClassSpec as ClassSpec
 from harvester.readers import ReadOptions as ReadOptions
 from harvester.sessions.result import Result as Result
+from harvester.training.ranker import train_ranker as train_ranker
 from harvester.web import WebOptions as WebOptions
 from harvester.workspace import Status as Status
 from harvester.workspace import Workspace as Workspace

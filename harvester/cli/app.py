@@ -47,6 +47,7 @@ COMMANDS = {
     "audit": "comparing",
     "evaluate": "comparing",
     "train": "tagging",
+    "train-ranker": "ranker_training",
     "tag": "tagging",
     "score": "tagging",
     "coref": "resolving",
@@ -91,8 +92,8 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback(**_help(harvester))(harvester)
     for name in names:
-        command = getattr(import_module(f"harvester.cli.{COMMANDS[name]}"), name)
-        app.command(**_help(command))(command)
+        command = getattr(import_module(f"harvester.cli.{COMMANDS[name]}"), name.replace("-", "_"))
+        app.command(name, **_help(command))(command)
     return app
 
 

@@ -8,7 +8,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from harvester.cli import options as o
-from harvester.cli.output import count_of, progress_bar, say
+from harvester.cli.output import count_of, say
+from harvester.workers.progress import progress_bar
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 
@@ -31,8 +32,7 @@ def train_ranker(
     """
     from harvester import training
 
-    Workspace(workspace).guard([data], force=force).check_binary(output)
-    with progress_bar("Training") as advance:
+    with Workspace(workspace).guard([data], force=force).producing(output), progress_bar("Training") as advance:
         report = training.train_ranker(data, output, passes=passes, afresh=afresh, workers=workers, on_progress=advance)
     say(f"Wrote {output}, fitted to {count_of(report.classes, 'class', 'classes')}.")
     say(f"Mean average precision on held-out classes: {report.fitted:.3f}; the shipped ranker's: {report.shipped:.3f}.")

@@ -63,6 +63,14 @@ class OutputGuard:
             self._record(out)
 
     @contextmanager
+    def producing(self, path: Path) -> Iterator[None]:
+        """Guards a file that the block writes by its own means."""
+        self.check_replaceable(path)
+        yield
+        if self.workspace and path.is_file():
+            OutputLog(self.workspace).add(path.stat().st_size, hashlib.sha256(path.read_bytes()).hexdigest())
+
+    @contextmanager
     def extending(self, path: Path) -> Iterator[TextIO]:
         """Add lines to a file that is shared with the user. What it holds stays, byte for byte."""
         self.check(path)

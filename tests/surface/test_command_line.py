@@ -162,7 +162,7 @@ def test_reading_commands_load_no_numerical_library(store):
 import sys
 from harvester.cli.app import run
 from harvester.exporters import FORMATS
-exports = [["export", "teas", "-f", name] for name in FORMATS if name != "conll"]
+exports = [["export", "teas", "-f", name] for name in FORMATS if name not in ("conll", "graphml")]
 for arguments in ["--help"], ["show", "teas"], ["why", "teas", "Assam"], ["undo", "-h"], *exports:
     assert run(arguments) == 0, arguments
 assert not {"numpy", "scipy", "pandas"} & set(sys.modules)

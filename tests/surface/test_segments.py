@@ -33,6 +33,7 @@ STEPS = [
 ]
 # These look nothing up in the index, or only through the calls above.
 OTHERS = {"merge", "split", "rename", "cut", "mute", "undo", "drop", "score", "coref", "dedupe", "serve", "crawl"}
+OTHERS |= {"train-ranker"}  # which makes an index of its own
 
 
 def test_every_command_prints_the_same_on_several_segments(cli, examples, index_in_segments, tmp_path):
