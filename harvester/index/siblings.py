@@ -9,14 +9,26 @@ from operator import is_
 
 import numpy as np
 
-from harvester.arrays import Ints, distinct, mix, offsets_of, run_starts, spread
+from harvester.arrays import Ints, distinct, mask_of, mix, offsets_of, run_starts, spread
 from harvester.index.schema import Arrays
 from harvester.model.document import NO_PASSAGE, Document, Layout, Role, Siblings, Table
 from harvester.text import traits as t
+from harvester.text.cell_lists import split_cells
 from harvester.text.coordination import find_coordinations
 from harvester.text.folding import visible
 from harvester.text.phrases import has
-from harvester.text.readings import EXACT, Readings, combine, in_passages, leading_names, line_ends, spans
+from harvester.text.readings import (
+    EXACT,
+    JOINED,
+    NATURAL,
+    Readings,
+    combine,
+    in_passages,
+    leading_names,
+    line_ends,
+    spans,
+    without_titles,
+)
 from harvester.text.tokens import span_keys
 from harvester.text.vocabulary import Tokens
 
@@ -97,16 +109,33 @@ def _blocks(
     lines = np.flatnonzero(layouts[groups] == Layout.LINES)
     blocks = np.flatnonzero(layouts[groups] != Layout.LINES)
     of_lines = tokens.traits, starts[lines], ends[lines]
+    in_cells, added = _names_in_blocks(tokens, starts[blocks], ends[blocks], groups[blocks], layouts[groups[blocks]])
     readings = combine(
         [
-            in_passages(tokens.traits, starts[blocks], ends[blocks], leading_names).owned_by(groups[blocks]),
+            in_cells,
             anchors.where(first_anchor[members[linked]])._replace(owners=groups[linked]),
             in_passages(*of_lines, partial(line_ends, leading=True)).owned_by(groups[lines]),
             in_passages(*of_lines, partial(line_ends, leading=False)).owned_by(groups[lines] + len(found)),
         ]
     )
-    sizes = np.bincount(groups, minlength=len(found))
+    sizes = np.bincount(np.append(groups, added), minlength=len(found))
     return readings, np.tile(sizes, 2), np.tile(layouts, 2), np.tile(labels, 2)
+
+
+def _names_in_blocks(tokens: Tokens, starts: Ints, ends: Ints, groups: Ints, layouts: Ints) -> tuple[Readings, Ints]:
+    """What each item or cell names, owned by its group; and the group of each further sibling listed in one."""
+    listed = np.flatnonzero((layouts == Layout.COLUMN) | (layouts == Layout.LIST))
+    in_table = layouts[listed] == Layout.COLUMN
+    pieces = split_cells(tokens.traits, tokens.words, starts[listed], ends[listed], groups[listed], in_table)
+    owners, single = groups[listed[pieces.cells]], ~mask_of(listed[pieces.cells], len(starts))
+    whole = in_passages(tokens.traits, starts[single], ends[single], leading_names).owned_by(groups[single])
+    parts = in_passages(tokens.traits, pieces.starts, pieces.ends, leading_names)
+    # Beside "and", a piece may be half a name.
+    right = np.flatnonzero(pieces.after_conjunction)
+    unsure = mask_of(np.append(right - 1, right), len(owners))[parts.owners] & (parts.fits == EXACT)
+    parts = parts._replace(fits=np.where(unsure, NATURAL, parts.fits)).owned_by(owners)
+    joined = spans(owners[right], pieces.starts[right - 1], pieces.ends[right], JOINED)
+    return without_titles(tokens.traits, combine([whole, parts, joined])), owners[~run_starts(pieces.cells)]
 
 
 def _columns(table: Table) -> Iterator[Siblings]:

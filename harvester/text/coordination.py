@@ -9,6 +9,7 @@ import numpy as np
 from harvester.arrays import Ints, Mask, mask_of, max_by, offsets_of, spread
 from harvester.text import traits as t
 from harvester.text.phrases import has, noun_phrases, shifted
+from harvester.text.prefixes import is_amount
 from harvester.text.readings import (
     EXACT,
     INNER_JOINED,
@@ -20,6 +21,7 @@ from harvester.text.readings import (
     phrase_ends,
     spans,
     whole_phrases,
+    without_titles,
 )
 
 _LONGEST_BETWEEN_CLAUSE_COMMAS = 4  # tokens
@@ -72,7 +74,7 @@ class Coordinations:
         parts.append(spans(right, starts[right - 1], ends[right], fits))
         slashed = np.flatnonzero(~first & (starts == shifted(ends, -1) + 1) & has(self.bits[starts - 1], t.CONNECTOR))
         parts.append(spans(slashed, starts[slashed - 1], ends[slashed], JOINED))
-        found = combine(parts)
+        found = without_titles(self.bits, combine(parts))
         if has(self.bits[starts], t.UNSPACED).any():
             found = self._cut_to_siblings(found, starts, ends, lists, open_left[first[open_left]], leading=False)
             found = self._cut_to_siblings(found, starts, ends, lists, open_right[last[open_right]], leading=True)
@@ -80,7 +82,7 @@ class Coordinations:
 
     def _halves(self, starts: Ints, ends: Ints) -> Readings:
         """Each side of a slash, since "HTML/CSS" is written like "CI/CD"."""
-        slashes = np.flatnonzero(self.bits & (t.SEPARATOR | t.LINKING) == t.SEPARATOR | t.LINKING)
+        slashes = np.flatnonzero(self.bits & (t.SEPARATOR | t.INSIDE) == t.SEPARATOR | t.INSIDE)
         firsts, lasts = slashes.searchsorted(starts), slashes.searchsorted(ends)
         rows = np.flatnonzero(lasts > firsts)
         at = slashes[firsts[rows]]
@@ -124,8 +126,8 @@ def find_coordinations(bits: Ints) -> Coordinations:
         everywhere, outside = offsets_of(where), offsets_of(where & outer)
         return np.where(aside, everywhere[starts] - everywhere[gap_starts], outside[starts] - outside[gap_starts])
 
-    separators, conjunctions = in_gap(has(bits, t.SEPARATOR)), in_gap(has(bits, t.CONJUNCTION))
-    others = in_gap(~has(bits, t.SEPARATOR | t.CONJUNCTION | t.ARTICLE | t.QUOTE))
+    separators, conjunctions = in_gap(has(bits, t.SEPARATOR) & ~is_amount(bits)), in_gap(has(bits, t.CONJUNCTION))
+    others = in_gap(~has(bits, t.SEPARATOR | t.CONJUNCTION | t.ARTICLE | t.QUOTE | t.LINKING))
     linked = (others == 0) & (separators <= 1) & (separators + conjunctions > 0)
     linked &= (starts > gap_starts) & (aside == shifted(aside, -1))
     conjoined = linked & (conjunctions > 0)

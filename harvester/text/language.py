@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,30 @@ _WORD_LISTS = {
 }
 
 
+class Prefix(IntEnum):
+    """Kinds of word that stand at a name without being part of it."""
+
+    NONE = 0
+    UNIT = 1  # "ml"
+    MEASURE = 2  # "cup", which is also a thing
+    AMOUNT = 3  # "100ml"
+    TITLE = 4
+    TITLE_OF_FULL_NAME = 5  # "Dr Ann Lee", but not "Dr Pepper"
+    PART_OF_TITLE = 6  # the "General" of "Secretary General"
+    DESCRIPTION = 7  # "carmaker"
+
+
+_PREFIX_LISTS = {
+    "units": Prefix.UNIT,
+    "measures": Prefix.MEASURE,
+    "titles": Prefix.TITLE,
+    "titles_of_full_names": Prefix.TITLE_OF_FULL_NAME,
+    "parts_of_titles": Prefix.PART_OF_TITLE,
+    "descriptions": Prefix.DESCRIPTION,
+}
+METRIC_UNITS = frozenset({"g", "kg", "mg", "µg", "μg", "mcg", "l", "ml", "mL", "cl", "dl"})
+
+
 class Language:
     def __init__(self, code: str) -> None:
         folder = RULES_FOLDER / code
@@ -47,6 +72,9 @@ class Language:
                 self.word_traits[word] = self.word_traits.get(word, 0) | bits
         for word, bits in sorted(self.word_traits.items()):  # for text that was typed without accents
             self.word_traits.setdefault(unaccented(word), bits)
+        self.units = words("units") | METRIC_UNITS
+        self.prefixes = dict.fromkeys(self.units, Prefix.UNIT)
+        self.prefixes |= {word: prefix for key, prefix in _PREFIX_LISTS.items() for word in words(key)}
         self.compounds = words("compounds")
         self.tails = words("tails")
         elided = "|".join(sorted(word.removesuffix("'") for word in words("elisions"))) or "(?!)"

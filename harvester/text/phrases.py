@@ -61,16 +61,17 @@ def mark_phrases(bits: Ints) -> Ints:
     return np.asarray(bits | marks.astype(np.int32) | _bracketed(bits))
 
 
-def _near(values: Ints, positions: Ints, by: int) -> Ints:
+def near(values: Ints, positions: Ints, by: int) -> Ints:
+    """As `shifted`, for a few tokens."""
     return values.take(positions + by, mode="wrap")
 
 
 def _after_last_item(bits: Ints, dots: Ints) -> Ints:
     """Of the dots after single letters, those that end a list of single words, as in "Python and R. Analysts…"."""
-    ends_list = has(_near(bits, dots, -2), t.CONJUNCTION)
-    previous = dots - 3 - has(_near(bits, dots, -3), t.SEPARATOR)
-    one_word = ~has(_near(bits, previous, 0), t.NOT_A_WORD) & has(_near(bits, previous, -1), t.SEPARATOR | t.STOP)
-    following = _near(bits, dots, 1)
+    ends_list = has(near(bits, dots, -2), t.CONJUNCTION)
+    previous = dots - 3 - has(near(bits, dots, -3), t.SEPARATOR)
+    one_word = ~has(near(bits, previous, 0), t.NOT_A_WORD) & has(near(bits, previous, -1), t.SEPARATOR | t.STOP)
+    following = near(bits, dots, 1)
     return np.asarray(dots[ends_list & one_word & has(following, t.CAPITAL) & ~has(following, t.LETTER)])
 
 
@@ -78,9 +79,9 @@ def _joining_marks(bits: Ints) -> Ints:
     """The marks inside "Dunkin' Donuts", "CI/CD" and "迈克尔·乔丹". In "GIF/PNG/SVG" they part a list."""
     mark = t.CONNECTOR | t.PUNCTUATION | t.GLUED
     marks = np.flatnonzero(bits & mark == mark)
-    own, left, right = (_near(bits, marks, by) for by in (0, -1, 1))
+    own, left, right = (near(bits, marks, by) for by in (0, -1, 1))
     apostrophe = has(own, t.QUOTE) & has(left & right, t.CAPITAL) & ~has(right, t.GLUED | t.STOP)
-    apostrophe &= ~has(_near(bits, marks, -2) | _near(bits, marks, -3), t.QUOTE)
+    apostrophe &= ~has(near(bits, marks, -2) | near(bits, marks, -3), t.QUOTE)
     slash = has(own, t.SEPARATOR) & has(right, t.GLUED)
     chained = np.isin(marks - 2, marks[slash]) | np.isin(marks + 2, marks[slash])
     initials = has(left, t.UPPER | t.LETTER) & has(right, t.UPPER | t.LETTER | t.NUMBER)
@@ -90,9 +91,9 @@ def _joining_marks(bits: Ints) -> Ints:
 def _possessives_in_names(bits: Ints, content: Mask) -> Ints:
     """The 's of "Crohn's disease", where the whole is an item of a list or what a sentence defines."""
     marks = np.flatnonzero(has(bits, t.POSSESSIVE))
-    marks = marks[_near(content, marks, -1) & _near(content, marks, 1)]
-    opener = _near(bits, marks - _near(content, marks, -2), -2)
-    closer = _near(bits, marks + _near(content, marks, 2), 2)
+    marks = marks[near(content, marks, -1) & near(content, marks, 1)]
+    opener = near(bits, marks - near(content, marks, -2), -2)
+    closer = near(bits, marks + near(content, marks, 2), 2)
     goes_on = has(closer, t.SEPARATOR | t.CONJUNCTION) & has(opener, t.NOT_A_WORD) & ~has(opener, t.ARTICLE)
     is_last = has(opener, t.SEPARATOR | t.CONJUNCTION | t.BREAK) & has(closer, _ENDS_ITEM | t.OPENING | t.DASH)
     is_subject = has(opener, t.BREAK | t.FULL_STOP) & has(closer, t.SINGULAR_VERB)

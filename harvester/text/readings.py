@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Mask, offsets_of, spread, take_rows
+from harvester.arrays import Ints, Mask, mask_of, max_by, offsets_of, spread, sum_by, take_rows
 from harvester.text import traits as t
 from harvester.text.phrases import has, noun_phrases, shifted
+from harvester.text.prefixes import is_amount, is_title
 
 LONGEST_NAME = 10  # tokens
 _LONGEST_GUESS = 4
@@ -60,6 +61,30 @@ def whole_phrases(bits: Ints, starts: Ints, ends: Ints, fits: Ints | int = NATUR
     return readings.where(~has(bits[readings.starts + readings.lengths - 1], t.WEAK))
 
 
+def without_titles(bits: Ints, found: Readings) -> Readings:
+    """Where a name follows a title or a description, it is the likely reading, and the whole only a possible one."""
+    sure = np.flatnonzero((found.lengths > 1) & ((found.fits == NATURAL) | (found.fits == EXACT)))
+    sure = sure[has(bits[found.starts[sure] + found.lengths[sure] - 1], t.CAPITAL)]
+    tokens, owners = spread(found.starts[sure], found.lengths[sure])
+    own = bits[tokens]
+    is_common = own & (t.CAPITAL | t.INSIDE | t.LINKING | t.CONNECTOR | t.NUMBER | t.UNSPACED) == t.INSIDE
+    opens_in_lower_case = ~has(bits[found.starts[sure]], t.CAPITAL)[owners]
+    describes = is_title(own) | (is_common & opens_in_lower_case & ~has(bits[tokens + 1], t.UPPER | t.LETTER))
+    cuts = max_by(owners, (tokens + 1) * describes, len(sure), 0)
+    ends = found.starts[sure] + found.lengths[sure]
+    not_in_name = (tokens >= cuts[owners]) & (~has(own, t.INSIDE) | is_common)
+    chosen = (cuts > 0) & (cuts < ends) & (sum_by(owners, not_in_name, len(sure)) == 0) & has(bits[cuts], t.CAPITAL)
+    rows, fits = sure[chosen], found.fits.copy()
+    fits[rows] = PARTIAL
+    names = spans(found.owners[rows], cuts[chosen], ends[chosen], found.fits[rows])
+    # No part of the description is a reading, or nothing would compete with it.
+    described = found.owners[rows].astype(np.int64) << 36 | found.starts[rows]
+    at = np.flatnonzero(np.isin(found.owners.astype(np.int64) << 36 | found.starts, described))
+    kept = ~mask_of(at[~has(bits[found.starts[at] + found.lengths[at] - 1], t.CAPITAL)], len(fits))
+    kept[at] &= ~is_title(bits[found.starts[at] + found.lengths[at] - 1])
+    return combine([found._replace(fits=fits).where(kept), names])
+
+
 def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_names: bool = False) -> Readings:
     """The beginnings (or endings) of noun phrases that could be names. Runs of capitals are cut only on request."""
     counts = np.clip(ends - starts - 1, 0, LONGEST_NAME)
@@ -83,7 +108,7 @@ def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_na
 def any_part(bits: Ints, starts: Ints, ends: Ints) -> Readings:
     """Each noun phrase with its beginnings and endings, owned by the phrase."""
     cut = [phrase_ends(bits, starts, ends, leading=leading) for leading in (True, False)]
-    return combine([whole_phrases(bits, starts, ends), *cut])
+    return without_titles(bits, combine([whole_phrases(bits, starts, ends), *cut]))
 
 
 def first_at_or_after(where: Mask, positions: Ints) -> Ints:
@@ -93,27 +118,31 @@ def first_at_or_after(where: Mask, positions: Ints) -> Ints:
 
 
 def in_passages(bits: Ints, starts: Ints, ends: Ints, read: Callable[[Ints, Ints, Ints], Readings]) -> Readings:
-    """Apply `read` to a few whole passages of a long text, without its going over all the rest."""
+    """Apply `read` to a few passages or stretches of a long text, without its going over all the rest."""
     edges = offsets_of(ends - starts + 1)
     positions = spread(starts, ends - starts + 1)[0]
-    found = read(bits.take(positions), edges[:-1], edges[1:] - 1)
+    own = bits.take(positions)
+    own[edges[1:] - 1] = t.BREAK
+    found = read(own, edges[:-1], edges[1:] - 1)
     return found._replace(starts=positions.take(found.starts))
 
 
 def leading_names(bits: Ints, starts: Ints, ends: Ints) -> Readings:
     """What list items, cells or titles name: the words before any gloss, as in "Ada (1980) – a language"."""
     slots = np.arange(len(starts))
+    amount = is_amount(bits)
     opening = ~has(bits, t.PUNCTUATION | t.NUMBER) & ~(has(bits, t.ARTICLE) & ~has(shifted(bits, 1), t.BREAK))
+    opening &= ~amount
     first = np.minimum(first_at_or_after(opening, starts), ends)
     spaced_dash = has(bits, t.DASH) & ~(has(bits, t.GLUED) & has(shifted(bits, 1), t.GLUED))
     sentence_end = has(bits, t.FULL_STOP) & ~has(bits, t.LINKING | t.EXCLAMATION)
     separator = has(bits, t.SEPARATOR) & ~has(bits, t.LINKING)
-    ends_name = has(bits, t.BREAK | t.OPENING | t.CLOSING) | separator | spaced_dash | sentence_end
+    ends_name = has(bits, t.BREAK | t.OPENING | t.CLOSING) | separator | amount | spaced_dash | sentence_end
     last = first_at_or_after(ends_name, first)
     for _ in range(2):
         last -= (last > first) & has(bits[last - 1], t.PUNCTUATION) & ~has(bits[last - 1], t.EXCLAMATION)
     # "3 Doors Down" keeps its number, but "3. Doors" does not.
-    numbered = (first == starts + 1) & (first < last) & has(bits[starts], t.NUMBER)
+    numbered = (first == starts + 1) & (first < last) & has(bits[starts], t.NUMBER) & ~amount[starts]
     clauses = offsets_of(has(bits, t.STOP) & ~has(bits, t.CAPITAL | t.CONNECTOR | t.CONJUNCTION))
     fits = np.where(clauses[last] - clauses[first] > 1, PARTIAL, EXACT)
     parts = [spans(slots, first, last, np.where(numbered, NATURAL, fits))]

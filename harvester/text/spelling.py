@@ -98,7 +98,7 @@ def stem_and_traits(form: str, language: Language) -> tuple[str, int]:
         return "", traits.BREAK
     elif len(form) == 1 and not form.isalnum() and not _is_mark(form):
         bits = traits.PUNCTUATION | _PUNCTUATION_TRAITS.get(form, 0) | language.word_traits.get(folded, 0)
-    elif form[0].isdigit() and not any(map(str.isalpha, form)):
+    elif form[0].isnumeric() and not any(map(str.isalpha, form)):
         is_code = len(form) > 2 and form[0] == "0" and form.isdigit()
         bits = 0 if is_code else traits.NUMBER
     else:

@@ -5,7 +5,7 @@ GLUED = 1 << 0  # no space before it
 INITIAL = 1 << 1  # opens a sentence, so its capital means nothing
 INSIDE = 1 << 2  # part of a noun phrase
 BRACKETED = 1 << 3
-LINKING = 1 << 4  # inside a noun phrase only to join its parts
+LINKING = 1 << 4  # inside a noun phrase only to join or describe its parts; outside one, part of an amount
 POSITIONAL = 0x1F
 
 # How it is spelled. These are stored once for each spelling.

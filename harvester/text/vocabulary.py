@@ -15,6 +15,7 @@ from harvester.arrays import Ints, Keys, distinct, locate, mix, offsets_of, sort
 from harvester.text import traits
 from harvester.text.language import Language
 from harvester.text.phrases import mark_phrases
+from harvester.text.prefixes import mark_prefixes, prefix_of
 from harvester.text.spelling import BREAK_FORM, describe_anew, split_piece
 
 _MOST_PIECES = 2_000_000  # that a process remembers between batches; about 150 MB
@@ -48,6 +49,7 @@ class Vocabulary:
         self._numbers: dict[str, int] = defaultdict(count().__next__)
         self._spellings: list[str] = []
         self._described: Keys = np.empty((0, 2), np.uint64)  # each spelling's word and traits
+        self._prefixes: Ints = np.empty(0, np.uint8)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -72,6 +74,7 @@ class Vocabulary:
         at = spread(offsets_of(counts).take(pieces), counts.take(pieces))[0]
         forms = part_forms.astype(np.int32).take(at)
         marked = mark_phrases((bits[part_forms] | (parts & 1) * traits.GLUED).take(at))
+        mark_prefixes(marked, self._prefixes[used].take(forms))
         starts = np.concatenate([[0], np.flatnonzero(marked & traits.BREAK != 0) + 1])
         spellings = list(map(self._spellings.__getitem__, used.tolist()))
         return Tokens(spellings, words, bits, forms, words.take(forms), marked, starts)
@@ -92,6 +95,8 @@ class Vocabulary:
         described = np.fromiter(chain.from_iterable([describe_anew(form, language) for form in fresh]), np.uint64)
         self._spellings += fresh
         self._described = np.concatenate([self._described, described.reshape(-1, 2)])
+        prefixes = np.array([prefix_of(form, language) for form in fresh], np.uint8)
+        self._prefixes = np.concatenate([self._prefixes, prefixes])
         keys, order = sort_stably(keys)
         places = np.searchsorted(self._keys, keys)
         self._keys = np.insert(self._keys, places, keys)
