@@ -15,9 +15,11 @@ import zstandard
 from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Ints, Keys, best_by, max_by, mix, offsets_of
+from harvester.index.lexicon.tallies import mention_table
 from harvester.index.schema import MARK_BITS, Arrays, typed
 from harvester.index.siblings import find_groups, title_names
 from harvester.model.document import Document, Role
+from harvester.names.detector import load_detector
 from harvester.readers.decoding import mend
 from harvester.text import traits as t
 from harvester.text.folding import visible
@@ -81,6 +83,7 @@ def build_tables(documents: Sequence[Document], origins: Sequence[int], vocabula
     tables |= _blobs("documents", "fields", [msgspec.json.encode(document.fields) for document in documents])
     tables |= _blobs("documents", "about", [compress(_about(document)) for document in documents])
     tables |= _blobs("documents", "markup", [compress(_encode(document.markup)) for document in documents])
+    tables |= mention_table(load_detector().find(tokens))
     return typed(tables | find_groups(documents, tokens, tables, firsts) | _hints(documents, vocabulary))
 
 

@@ -32,7 +32,11 @@ from harvester.workers import Workers
 
 _NAMED = 5  # lost sources
 _UNREAD = -1  # as a file's time, so that whichever run comes next reads it
-_CURES = {"postings": "It was rebuilt from the segment's tables.", "tables": "Its source files were read again."}
+_CURES = {
+    "lexicon": "It was rebuilt from the segments.",
+    "postings": "It was rebuilt from the segment's tables.",
+    "tables": "Its source files were read again.",
+}
 _ALL_TABLES = "tables-*"  # stands for a file's name in a fault
 
 
@@ -75,7 +79,8 @@ class _Survey:
             return self.report()
         ruined = [entry for entry in self.manifest.segments if entry.tables.name in self.faults]
         sound = [self._with_postings(entry) for entry in self.manifest.segments if entry not in ruined]
-        writer = Writer(self._folder, replace(self.manifest, segments=sound), self._origins)
+        lexicons = {key: file for key, file in self.manifest.lexicons.items() if file.name not in self.faults}
+        writer = Writer(self._folder, replace(self.manifest, segments=sound, lexicons=lexicons), self._origins)
         short = _recount(writer) if ruined else {}
         kept = [self._folder / f"damaged-{entry.tables.name}" for entry in ruined]
         for entry, path in zip(ruined, kept, strict=True):
@@ -131,15 +136,14 @@ class _Survey:
                 self.manifest, self._origins = spare
 
     def _missing(self, manifest: Manifest) -> int:
-        return sum(not (self._folder / file.name).exists() for entry in manifest.segments for file in entry.files)
+        return sum(not (self._folder / file.name).exists() for file in manifest.files)
 
     def _verify_segments(self) -> None:
-        for entry in self.manifest.segments if self.manifest else []:
-            for file in entry.files:
-                try:
-                    load_arrays(self._folder, file, verify=True)
-                except DamagedIndexError as error:
-                    self.faults[file.name] = error.problem
+        for file in self.manifest.files if self.manifest else []:
+            try:
+                load_arrays(self._folder, file, verify=True)
+            except DamagedIndexError as error:
+                self.faults[file.name] = error.problem
 
     def _with_postings(self, entry: SegmentEntry) -> SegmentEntry:
         is_to_be_rebuilt = self.manifest and self.manifest.is_stale

@@ -76,7 +76,7 @@ def _start_sealing(writer: Writer, pool: Pool, full: deque[_Load]) -> None:
 
 
 def _commit(writer: Writer, pool: Pool, load: _Load) -> None:
-    writer.replace_origins(load.origins, [future.result() for future in load.sealing], pool=pool)
+    writer.replace_origins(load.origins, [future.result() for future in load.sealing], pool=pool, is_last=False)
     remove_files(writer.folder, [batch.tables.name for batch in load.batches])
 
 

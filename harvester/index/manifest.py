@@ -19,7 +19,7 @@ FORMAT = 2
 # Raise this when the same text would give other tokens, groups or names. Every index is then rebuilt from its own text.
 ANALYSIS = 2
 MANIFEST = "manifest.json"
-_OWN_FILES = ("batch-*", "tables-*", "postings-*", "origins-*", "spare-*")
+_OWN_FILES = ("batch-*", "tables-*", "postings-*", "lexicon-*", "origins-*", "spare-*")
 
 
 class FileEntry(NamedTuple):
@@ -74,6 +74,11 @@ class Manifest:
     analysis: int = ANALYSIS  # 0 in format 1
     runs: list[str] = field(default_factory=list)  # when each run that added text began, in UTC; empty if not known
     forgotten: list[int] = field(default_factory=list)  # keys of the paths that stay out when their folder is indexed
+    lexicons: dict[str, FileEntry] = field(default_factory=dict)  # by `lexicon_key`; an interrupted run leaves none
+
+    @property
+    def files(self) -> list[FileEntry]:
+        return [*(file for entry in self.segments for file in entry.files), *self.lexicons.values()]
 
     @property
     def is_stale(self) -> bool:
@@ -128,7 +133,7 @@ def publish(folder: Path, manifest: Manifest, origins: Origins) -> None:
 
 
 def remove_unused(folder: Path, manifest: Manifest) -> None:
-    used = {file.name for entry in manifest.segments for file in entry.files}
+    used = {file.name for file in manifest.files}
     used |= {manifest.origins_file, manifest.spare_file}
     remove_files(folder, [path.name for kind in _OWN_FILES for path in folder.glob(kind) if path.name not in used])
 
@@ -150,7 +155,8 @@ def _manifest_of(content: Any) -> Manifest:
     ]
     sources = [SourceSummary(**entry) for entry in content["sources"]]
     since_format_2 = content.get("analysis", 0), content.get("runs", []), content.get("forgotten", [])
-    return Manifest(content["language"], content["version"], segments, sources, *since_format_2)
+    lexicons = {key: FileEntry(*file) for key, file in content.get("lexicons", {}).items()}
+    return Manifest(content["language"], content["version"], segments, sources, *since_format_2, lexicons)
 
 
 def _origins_of(content: Any) -> Origins:

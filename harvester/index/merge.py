@@ -42,11 +42,13 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
 def keep_documents(tables: Arrays, documents: Mask) -> Arrays:
     """Leave no trace of the other documents, not even a spelling."""
     groups = documents[tables["passages.document"]][tables["groups.passage"]]
+    tokens = np.repeat(documents, tables["documents.tokens"])
     kept = {
         "documents": documents,
         **{blob: np.repeat(documents, tables[f"documents.{blob}_size"]) for blob in DOCUMENT_BLOBS},
         "passages": documents[tables["passages.document"]],
-        "tokens": np.repeat(documents, tables["documents.tokens"]),
+        "tokens": tokens,
+        "mentions": tokens[tables["mentions.start"]],
         "groups": groups,
         "items": np.repeat(groups, tables["groups.items"]),
         "hints": documents[tables["hints.document"]],

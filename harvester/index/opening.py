@@ -43,5 +43,7 @@ def writing(
             if writer.manifest.is_stale:
                 rebuild(writer, workers)
             yield writer
+            if writer.lacks_lexicon:  # an earlier run was interrupted, and this one found nothing left to read
+                writer.commit()
         finally:
             remove_unused(folder, read_manifest(folder))

@@ -62,6 +62,10 @@ COLUMNS: dict[str, tuple[type[np.generic], str | None]] = {
     "items.start": (np.int32, "tokens"),
     "items.length": (np.uint8, None),
     "items.fit": (np.uint8, None),
+    "mentions.start": (np.int32, "tokens"),  # the spans that the detector read as names, rivals included
+    "mentions.length": (np.uint8, None),
+    "mentions.probability": (np.uint8, None),
+    "mentions.kinds": (np.uint32, None),  # a byte of probability for each
     "hints.key": (np.uint64, None),  # of an attribute's value
     "hints.document": (np.int32, "documents"),
 }

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harvester.index.columns import load_arrays, save_arrays
+from harvester.index.lexicon.tallies import tally_names
 from harvester.index.manifest import FileEntry, SegmentEntry
 from harvester.index.merge import concatenate
 from harvester.index.postings import derive
@@ -32,7 +33,8 @@ def seal(folder: Path, parts: Sequence[SegmentEntry]) -> SegmentEntry:
 
 
 def save_postings(folder: Path, tables: Arrays, is_log: bool) -> FileEntry:
-    return save_arrays(folder, "postings", narrowed(derive(tables, is_log)))
+    postings = narrowed(derive(tables, is_log))
+    return save_arrays(folder, "postings", postings | tally_names(tables | postings))
 
 
 def bulk(entries: Sequence[SegmentEntry]) -> int:

@@ -12,8 +12,12 @@ from xxhash import xxh3_64_intdigest
 from harvester.arrays import spread
 from harvester.index.columns import load_arrays
 from harvester.index.corpus import Corpus
+from harvester.index.lexicon.building import build_lexicon
+from harvester.index.lexicon.storage import lexicon_key, open_corpus, segments_of
+from harvester.index.lexicon.table import Lexicon
 from harvester.index.manifest import DamagedIndexError, Manifest, read_manifest
 from harvester.index.quoting import quote_spans
+from harvester.index.schema import Arrays
 from harvester.index.search import Matches
 from harvester.index.spellings import look_alikes, with_any_accents
 from harvester.index.variants import ANY_VARIANT, CAPITALISED, PLURAL, SINGULAR, count_variants
@@ -35,7 +39,7 @@ class Index:
             if manifest.is_stale:
                 manifest = _rebuilt(folder)
             try:
-                self.documents, self.queries = (_open(folder, manifest, is_log) for is_log in (False, True))
+                self._stored = dict(_open(folder, manifest, is_log) for is_log in (False, True))
                 break
             except DamagedIndexError:
                 # A writer may have compacted the segments away since the manifest was read.
@@ -43,6 +47,8 @@ class Index:
                 if manifest.version == seen:
                     raise
         self._manifest = manifest
+        self.documents, self.queries = self._stored
+        self._lexicons: dict[Corpus, Lexicon] = {}
         self.main = self.documents if self.documents.size("tokens") else self.queries
         self.version = manifest.version
         self.language = load_language(manifest.language or DEFAULT_LANGUAGE)
@@ -50,6 +56,16 @@ class Index:
     @property
     def is_empty(self) -> bool:
         return not self._manifest.segments
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.lexicon_of(self.main)
+
+    def lexicon_of(self, corpus: Corpus) -> Lexicon:
+        """The names in the documents or in the log. While a long run is still indexing, they are gathered here."""
+        if corpus not in self._lexicons:
+            self._lexicons[corpus] = Lexicon(corpus, self._stored.get(corpus) or build_lexicon(corpus))
+        return self._lexicons[corpus]
 
     def log_alone(self) -> Index:
         """The same index without its documents."""
@@ -138,11 +154,8 @@ def _rebuilt(folder: Path) -> Manifest:
         return writer.manifest
 
 
-def _open(folder: Path, manifest: Manifest, is_log: bool) -> Corpus:
-    entries = sorted((entry for entry in manifest.segments if entry.is_log == is_log), key=lambda entry: -entry.tokens)
-    return Corpus(
-        [
-            {name: array for file in entry.files for name, array in load_arrays(folder, file).items()}
-            for entry in entries
-        ]
-    )
+def _open(folder: Path, manifest: Manifest, is_log: bool) -> tuple[Corpus, Arrays | None]:
+    """A corpus and its lexicon."""
+    segments = segments_of(manifest.segments, is_log)
+    lexicon = manifest.lexicons.get(lexicon_key(segments))
+    return open_corpus(folder, segments), load_arrays(folder, lexicon) if lexicon else None

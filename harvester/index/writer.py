@@ -14,7 +14,9 @@ from filelock import FileLock, Timeout
 
 from harvester.arrays import Mask, take_rows
 from harvester.index.columns import load_arrays, save_arrays
+from harvester.index.lexicon.storage import lexicon_key, save_lexicon, segments_of
 from harvester.index.manifest import (
+    FileEntry,
     Manifest,
     Origin,
     Origins,
@@ -91,17 +93,36 @@ class Writer:
         return [note]
 
     def replace_origins(
-        self, read: Origins, fresh: Sequence[SegmentEntry], gone: Collection[str] = (), pool: Pool = _HERE
+        self,
+        read: Origins,
+        fresh: Sequence[SegmentEntry],
+        gone: Collection[str] = (),
+        pool: Pool = _HERE,
+        *,
+        is_last: bool = True,
     ) -> None:
         """Drop the documents of what is gone or was read again, and add the fresh ones."""
         outdated = np.array([hash_text(name) for name in (*gone, *read) if self.origins.pop(name, None)], np.uint64)
         self.origins |= read
         self.commit(
-            fresh, (lambda tables: np.isin(tables["documents.origin"], outdated)) if len(outdated) else None, pool
+            fresh,
+            (lambda tables: np.isin(tables["documents.origin"], outdated)) if len(outdated) else None,
+            pool,
+            is_last=is_last,
         )
 
-    def commit(self, fresh: Sequence[SegmentEntry] = (), doomed: Doomed | None = None, pool: Pool = _HERE) -> None:
-        """Drop documents and add batches or segments in one step, with whatever the caller changed in `origins`."""
+    def commit(
+        self,
+        fresh: Sequence[SegmentEntry] = (),
+        doomed: Doomed | None = None,
+        pool: Pool = _HERE,
+        *,
+        is_last: bool = True,
+    ) -> None:
+        """Drop documents and add batches or segments in one step, with whatever the caller changed in `origins`.
+
+        The lexicons wait for the last step of a run.
+        """
         before = self.manifest
         left = [rest for entry in before.segments if (rest := self._without(entry, doomed) if doomed else entry)]
         parts = [*left, *fresh]
@@ -111,10 +132,25 @@ class Writer:
         for batches in pack([entry for entry in parts if not entry.postings], self.segment_tokens):
             self._take_in_smaller(batches, segments)
             segments.append(pool.submit(seal, self.folder, batches).result())
-        self.manifest = replace(before, segments=segments, sources=_summarise(self.origins))
+        lexicons = self._lexicons(segments, pool, may_build=is_last)
+        self.manifest = replace(before, segments=segments, sources=_summarise(self.origins), lexicons=lexicons)
         publish(self.folder, self.manifest, self.origins)
         replaced = [file.name for entry in {*before.segments, *parts} - {*segments} for file in entry.files]
+        replaced += [file.name for key, file in before.lexicons.items() if key not in lexicons]
         remove_files(self.folder, [*replaced, before.origins_file, before.spare_file])
+
+    def _lexicons(self, segments: list[SegmentEntry], pool: Pool, *, may_build: bool) -> dict[str, FileEntry]:
+        lexicons = {}
+        for own in filter(None, (segments_of(segments, is_log) for is_log in (False, True))):
+            if (key := lexicon_key(own)) in self.manifest.lexicons:
+                lexicons[key] = self.manifest.lexicons[key]
+            elif may_build:
+                lexicons[key] = pool.submit(save_lexicon, self.folder, own).result()
+        return lexicons
+
+    @property
+    def lacks_lexicon(self) -> bool:
+        return len(self.manifest.lexicons) < len({entry.is_log for entry in self.manifest.segments})
 
     def _without(self, entry: SegmentEntry, doomed: Doomed) -> SegmentEntry | None:
         dropped = doomed(load_arrays(self.folder, entry.tables))
