@@ -78,7 +78,7 @@ SOURCES = {
     "german": Source("de", misses_capitalised=0.4, misses_other=0.2),
     "short-english": Source(weight=1.3),
     "short-german": Source("de", weight=0.6),
-    "short-chinese": Source("zh", misses_capitalised=0.9, misses_other=0.7, weight=1.0),
+    "short-chinese": Source("zh", misses_capitalised=0.9, misses_other=0.7, weight=0.8),
     "redocred": Source(),
     "wikigold": Source(),
     "uner-ewt": Source(misses_capitalised=0.5),

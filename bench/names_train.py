@@ -28,17 +28,19 @@ from harvester.names.features import AFFIXES, WORD, feature_keys
 from harvester.names.network import OFFSETS, VECTOR_SIZE, Network, spacing_of, vectors_of, window_forms
 from harvester.names.spans import STATES
 from harvester.sequence.lattice import IMPOSSIBLE, Lattice, Posterior
+from harvester.sequence.states import OUTSIDE
 from harvester.text import traits as t
 from harvester.text.language import load_language
 from harvester.text.phrases import has
 from harvester.text.spelling import describe
 
-# The corpora that each model for cross-validation never sees.
+# The corpora that each model for cross-validation never sees. The only Chinese set that may be trained on is in all.
 FOLDS = (
-    ("encyclopedia", "encyclopedia-2", "job-ads", "ingredient-lists", "german", "film-queries"),
-    ("drug-abstracts", "few-abstracts", "forum", "music", "chinese"),
+    ("encyclopedia", "encyclopedia-2", "ingredient-lists", "german", "anatomy", "ai"),
+    ("drug-abstracts", "few-abstracts", "forum", "music", "short-german", "film-queries", "chinese", "manual"),
+    ("job-ads", "genes", "science", "politics", "short-english"),
 )
-_AS_WRITTEN, _LOWER, _TITLE, _UPPER = range(4)
+_AS_WRITTEN, _LOWER, _TITLE, _UPPER, _TITLED_NAMES = range(5)
 _TRANSITIONS = np.where(STATES.permitted, 0.0, IMPOSSIBLE)
 
 
@@ -57,7 +59,7 @@ class Recipe:
     hidden_affixes: float = 0.15
     hidden_vectors: float = 0.05
     foreign_words: float = 0.04  # of which only shape and traits are seen, as in a language that no set has
-    cases: tuple[float, ...] = (0.76, 0.17, 0.045, 0.025)  # as written, lower, title and upper
+    cases: tuple[float, ...] = (0.68, 0.17, 0.045, 0.025, 0.08)  # as written, lower, title, upper and titled names
     balance: float = 0.55  # a set's share of the batches grows with this power of its size
     kind_weight: float = 0.3
     noun_weight: float = 0.5
@@ -112,6 +114,8 @@ class TrainingSet:
         tokens, cases, is_bare = tokens[kept], cases[kept], is_bare[kept]
         bits = self._traits[tokens]
         bits[is_bare & (np.diff(tokens, prepend=0) > 1)] &= ~t.GLUED
+        titled = cases == _TITLED_NAMES
+        cases[titled] = np.where(self._evidence[tokens[titled], 0, OUTSIDE] < 0, _TITLE, _AS_WRITTEN)
         cases[(cases == _TITLE) & has(bits, t.STOP)] = _AS_WRITTEN
         used, _, forms = distinct(self._forms[tokens, cases])
 
@@ -151,15 +155,12 @@ class Trainable(torch.nn.Module):
         self.biases = torch.nn.Parameter(torch.zeros(recipe.layers, hidden))
         self.outputs = weights(hidden, KIND_SCORES.stop, inputs=10 * hidden)
         self.output_biases = torch.nn.Parameter(torch.zeros(KIND_SCORES.stop))
-        with torch.no_grad():
-            self.embeddings[-1] = 0
 
     def forward(self, batch: Batch) -> torch.Tensor:
-        known = (batch.features < len(self.embeddings) - 1)[..., None]
-        codes = torch.relu(batch.vectors @ self.from_vector + (_rows(self.embeddings, batch.features) * known).sum(1))
+        codes = torch.relu(batch.vectors @ self.from_vector + _summed_rows(self.embeddings, batch.features))
         codes = functional.pad(functional.dropout(codes, self.dropout), (0, 0, 1, 0))
         tables = (codes @ self.windows.transpose(0, 1).flatten(1)).view(-1, self.windows.shape[-1])
-        hidden = torch.relu(_rows(tables, batch.windows).sum(1) + _rows(self.spacings, batch.spacing))
+        hidden = torch.relu(_summed_rows(tables, batch.windows) + self.spacings.index_select(0, batch.spacing))
         inside = torch.from_numpy(~batch.is_break).float()[:, None]
         for layer, bias in zip(self.layers, self.biases, strict=True):
             hidden = hidden * inside
@@ -168,8 +169,8 @@ class Trainable(torch.nn.Module):
         return torch.addmm(self.output_biases, hidden, self.outputs)
 
 
-def _rows(table: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
-    return table.index_select(0, rows.flatten()).view(*rows.shape, -1)
+def _summed_rows(table: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    return functional.embedding_bag(rows, table, mode="sum")
 
 
 def _gradient(scores: Floats, batch: Batch, recipe: Recipe) -> tuple[Floats, float]:
@@ -188,6 +189,7 @@ def _gradient(scores: Floats, batch: Batch, recipe: Recipe) -> tuple[Floats, flo
 
 def train(sets: dict[str, Examples], recipe: Recipe) -> Network:
     torch.manual_seed(0)
+    torch.set_flush_denormal(True)
     random, data = np.random.default_rng(0), TrainingSet(sets, recipe)
     model = Trainable(len(data.features), recipe)
     optimiser = torch.optim.AdamW(model.parameters(), recipe.rate, (0.9, 0.99), weight_decay=recipe.decay, fused=True)

@@ -29,7 +29,7 @@ _BLOCK = 2048  # tokens at a time, to stay in the processor's cache
 @dataclass(frozen=True, eq=False)
 class Network:
     features: Keys  # in order
-    embeddings: Floats  # a row for each feature, and one of zeros for the unknown
+    embeddings: Floats  # a row for each feature, and a last one for the unknown
     from_vector: Floats  # [vector, code]
     windows: Floats  # [offset, code, hidden]
     spacings: Floats  # [whether a space is missing before and after a token, hidden]
