@@ -1,0 +1,30 @@
+"""The lexicon as its users see it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from harvester.index.lexicon.table import Lexicon
+from harvester.model.names import Name
+from harvester.names.detector import KINDS
+
+_BLOCK = 1 << 14  # rows that are spelled out together
+
+
+def best_names(lexicon: Lexicon, limit: int | None = None) -> Iterator[Name]:
+    """By confidence, then by hits."""
+    order = np.lexsort((-lexicon.hits, -lexicon.confidence))[:limit]
+    for first in range(0, len(order), _BLOCK):
+        rows = order[first : first + _BLOCK]
+        columns = (
+            lexicon.hits[rows],
+            lexicon.confidence[rows],
+            lexicon.kinds[rows].argmax(axis=1),
+            lexicon.documents[rows],
+        )
+        for spellings, hits, confidence, kind, documents in zip(
+            lexicon.spellings(rows), *(column.tolist() for column in columns), strict=True
+        ):
+            yield Name(spellings[0], hits, confidence, KINDS[kind], tuple(spellings), documents)
