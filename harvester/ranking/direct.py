@@ -8,8 +8,10 @@ import numpy as np
 
 from harvester.arrays import Floats, max_by, sum_by
 from harvester.index.variants import LOWER_CASE
-from harvester.state import Extent, State, Support
-from harvester.state.orthography import orthography_fit
+from harvester.state import Extent, Family, State, Support
+from harvester.state.orthography import case_fit
+from harvester.text import traits as t
+from harvester.text.phrases import has
 from harvester.text.tokens import phrase_keys
 
 _LEAST, _MOST = 0.01, 0.99
@@ -56,7 +58,7 @@ def _lists_the_class(support: Support) -> bool:
 
 def _sureness(state: State, support: Support) -> Floats:
     """How sure each sighting alone makes its name."""
-    kind, found, members = support.kind, support.found, support.members
+    kind, members = support.kind, support.members
     anchors = support.others(np.minimum(state.beliefs.anchors * _ANCHOR_BOOST, 1))
     # Two seeds in one pattern are no accident. Beyond that, what counts is how much of it is known to belong.
     by_anchors = np.clip(anchors - 1, 0, 1) * np.interp(anchors, (0, _ENOUGH_ANCHORS), (_PAIR_SURENESS, 1))
@@ -67,5 +69,15 @@ def _sureness(state: State, support: Support) -> Floats:
     sure = np.maximum(kind.trust.named * support.priors, kind.trust.agreed * np.maximum(by_anchors, by_members))
     sure *= np.where(support.shares < 1, support.shares * _LESSER_READING, 1) * support.innocence
     if kind.in_prose:
-        sure *= np.minimum(2 * orthography_fit(state, support.findings.corpus, found.starts, found.lengths) ** 0.5, 1)
+        sure *= _reads_as_item(state, support)
     return np.asarray(sure)
+
+
+def _reads_as_item(state: State, support: Support) -> Floats:
+    """A list in prose may run on into its sentence: "Paris, Lyon and the weather". Capitals tell where it ends."""
+    corpus, found = support.findings.corpus, support.found
+    before, after = corpus.traits(found.starts - 1), corpus.traits(found.starts + found.lengths)
+    opened = has(before, t.SEPARATOR) | (support.kind.family is Family.RULES) & ~has(before, t.ARTICLE)
+    is_inner = opened & has(after, t.SEPARATOR | t.CONJUNCTION) & (support.kind.extent is Extent.ONE_LIST)
+    fit = case_fit(state, corpus, found.starts, found.lengths)
+    return np.where(is_inner, 1, np.minimum(2 * np.sqrt(fit), 1))

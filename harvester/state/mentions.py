@@ -34,13 +34,15 @@ _INITIAL_VOTE, _PLURAL_VOTE = 0.3, 0.2
 # "The" is part of a name if this share of its mentions has it, and this share has it in mid-sentence or as an item.
 _USUAL_ARTICLE, _MEANT_ARTICLE = 0.6, 0.3
 REACH = 5  # tokens kept on each side
-LENGTHS, CASINGS = 4, 8  # that are told apart
+LENGTHS = 4  # that are told apart
+END_CASES = 4  # the first and the last word, each with a capital or not
+CASINGS = 2 * END_CASES  # and in capitals throughout or not
 ORTHOGRAPHIES = LENGTHS * CASINGS
 
 
 def orthography_of(first: Ints, last: Ints, lengths: Ints) -> Ints:
     """How many words a name has and which are capitalised, from the traits of its first and last tokens."""
-    cases = has(first, t.CAPITAL) + 2 * has(last, t.CAPITAL | t.NUMBER) + 4 * has(first, t.UPPER)
+    cases = has(first, t.CAPITAL) + 2 * has(last, t.CAPITAL | t.NUMBER) + END_CASES * has(first, t.UPPER)
     return np.asarray((np.minimum(lengths, LENGTHS) - 1) * CASINGS + cases)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints
+from harvester.arrays import Floats, Ints, max_by
 from harvester.index.corpus import Corpus
-from harvester.state.mentions import CASINGS, LENGTHS, ORTHOGRAPHIES, orthography_of
+from harvester.state.mentions import CASINGS, END_CASES, LENGTHS, ORTHOGRAPHIES, orthography_of
 from harvester.state.snapshot import State
 
 _OTHER_LENGTH, _ANY_OTHER = 0.4, 0.1  # the smoothing, in members
@@ -23,6 +23,15 @@ def orthography_shares(state: State) -> Floats:
     by_case = np.tile(weights.reshape(LENGTHS, CASINGS).sum(axis=0), LENGTHS)
     smoothed = weights + _OTHER_LENGTH * by_case / np.sqrt(weights.sum() + 1) + _ANY_OTHER
     return np.asarray(smoothed / smoothed.max())
+
+
+def case_fit(state: State, corpus: Corpus, starts: Ints, lengths: Ints) -> Floats:
+    """As `orthography_fit`, but a span's length and inner capitals make no difference: BMW is written like Toyota."""
+    if corpus is not state.index.documents:
+        return np.ones(len(starts))
+    first, last = corpus.traits(starts), corpus.traits(starts + lengths - 1)
+    shares = max_by(np.arange(ORTHOGRAPHIES) % END_CASES, orthography_shares(state), END_CASES)
+    return np.asarray(shares[orthography_of(first, last, lengths) % END_CASES])
 
 
 def orthography_fit(state: State, corpus: Corpus, starts: Ints, lengths: Ints) -> Floats:
