@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from harvester.index import Index
 from harvester.loop.checks import check_request
-from harvester.loop.parts import choose_parts
+from harvester.loop.parts import check_heard, choose_parts
 from harvester.loop.plugins import NO_PLUGINS, Plugins
 from harvester.loop.query_log import with_log_alone
 from harvester.loop.rounds import Fetch, run_rounds
@@ -36,6 +36,7 @@ def run_harvest(
     """
     check_request(index, spec, feedback, settings, can_fetch=fetch is not None)
     parts = choose_parts(index.language, settings, plugins)
+    check_heard(parts)
     grown = run_rounds(index, spec, feedback, parts, exclusive=exclusive, on_round=on_round, fetch=fetch)
     ranked = with_log_alone(grown)
     ranked = with_added_odds(ranked, grown.bootstrap.panel.log_odds(ranked.state, ranked.table))

@@ -66,3 +66,16 @@ def choose_parts(language: Language, settings: Settings, plugins: Plugins = NO_P
     if unknown := sorted(settings.without - {*names, *installed.left_out}):
         raise UsageError(f"There is no part {unknown[0]!r} to leave out. Choose from: {', '.join(names)}.")
     return parts
+
+
+def check_heard(parts: Parts) -> None:
+    """A plug-in assessor that cannot count must not look as if it did."""
+    for assessor in parts.assessors[len(ASSESSORS) :]:
+        has_a_say = assessor.log_odds is not Assessor.log_odds or assessor.likeness is not Assessor.likeness
+        if (
+            not has_a_say
+            and assessor.name not in parts.settings.without
+            and parts.ranker.signals.isdisjoint(assessor.signals(parts.kinds))
+        ):
+            advice = "Give it a `log_odds` method, or fit a ranker to its signals with `train_ranker`."
+            raise UsageError(f"The assessor {assessor.name!r} would change nothing. {advice}")
