@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
-from pathlib import PurePath, PureWindowsPath
 
 from harvester.kb.codec import to_json
 from harvester.kb.records import Line, Listing
@@ -15,26 +14,24 @@ from harvester.model.report import SourceSummary
 
 SourceNamer = Callable[[str], str]
 
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")  # on any system, since a workspace can be moved
+_BOUNDARY = re.compile(r"[/\\#]")  # before a folder's entry, an archive's member or a file's record
 # Within a JSON string every quotation mark is escaped, so this matches keys alone.
 _SOURCE = re.compile(r'(?<=\{"source": )"(?:[^"\\]|\\.)*"')
 
 
 def source_namer(indexed: Iterable[SourceSummary]) -> SourceNamer:
     """A file is named from the folder that was indexed or, if there are several, from that folder's own name on."""
-    paths = {path: source for source in indexed if (path := _as_path(source.path))}
-    roots = sorted(paths, key=lambda root: len(root.parts))
-    folders = [root for root, source in paths.items() if not source.is_log and (source.files > 1 or not root.suffix)]
+    roots = {source.path: source for source in indexed if _ABSOLUTE.match(source.path)}
+    folders = [root for root, source in roots.items() if _is_folder(source)]
 
-    @cache
     def name(source: str) -> str:
-        if (path := _as_path(source)) is None:
+        if not _ABSOLUTE.match(source):  # a web address, or a stream
             return source
-        for root in roots:
-            if root in path.parents:
-                return path.relative_to(root if folders == [root] else root.parent).as_posix()
-            if source.startswith(f"{root}#"):  # a record within a file, whose title may hold a slash
-                return root.name + source.removeprefix(str(root))
-        return path.name
+        for boundary in _BOUNDARY.finditer(source):
+            if (root := source[: boundary.start()]) in roots:
+                return source[boundary.end() :] if folders == [root] else _last_step(root) + source[len(root) :]
+        return _last_step(source)
 
     return name
 
@@ -51,6 +48,10 @@ def with_relative_sources(listing: Listing, name: SourceNamer) -> Listing:
     return replace(listing, rows=list(map(relative, listing.rows)))
 
 
-def _as_path(source: str) -> PurePath | None:
-    """None for a web address or a stream. The workspace may have come from another system."""
-    return next((path for path in (PurePath(source), PureWindowsPath(source)) if path.is_absolute()), None)
+def _is_folder(source: SourceSummary) -> bool:
+    """Told without the disk, since the sources need not be there any more."""
+    return not source.is_log and (source.files > 1 or "." not in _last_step(source.path))
+
+
+def _last_step(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]

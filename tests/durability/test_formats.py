@@ -42,6 +42,21 @@ def test_a_sample_opens_with_all_that_it_held(sample, workspace, cli):
     assert "Tarn -X- -X- B-CHEESES" in cli("export", "cheeses", "--format", "conll").out
 
 
+def test_a_sample_that_cannot_be_written_is_read_as_it_is(sample, workspace, monkeypatch):
+    path, connect = workspace.knowledge.database.path, sqlite3.connect
+
+    def read_only(target, **options):
+        """Permissions would not stop an administrator."""
+        return (
+            connect(f"{path.as_uri()}?mode=ro", uri=True, **options) if target == path else connect(target, **options)
+        )
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    before = path.read_bytes()
+    assert workspace["cheeses"].find("Little Sorrel").mark == "reject"
+    assert path.read_bytes() == before
+
+
 def test_a_sample_is_harvested_again_from_its_own_index(sample, workspace):
     ids = {row.name: row.id for row in workspace.load("cheeses").accepted}
     rows = {row.name: row for row in workspace.rerank("cheeses").candidates}
