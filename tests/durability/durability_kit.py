@@ -34,12 +34,12 @@ WRITERS = [
 ]
 # Every command that writes a file of the user's, which comes last.
 EXPORTERS = [
-    ["export", "cheeses", "--all", "-o", "out/cheeses.csv"],
-    ["export", "--all", "--format", "gate", "-o", "out/lists.def"],
-    ["annotate", "cheeses", "searches.tsv", "-o", "out/searches.tsv"],
-    ["facts", "cheeses", "-o", "out/facts.csv"],
-    ["dedupe", "more.txt", "-o", "out/clusters.csv"],
-    ["train", "labelled.conll", "--class", "cheeses", "-o", "out/cheeses.model"],
+    ["export", "cheeses", "--all", "--force", "-o", "out/cheeses.csv"],
+    ["export", "--all", "--format", "gate", "--force", "-o", "out/lists.def"],
+    ["annotate", "cheeses", "searches.tsv", "--force", "-o", "out/searches.tsv"],
+    ["facts", "cheeses", "--force", "-o", "out/facts.csv"],
+    ["dedupe", "more.txt", "--force", "-o", "out/clusters.csv"],
+    ["train", "labelled.conll", "--class", "cheeses", "--force", "-o", "out/cheeses.model"],
 ]
 READERS = [
     ["status"],
