@@ -100,7 +100,7 @@ def _blocks(size: int) -> list[slice]:
 def _priorities(tables: Arrays) -> Ints:
     """Of every token. Going through whole passages is quicker than looking each one up."""
     priorities = np.empty(len(tables["tokens.code"]), np.int16)
-    starts = np.append(tables["passages.start"], len(priorities))
+    starts = np.append(tables["passages.start"], np.int64(len(priorities)))
     edges = sorted_set(np.searchsorted(starts, np.arange(0, len(priorities), _BLOCK)), np.array([len(starts) - 1]))
     for first, last in pairwise(edges.tolist()):
         salts = tables["passages.salt"][first:last] - starts[first:last].astype(np.uint64)

@@ -19,6 +19,7 @@ from harvester.readers.walking import DEPENDENCIES, walk
 
 _HINDRANCE = re.compile(r"^it cannot be read \(|pip install")  # as readers put a system's error and a missing extra
 _SAME_TIME = 2_000_000_000  # nanoseconds; some file systems and archives keep no finer time
+_TELLING_SIZES = 3
 
 
 @dataclass
@@ -108,7 +109,7 @@ def _moved(absent: Origins, found: Origins) -> set[str]:
     """The files that are now somewhere else, and would otherwise be counted twice.
 
     A file that came along with the workspace has the same size, and the same path from there. A whole source goes if
-    most of its files did so, or if it has left its old path and most are found again by name, size and time.
+    most of its files did so, or if it has left its old path and most are found again by name and size.
     """
     if not absent:
         return set()
@@ -122,11 +123,13 @@ def _moved(absent: Origins, found: Origins) -> set[str]:
         sources[origin.source][name] = origin
     for source, files in sources.items():
         has_left = _has_left(source)
+        # Files that agree in name and in several sizes are no coincidence, whatever a copy did to their times.
+        is_telling = len({origin.size for origin in files.values()}) >= _TELLING_SIZES
         successors = Counter(
             new.source
             for name, old in files.items()
             for new in twins.get(_named(name, old), ())
-            if new.place == old.place or (has_left and abs(new.modified - old.modified) < _SAME_TIME)
+            if new.place == old.place or (has_left and (is_telling or abs(new.modified - old.modified) < _SAME_TIME))
         )
         if 2 * max(successors.values(), default=0) > len(files):
             moved.update(files)

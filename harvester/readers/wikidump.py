@@ -12,6 +12,7 @@ from harvester.model.document import Document, Role, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.embedded import left_out
+from harvester.readers.fields import short_fields
 from harvester.readers.options import ReadOptions
 from harvester.readers.shares import Deferred
 from harvester.readers.wikitext import Wiki, parse_wikitext
@@ -23,7 +24,7 @@ _FIRST_CUSTOM = 3000  # from here on, namespaces are a wiki's own, and even ones
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Deferred | Skipped]:
-    wiki, text = Wiki(), ""
+    wiki, text, date = Wiki(), "", ""
     others: Counter[str] = Counter()
     for element in finished_elements(part.stream, "{*}siteinfo", "{*}revision", "{*}page"):
         if element.tag.endswith("siteinfo"):
@@ -31,12 +32,13 @@ def read(part: Part, options: ReadOptions) -> Iterator[Deferred | Skipped]:
         elif element.tag.endswith("revision"):
             is_wikitext = element.findtext("{*}model", "wikitext") == "wikitext"
             text = element.findtext("{*}text", "") if is_wikitext else ""
+            date = element.findtext("{*}timestamp", "")
         else:
             namespace = element.findtext("{*}ns", _ARTICLES)
             if not _holds_content(namespace):
                 others[f"in namespace {namespace}"] += 1
             else:
-                yield partial(_read_page, element, text, part.source, wiki)
+                yield partial(_read_page, element, text, date, part.source, wiki)
             text = ""
         release(element)
     yield from left_out(part.source, others)
@@ -58,7 +60,7 @@ def _describe(siteinfo: Element) -> Wiki:
     )
 
 
-def _read_page(page: Element, text: str, file_source: str, wiki: Wiki) -> list[Document | Skipped]:
+def _read_page(page: Element, text: str, date: str, file_source: str, wiki: Wiki) -> list[Document | Skipped]:
     title = page.findtext("{*}title", "")
     source = f"{file_source}#{title}"
     url = wiki.article_url + quote(title.replace(" ", "_"), safe="/:(),") if wiki.article_url else ""
@@ -69,6 +71,6 @@ def _read_page(page: Element, text: str, file_source: str, wiki: Wiki) -> list[D
     if not text:
         return [Skipped(source, "its text is empty, deleted or not wikitext")]
     try:
-        return [replace(parse_wikitext(text, source, title, wiki), url=url)]
+        return [replace(parse_wikitext(text, source, title, wiki), url=url, fields=short_fields([("date", date)]))]
     except SourceError as error:
         return [Skipped(source, str(error))]

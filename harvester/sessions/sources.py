@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from harvester.workers import Workers
 
 _SKIPS_NAMED = 10
+_FROM_THE_WEB = re.compile(r"https?://|searxng:|(?:wikipedia(?::.*)?|brave)$", re.IGNORECASE)
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Progress = Callable[[int, int], None]
@@ -62,6 +63,10 @@ class Sources:
 
     def summaries(self) -> list[SourceSummary]:
         return read_manifest(self._folder).sources
+
+    def language(self) -> str:
+        """The index's code, or nothing while it is neither given nor detected."""
+        return read_manifest(self._folder).language
 
     def check_version(self) -> None:
         """Refuse an index that a newer release wrote. Any other fault is left to those who need the index."""
@@ -123,7 +128,12 @@ class Sources:
         from harvester.index.update import forget_sources
 
         self.require()
-        return forget_sources(self._folder, sources)
+        report = forget_sources(self._folder, sources)
+        if any(map(_FROM_THE_WEB.match, sources)):
+            from harvester.web.cache import purge_cache
+
+            purge_cache(self.cache_folder, self.open().holds_sources)
+        return report
 
     def crawl(
         self, urls: Sequence[str], specs: Sequence[ClassSpec], options: WebOptions | None, language: str | None
@@ -132,7 +142,10 @@ class Sources:
             raise UsageError("Nothing to crawl. Give the address of a page.")
         web = Web(self.cache_folder, options or WebOptions())
         # Fetched first, so that the index is not locked while hosts are waited for.
-        return self._add_some(" ".join(urls), list(web.crawl(urls, _relevance(specs))), language)
+        report = self._add_some(" ".join(urls), list(web.crawl(urls, _relevance(specs))), language)
+        if web.cache_hits:
+            report.notes.append(f"{web.cache_hits:,} answers came from the cache. To see changes, use --refresh.")
+        return report
 
     def add(self, source: str, documents: Iterable[Document | Skipped], language: str | None) -> IndexReport:
         from harvester.index.update import add_documents

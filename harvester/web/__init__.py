@@ -10,7 +10,7 @@ from harvester.model.document import Document, Skipped
 from harvester.web.options import WebOptions
 
 if TYPE_CHECKING:
-    from harvester.web.search import Search
+    from harvester.web.querying import Search
 
 __all__ = ["Web", "WebOptions"]
 
@@ -18,12 +18,13 @@ __all__ = ["Web", "WebOptions"]
 class Web:
     """One run's dealings with the web. All calls share its budgets, and no page is yielded twice."""
 
-    def __init__(self, cache_folder: Path, options: WebOptions) -> None:
+    def __init__(self, cache_folder: Path, options: WebOptions, language: str = "") -> None:
+        """Search services are asked for pages in the `language`, if its code is given."""
         # Imported here, so that reading the options does not load an HTTP library.
         from harvester.web.client import Client
         from harvester.web.pages import Pages
 
-        self._options = options
+        self._options, self._language = options, language
         self._client = Client(cache_folder, options)
         self._pages = Pages(self._client, options.page_budget)
         self._searches: dict[str, Search] = {}
@@ -43,11 +44,11 @@ class Web:
         `service` is `wikipedia`, `wikipedia:LANGUAGE`, a MediaWiki's URL, `searxng:URL` or `brave`. If it fails before
         it has given a page, that is raised as a `SourceError`; a later failure ends the round with a `Skipped`.
         """
-        from harvester.web.search import Search
+        from harvester.web.querying import Search
         from harvester.web.services import open_service
 
         if service not in self._searches:
-            opened = open_service(service, self._client, self._pages, self._options)
+            opened = open_service(service, self._client, self._pages, self._options, self._language)
             self._searches[service] = Search(opened, self._client, self._pages)
         return self._searches[service].run_round(queries)
 

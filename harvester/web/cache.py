@@ -6,7 +6,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from harvester.web.options import WebOptions
 
 _FILE = "answers.sqlite"
 _BUSY_SECONDS = 60
+_PASSING_FAILURE_SECONDS = 3600  # for so long a time-out or a busy server is not asked again
 _INSERT = "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _KEPT_HEADERS = ("content-type", "location", "x-robots-tag")
 _SCHEMA = """
@@ -45,7 +46,8 @@ class Cache:
             return None
         *_, terms, _ = row
         unwanted = self._options.refresh or (answer.problem and (self._options.retry_failed or terms != self._terms))
-        return None if unwanted and answer.fetched < self._opened else answer
+        has_passed = answer.transient and answer.fetched < self._opened - _PASSING_FAILURE_SECONDS
+        return None if has_passed or (unwanted and answer.fetched < self._opened) else answer
 
     def put(self, answer: Answer) -> None:
         headers = {name: answer.headers[name] for name in _KEPT_HEADERS if name in answer.headers}
@@ -61,6 +63,21 @@ class Cache:
             with closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
                 database.execute(_SCHEMA)
                 return database.execute(statement, values).fetchone()
+
+
+def purge_cache(folder: Path, is_kept: Callable[[list[str]], list[bool]]) -> None:
+    """Erase the answers whose addresses are not to be kept, and the queries that led to any."""
+    path = folder / _FILE
+    if not path.exists():
+        return
+    with explained(path), closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as database, database:
+        database.execute("PRAGMA secure_delete = ON")
+        database.execute(_SCHEMA)
+        urls = [url for (url,) in database.execute("SELECT url FROM answers")]
+        unwanted = [(url,) for url, kept in zip(urls, is_kept(urls), strict=True) if not kept]
+        database.executemany("DELETE FROM answers WHERE url = ?", unwanted)
+    for journal in folder.glob("queries-*.json"):
+        journal.unlink()
 
 
 def check_cache(folder: Path, *, repair: bool) -> list[Damage]:

@@ -95,3 +95,11 @@ def test_a_damaged_cache_is_named(run, farm, tmp_path):
     (tmp_path / "cache" / "answers.sqlite").write_text("not a database" * 100)
     with pytest.raises(WorkspaceError, match=r"answers\.sqlite.*check --repair"):
         run().crawl(SITE)
+
+
+def test_a_passing_failure_is_tried_again_an_hour_later(run, farm, page, tmp_path):
+    farm.routes["/0"] = 500
+    run().crawl(SITE)
+    farm.routes.update({"/0": page("Mended"), "/1": page("Changed")})
+    age_cache(tmp_path, 4000)
+    assert run().crawl(SITE).titles[1:3] == ["Mended", "Page 1"]

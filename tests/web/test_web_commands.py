@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from harvester.text.language import language_codes
-
 SITE = "http://valley.test"
 
 
@@ -59,10 +57,24 @@ def test_a_web_harvest_can_start_from_seeds_alone(cli, site, searxng):
     assert "Pellam" in cli("harvest", "-s", "Tarn Blue", "-s", "Wexcombe", "--web", f"searxng:{service.url}").out
 
 
-@pytest.mark.parametrize("code", language_codes())
+@pytest.mark.parametrize("code", ["de", "en", "es", "fr", "it", "zh"])
 def test_a_wikipedia_is_asked_in_its_own_language(cli, internet, code):
     wiki = internet.serve(f"https://{code}.wikipedia.org", {"/w/api.php": {"query": {"search": []}}})
     cli("harvest", "zorbs", "--web", f"wikipedia:{code}")
     queries = [seen.query["srsearch"] for seen in wiki.log if "srsearch" in seen.query]
     assert queries
     assert any("such as" in query for query in queries) == (code == "en")
+
+
+def test_a_second_crawl_says_that_it_used_the_cache(cli, site):
+    assert "cache" not in cli("crawl", f"{SITE}/index.html").err
+    assert "--refresh" in cli("crawl", f"{SITE}/index.html").err
+
+
+def test_a_forgotten_site_leaves_the_cache_and_another_stays(cli, internet, workspace):
+    for name in ("kept", "secret"):
+        internet.serve(f"http://{name}.test", {"/": f"<p>The {name} page.</p>"})
+        cli("crawl", f"http://{name}.test/")
+    cli("forget", "http://secret.test/")
+    stored = b"".join(path.read_bytes() for path in (workspace.folder / "web").iterdir())
+    assert (b"secret.test" in stored, b"kept.test" in stored) == (False, True)

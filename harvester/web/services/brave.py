@@ -20,14 +20,18 @@ _LONGEST_QUERY = 400
 _MOST_WORDS = 50
 _LAST_OFFSET = 9
 _FIXED = {"count": 20, "spellcheck": "false", "text_decorations": "false"}
+# Brave refuses a search in any other language.
+_CODES = "ar bg bn ca cs da de el en es et eu fi fr he hi hr hu it ko lt lv nl pl ro ru sk sl sr sv ta th tr uk vi"
+_LANGUAGES = {code: code for code in _CODES.split()} | {"ja": "jp", "no": "nb", "pt": "pt-br", "zh": "zh-hans"}
 
 
 class Brave(OpenWebService):
     """To store Brave's results takes a plan with storage rights. The pages that they lead to are not Brave's."""
 
-    def __init__(self, client: Client, pages: Pages, *, store_results: bool) -> None:
+    def __init__(self, client: Client, pages: Pages, language: str, *, store_results: bool) -> None:
         super().__init__("Brave Search", client, pages)
         self._store_results = store_results
+        self._fixed = _FIXED | ({"search_lang": _LANGUAGES[language]} if language in _LANGUAGES else {})
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not re.fullmatch(r"[!-~]+", self._key):
             raise UsageError(f"Brave Search needs a key. Set {KEY_VARIABLE} to it, with nothing before or after.")
@@ -37,7 +41,7 @@ class Brave(OpenWebService):
             raise QueryError(f"Brave Search takes at most {_LONGEST_QUERY} characters and {_MOST_WORDS} words.")
         offset = cursor.get("offset", 0)
         request = Request(
-            f"{ENDPOINT}?{urlencode({'q': query, 'offset': offset, **_FIXED})}",
+            f"{ENDPOINT}?{urlencode({'q': query, 'offset': offset, **self._fixed})}",
             secret_headers={"X-Subscription-Token": self._key, "Accept": "application/json"},
             storable=self._store_results,
             inspect=_inspect,

@@ -17,14 +17,15 @@ _OUTAGE = "its engines did not answer"
 
 
 class SearXNG(OpenWebService):
-    def __init__(self, url: str, client: Client, pages: Pages) -> None:
+    def __init__(self, url: str, client: Client, pages: Pages, language: str) -> None:
         base = client.name_host(url).partition("?")[0].rstrip("/").removesuffix("/search")
         super().__init__(f"SearXNG at {base}", client, pages)
         self._endpoint = f"{base}/search"
+        self._language = {"language": language} if language else {}
 
     def search(self, query: str, cursor: Cursor) -> tuple[list[Hit], Cursor | None]:
         page = cursor.get("pageno", 1)
-        parameters = {"q": _COMMAND_MARKS.sub("", query), "format": "json", "pageno": page}
+        parameters = {"q": _COMMAND_MARKS.sub("", query), "format": "json", "pageno": page, **self._language}
         answer = self._call(Request(f"{self._endpoint}?{urlencode(parameters)}", inspect=_inspect))
         if answer.problem.startswith(_OUTAGE) or answer.status == 400:
             raise QueryError(f"{self.name} could not search: {answer.problem}.")
