@@ -19,6 +19,7 @@ _NAMES = {
         "WorkspaceError",
     ],
     "model.harvest": ["Candidate", "Evidence", "Harvest", "Round"],
+    "model.names": ["Name"],
     "model.report": ["Damage", "IndexReport"],
     "model.request": ["ClassSpec"],
     "readers": ["ReadOptions"],

@@ -20,6 +20,7 @@ from harvester.model.harvest import Candidate as Candidate
 from harvester.model.harvest import Evidence as Evidence
 from harvester.model.harvest import Harvest as Harvest
 from harvester.model.harvest import Round as Round
+from harvester.model.names import Name as Name
 from harvester.model.report import Damage as Damage
 from harvester.model.report import IndexReport as IndexReport
 from harvester.model.request import ClassSpec as ClassSpec

@@ -23,6 +23,7 @@ from harvester.kb.records import Only, Overview, Row, Session
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import DamageError, UsageError, WorkspaceError
 from harvester.model.harvest import Round
+from harvester.model.names import Name
 from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
 from harvester.outputs.guard import Output, OutputGuard
@@ -134,6 +135,14 @@ class Workspace:
         from harvester.sessions.forgetting import forget
 
         return forget(self.folder, self._sources, self.knowledge, listed(sources))
+
+    def names(self, limit: int | None = None) -> list[Name]:
+        """The names and terms in the documents, or in the log if there are none, the surest first."""
+        from harvester.index.lexicon.rows import best_names
+
+        if limit is not None and limit < 0:
+            raise UsageError("The limit cannot be negative.")
+        return list(best_names(self._sources.require().lexicon, limit))
 
     def harvest(
         self,
