@@ -7,25 +7,13 @@ import numpy as np
 from harvester.arrays import Ints
 from harvester.index import Index
 from harvester.model.harvest import Candidate, Harvest
-from harvester.model.request import NO_FEEDBACK, Feedback
+from harvester.model.request import Feedback
 from harvester.taggers.classes import TrainingSet, Verdict
-from harvester.taggers.tagger import ClassTagger
 from harvester.text.folding import fold_name
-from harvester.text.tokens import name_phrase
 
 SURE, _UNLIKELY = 0.5, 0.1
 LEAST_CONFIDENCE = 1e-4
 _JUDGED = 500  # leading rows, at least; the rest keep their order
-
-
-def class_tagger(index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK) -> ClassTagger:
-    """A tagger that marks the class's members, listed or not, in any text."""
-    examples = examples_of(index, harvest, feedback)
-    members = {
-        name: max(row.confidence, LEAST_CONFIDENCE) for row in harvest.accepted for name in (row.name, *row.aliases)
-    }
-    members = {name: confidence for name, confidence in members.items() if name_phrase(name, index.language)}
-    return ClassTagger(examples.train(), examples.features, members=members, rejected=refused_names(harvest, feedback))
 
 
 def examples_of(index: Index, harvest: Harvest, feedback: Feedback, without: Ints | None = None) -> TrainingSet:

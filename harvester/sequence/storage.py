@@ -25,7 +25,7 @@ _FAULTS = (BadZipFile, zlib.error, EOFError, LookupError, AttributeError, Runtim
 
 
 class Stored(NamedTuple):
-    chain: Chain
+    chain: Chain | None  # a class tagger has none
     about: Mapping[str, Any]  # any JSON
     arrays: Mapping[str, Ints]  # whatever else its features need
 
@@ -57,7 +57,7 @@ def unpack_model(packed: bytes, source: str) -> Stored:
                 f"{VERSION}. Upgrade harvester, or train the model again."
             )
         extras = {name.removeprefix("extra/"): array for name, array in arrays.items() if name.startswith("extra/")}
-        return Stored(_chain(header, arrays), dict(header["about"]), extras)
+        return Stored(_chain(header, arrays) if "templates" in header else None, dict(header["about"]), extras)
 
 
 @contextmanager
@@ -69,21 +69,27 @@ def checking_model(source: str) -> Iterator[None]:
         raise SourceError(f"{source} is not a tagger model, or is damaged. Make one with `harvester train`.") from error
 
 
+def required_chain(chain: Chain | None) -> Chain:
+    if chain is None:
+        raise SourceError("That file holds no HMM or CRF. Make one with `harvester train`.")
+    return chain
+
+
 def _arrays(model: Stored, precision: type[np.floating[Any]]) -> dict[str, Ints]:
-    chain = model.chain
-    header = {
-        "version": VERSION,
-        "labels": chain.states.labels,
-        "scheme": chain.states.scheme.name,
-        "templates": {template: len(weights.values) for template, weights in chain.weights.items()},
-        "about": model.about,
-    }
-    return {f"extra/{name}": array for name, array in model.arrays.items()} | {
-        "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
-        "values": np.concatenate([weights.values for weights in chain.weights.values()]),
-        "weights": np.vstack([weights.rows[:-1] for weights in chain.weights.values()]).astype(precision),
-        "transitions": chain.transitions,
-    }
+    header: dict[str, Any] = {"version": VERSION, "about": model.about}
+    arrays = {f"extra/{name}": array for name, array in model.arrays.items()}
+    if chain := model.chain:
+        header |= {
+            "labels": chain.states.labels,
+            "scheme": chain.states.scheme.name,
+            "templates": {template: len(weights.values) for template, weights in chain.weights.items()},
+        }
+        arrays |= {
+            "values": np.concatenate([weights.values for weights in chain.weights.values()]),
+            "weights": np.vstack([weights.rows[:-1] for weights in chain.weights.values()]).astype(precision),
+            "transitions": chain.transitions,
+        }
+    return arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
 
 
 def _chain(header: Mapping[str, Any], arrays: Mapping[str, Ints]) -> Chain:

@@ -15,7 +15,7 @@ from harvester.arrays import Ints
 from harvester.model.document import NO_PASSAGE, Document, Role, Table
 from harvester.sequence.chain import Chain
 from harvester.sequence.layout import CELL_GAP, RULE, WIDEST, observe_lines
-from harvester.sequence.storage import load_model
+from harvester.sequence.storage import load_model, required_chain
 
 REPORT_MODEL = Path(__file__).with_name("report-lines.npz")
 _FEWEST_ROWS = 3
@@ -103,7 +103,7 @@ def label_lines(lines: Sequence[str]) -> list[str]:
 
 @cache
 def _chain() -> Chain:
-    return load_model(REPORT_MODEL).chain
+    return required_chain(load_model(REPORT_MODEL).chain)
 
 
 def _extents(labels: Sequence[str]) -> Iterator[tuple[int, int]]:

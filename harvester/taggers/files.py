@@ -14,7 +14,7 @@ from harvester.taggers.features import Features
 from harvester.taggers.formats import read_labelled, read_text
 from harvester.taggers.lexicons import Lexicon
 from harvester.taggers.scoring import Scores, score_spans
-from harvester.taggers.tagger import Tagger
+from harvester.taggers.tagger import ChainTagger, Tagger
 from harvester.taggers.text import Block, cut_words, has_paragraphs, split_blocks, split_records
 from harvester.text.language import Language, language_codes, load_language
 
@@ -31,7 +31,7 @@ def train_on_files(
     unlabelled: Sequence[str | Path] = (),
     language: str = "en",
     encoding: str | None = None,
-) -> Tagger:
+) -> ChainTagger:
     from harvester.taggers.training import guess_task, train_tagger
 
     if language not in language_codes():

@@ -1,42 +1,50 @@
-"""Finds a class's listed members in text, and sets them before what a model found."""
+"""Finds the names of a list in text."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from harvester.arrays import locate
-from harvester.sequence.states import Span
-from harvester.taggers.lexicons import Lexicon, without_overlaps, word_keys
-from harvester.taggers.text import Text
+from harvester.arrays import Floats, Keys, Mask, locate, pick
+from harvester.taggers.lexicons import Lexicon
+from harvester.taggers.readings import Readings, Spans
+from harvester.text import traits as t
 from harvester.text.language import Language
-from harvester.text.tokens import name_phrase, phrase_keys, span_keys
+from harvester.text.phrases import has
+from harvester.text.spelling import name_forms
+from harvester.text.tokens import name_phrase, phrase_keys
 
-_LEAST_NEW = 0.5
+_OUTREAD = 5  # a longer name around a listed one hides it, if it is so many times likelier
+_LEAST_LONGER = 0.5  # and at least this likely
 
 
-class MemberList:
-    """A rejected name is a member of no confidence: it hides what lies within it, and is then dropped."""
+class ListedNames:
+    """Each name has a confidence. Of two spellings of one name, the first counts."""
 
-    def __init__(self, label: str, members: Mapping[str, float], rejected: Sequence[str], language: Language) -> None:
-        self._label, self._language = label, language
-        self._lexicon = Lexicon.of([*members, *rejected], language)
-        self._keys, rows = np.unique(phrase_keys([name_phrase(name, language) for name in members]), return_index=True)
-        self._confidences = np.append(np.array(list(members.values()))[rows], 0.0)
-        self._has_capital = np.append(np.array([name[:1].isupper() for name in members], bool)[rows], False)
+    def __init__(self, names: Mapping[str, float], language: Language) -> None:
+        self._lexicon = Lexicon.of(names, language)
+        self._keys, rows = np.unique(phrase_keys([name_phrase(name, language) for name in names]), return_index=True)
+        self._confidences = np.array(list(names.values()), float)[rows]
+        self._has_capital = np.array(["".join(name_forms(name, language))[:1].isupper() for name in names], bool)[rows]
 
-    def with_new(self, text: Text, found: Sequence[Span]) -> list[Span]:
-        spans = self._listed(text) + [span for span in found if span.confidence >= _LEAST_NEW]
-        kept = without_overlaps(*np.array([span[:2] for span in spans], np.int64).reshape(-1, 2).T)
-        return [spans[row] for row in kept.tolist() if spans[row].confidence]
+    def confidences(self, keys: Keys) -> Floats:
+        """Zero for a name that is not listed."""
+        return pick(self._confidences, locate(self._keys, keys))
 
-    def _listed(self, text: Text) -> list[Span]:
-        words = word_keys(text, self._language)
-        starts, ends = self._lexicon.find(text, words)
-        at = locate(self._keys, span_keys(words, starts, ends - starts))
+    def find(self, readings: Readings) -> Spans:
+        """The longest listed name at each token where one begins, unless it is only part of another name there."""
+        spans = readings.at(*self._lexicon.find(readings.text, readings.words))
+        documents, first = readings.text.documents, readings.traits[spans.starts]
         # As in the index, a name with a capital is found only with one, unless its document has none.
-        capital = np.array([form != form.lower() for form in text.spellings], bool)[text.forms]
-        fits = capital[starts] | ~self._has_capital[at] | ~np.isin(text.documents[starts], text.documents[capital])
-        rows = zip(starts[fits].tolist(), ends[fits].tolist(), self._confidences[at[fits]].tolist(), strict=True)
-        return [Span(start, end, self._label, confidence) for start, end, confidence in rows]
+        fits = has(first, t.CAPITAL) | ~self._has_capital[locate(self._keys, readings.keys(spans))]
+        fits |= ~np.isin(documents[spans.starts], documents[has(readings.traits, t.CAPITAL)])
+        # "US" and "WHO" are names, and so is "Who" in mid-sentence. "It" at the start of one is a pronoun.
+        is_marked = has(first, t.UPPER) | (has(first, t.CAPITAL) & ~has(first, t.INITIAL | t.LETTER))
+        fits &= readings.has_word(spans) | is_marked | has(first, t.NUMBER)
+        return spans.where(fits)
+
+
+def is_part(readings: Readings, spans: Spans) -> Mask:
+    """Whether each span is only part of a longer name, as `York` is in `New York Times`."""
+    return np.asarray(readings.within_longer(spans) > np.maximum(_OUTREAD * spans.probabilities, _LEAST_LONGER))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -14,13 +14,12 @@ from harvester.arrays import Ints
 from harvester.model.errors import SourceError
 from harvester.sequence.chain import Chain
 from harvester.sequence.states import Span
-from harvester.sequence.storage import Stored, checking_model, pack_model, save_model, unpack_model
+from harvester.sequence.storage import Stored, checking_model, pack_model, required_chain, save_model, unpack_model
 from harvester.sequence.tables import REPORT_MODEL
 from harvester.taggers.choices import Task
 from harvester.taggers.clusters import Clusters
 from harvester.taggers.features import Features
 from harvester.taggers.lexicons import Lexicon
-from harvester.taggers.members import MemberList
 from harvester.taggers.text import Block, Text, cut_lines, cut_words, join_blocks
 from harvester.text.language import language_codes, load_language
 
@@ -47,13 +46,13 @@ class _Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tagger:
-    chain: Chain
+class Tagger(ABC):
     features: Features
-    credit: str = ""  # for the training data
+    credit: str = field(default="", kw_only=True)  # for the training data
 
+    @abstractmethod
     def spans(self, text: Text) -> list[Span]:
-        return self.chain.decode(self.features.observe(text))
+        """In order, and without overlaps."""
 
     def label(self, blocks: Iterable[Block]) -> Iterator[list[Span]]:
         """The spans of each block of tokens."""
@@ -93,10 +92,10 @@ class Tagger:
         return found
 
     def save(self, path: str | Path) -> None:
-        save_model(self._stored(), Path(path))
+        save_model(self.stored(), Path(path))
 
     def to_bytes(self) -> bytes:
-        return pack_model(self._stored())
+        return pack_model(self.stored())
 
     @staticmethod
     def load(model: str | Path) -> Tagger:
@@ -119,10 +118,12 @@ class Tagger:
             }
             features = Features(Task(about["task"]), load_language(about["language"]), clusters, lexicons)
             if "members" in about:
-                return ClassTagger(chain, features, about["credit"], about["members"], about["rejected"])
-            return Tagger(chain, features, about["credit"])
+                from harvester.taggers.class_tagger import ClassTagger  # with the name detector and the vectors
 
-    def _stored(self) -> Stored:
+                return ClassTagger.restored(features, Stored(chain, about, arrays))
+            return ChainTagger(features, required_chain(chain), credit=about["credit"])
+
+    def stored(self) -> Stored:
         features = self.features
         arrays: dict[str, Ints] = {}
         if features.clusters:
@@ -130,26 +131,20 @@ class Tagger:
         for number, lexicon in enumerate(features.lexicons.values()):
             arrays |= {f"prefixes{number}": lexicon.prefixes, f"whole{number}": lexicon.whole}
         about = {"task": features.task, "language": features.language.code, "lexicons": list(features.lexicons)}
-        return Stored(self.chain, about | {"credit": self.credit}, arrays)
+        return Stored(None, about | {"credit": self.credit}, arrays)
 
 
 @dataclass(frozen=True)
-class ClassTagger(Tagger):
-    """Marks listed members with the confidence that they have on the list, and new ones with the model's."""
+class ChainTagger(Tagger):
+    """An HMM or a CRF."""
 
-    members: Mapping[str, float] = field(default_factory=dict)
-    rejected: Sequence[str] = ()
+    chain: Chain
 
     def spans(self, text: Text) -> list[Span]:
-        return self._list.with_new(text, super().spans(text))
+        return self.chain.decode(self.features.observe(text))
 
-    @cached_property
-    def _list(self) -> MemberList:
-        return MemberList(self.chain.states.labels[0], self.members, self.rejected, self.features.language)
-
-    def _stored(self) -> Stored:
-        chain, about, arrays = super()._stored()
-        return Stored(chain, {**about, "members": dict(self.members), "rejected": list(self.rejected)}, arrays)
+    def stored(self) -> Stored:
+        return super().stored()._replace(chain=self.chain)
 
 
 def _pieces(string: str) -> Iterator[_Piece]:

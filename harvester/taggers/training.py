@@ -14,7 +14,7 @@ from harvester.sequence.induction import induce_features
 from harvester.sequence.states import UNKNOWN, Scheme, States
 from harvester.taggers.choices import Kind, Task
 from harvester.taggers.features import SCHEMES, Features
-from harvester.taggers.tagger import Tagger
+from harvester.taggers.tagger import ChainTagger
 from harvester.taggers.text import Block, join_blocks
 
 _FIELD_COVER = 0.8  # labels that cover more of the tokens than this are the fields of records
@@ -38,7 +38,7 @@ def train_tagger(
     *,
     induce: bool = False,
     least_weight: float = 0.0,
-) -> Tagger:
+) -> ChainTagger:
     """Tokens labelled UNKNOWN may be anything: a CRF sums over their states, and an HMM learns from them too.
 
     For a smaller CRF, features whose weights stay under `least_weight` are dropped, and the rest are trained again.
@@ -58,7 +58,7 @@ def train_tagger(
     states = States(labels, Scheme.IOB if kind == Kind.HMM and not is_lines else SCHEMES[features.task])
     seen, allowed = features.observe(text), states.allowed(spans, len(text.forms))
     if kind == Kind.HMM:
-        return Tagger(train_hmm(seen, features.levels(), states, allowed), features)
+        return ChainTagger(features, train_hmm(seen, features.levels(), states, allowed))
 
     if is_lines:  # a report is one long sequence, and training needs many short ones
         seen = replace(seen, starts=np.union1d(seen.starts, np.arange(0, len(seen), _LINES_AT_ONCE)))
@@ -68,4 +68,4 @@ def train_tagger(
         found |= induce_features(seen, found, features.atoms(seen), states, allowed, training)
     if least_weight:
         found = train_crf(seen, found, states, allowed, training).strong_features(least_weight)
-    return Tagger(train_crf(seen, found, states, allowed, training), features)
+    return ChainTagger(features, train_crf(seen, found, states, allowed, training))

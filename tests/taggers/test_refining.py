@@ -8,7 +8,6 @@ import pytest
 from harvester.index import Index
 from harvester.index.update import add_documents
 from harvester.model.document import Document, Passage
-from harvester.model.errors import WorkspaceError
 from harvester.model.harvest import Candidate, Harvest, Stop
 from harvester.model.request import ClassSpec, Feedback
 from harvester.refining import class_tagger, refine
@@ -53,7 +52,7 @@ def refined(index, harvest):
     return {row.name: row for row in refine(index, harvest).candidates}
 
 
-def test_the_tagger_votes_by_context(refined):
+def test_the_tagger_judges_by_context(refined):
     assert refined["Halcyon"].scores["tagger"] > 0.7 > 0.2 > refined["Marsden"].scores["tagger"]
     assert refined["Halcyon"].confidence > refined["Marsden"].confidence
     assert not refined["Marsden"].accepted
@@ -90,8 +89,6 @@ def test_too_few_members_leave_the_list_as_it_was(index, harvest, rows):
     result = refine(index, thin)
     assert result.candidates == thin.candidates
     assert "not refined" in result.notes[0]
-    with pytest.raises(WorkspaceError, match="needs 3 accepted members"):
-        class_tagger(index, thin)
 
 
 def test_known_and_new_members_are_marked_in_other_text(index, harvest):

@@ -164,7 +164,7 @@ class RelationModel:
     @classmethod
     def load(cls, path: str | Path) -> RelationModel:
         first, about, arrays = load_model(Path(path))
-        if "known" not in about:
+        if first is None or "known" not in about:
             raise SourceError(f"{path} is a tagger, not a relation model. Make one with RelationModel.train.")
         second = None
         if arrays:

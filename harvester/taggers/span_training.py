@@ -1,0 +1,123 @@
+"""Learns a class's span model from a sample of the index, which is labelled by what is believed of each name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Keys, Mask, distinct, first_rows, locate, mix, offsets_of, rank_in_run, tally
+from harvester.index import Index
+from harvester.learning import fit_logistic
+from harvester.taggers.members import ListedNames, is_part
+from harvester.taggers.occurrences import find_occurrences
+from harvester.taggers.readings import Readings, Spans, distinct_spans, joined
+from harvester.taggers.span_model import Signals, SpanModel, SpanSignals
+from harvester.taggers.text import cut_words
+from harvester.text.spelling import BREAK_FORM
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MEMBER = 0.5  # a name that is believed in more than this is an example of the class
+_FEWEST_NAMES = 3  # members, and other names beside words, from which anything can be learned
+_BLOCK = 50  # tokens; the corpus is sampled in blocks
+_MEMBER_BLOCKS, _RANDOM_BLOCKS = 3000, 3000
+_EACH = 4  # occurrences of one name that are learned from
+_MOST_OTHERS = 25_000  # counter-examples
+_VECTOR_PENALTY, _MEASURE_PENALTY, _FEATURE_PENALTY = 0.4, 0.5, 1.0
+_MOST_STEPS = 60
+_HEAPS = 0.6  # the number of distinct names grows as this power of the length of a text
+
+
+def train_span_model(index: Index, beliefs: Mapping[str, float]) -> SpanModel | None:
+    """`beliefs` are the chances that some names are members, and any other name counts as none.
+
+    There is no model if the corpus says too little of members or of other names, as a bare list does.
+    """
+    members = [name for name, belief in beliefs.items() if belief > MEMBER]
+    texts, share_read = _sample(index, members)
+    readings = Readings.of(cut_words(texts, index.language, sentences=True).text, index.language)
+    listed = ListedNames(dict.fromkeys(members, 1.0), index.language).find(readings)
+    listed = listed.where(~is_part(readings, listed))
+    spans = distinct_spans(joined(listed, readings.possible_names()))
+    labels = ListedNames(beliefs, index.language).confidences(readings.keys(spans))
+    # A member's name that is only part of another, or lacks its capital, shows neither a member nor anything else.
+    is_usable = (labels <= MEMBER) | (np.arange(len(labels)) < len(listed.starts))
+    spans, labels = spans.where(is_usable), labels[is_usable]
+    if not _is_enough(readings, spans, labels):
+        return None
+    rows, weights, share_kept = _thin(readings.keys(spans), labels > MEMBER)
+    spans = spans.where(rows)
+    signals = SpanSignals(readings).of(spans)
+    return _fit(signals, readings.keys(spans), labels[rows], weights, share_kept * share_read**_HEAPS)
+
+
+def _sample(index: Index, members: list[str]) -> tuple[list[str], float]:
+    """Stretches of text that mention members, and others at random. Also the share of the corpus that they are."""
+    corpus, size = index.main, index.main.size("tokens")
+    count = -(-size // _BLOCK)
+    owners, positions, _ = find_occurrences(index, members, max(_MEMBER_BLOCKS // max(len(members), 1), 1))
+    wanted = positions[np.argsort(rank_in_run(owners), kind="stable")][:_MEMBER_BLOCKS] // _BLOCK
+    blocks = np.unique(wanted)
+    others = np.setdiff1d(np.arange(count), blocks, assume_unique=True)
+    others = np.random.default_rng(0).permutation(others)[: _MEMBER_BLOCKS + _RANDOM_BLOCKS - len(blocks)]
+    blocks = np.sort(np.concatenate([blocks, others]))
+    # Blocks that follow each other are one stretch.
+    starts, ends = np.setdiff1d(blocks, blocks + 1) * _BLOCK, np.setdiff1d(blocks + 1, blocks) * _BLOCK
+    texts = corpus.texts(starts, np.minimum(ends, size))
+    return [passage for text in texts for passage in text.split(BREAK_FORM)], len(blocks) / max(count, 1)
+
+
+def _is_enough(readings: Readings, spans: Spans, labels: Floats) -> bool:
+    sizes = np.diff(readings.text.starts)[readings.text.sequences[spans.starts]]
+    keys, is_beside_words = readings.keys(spans), sizes > spans.ends - spans.starts
+    sides = keys[labels > MEMBER], keys[(labels <= MEMBER) & is_beside_words]
+    return all(len(np.unique(side)) >= _FEWEST_NAMES for side in sides)
+
+
+def _thin(keys: Keys, is_member: Mask) -> tuple[Ints, Floats, float]:
+    """The rows to learn from, their weights, and the share of the other names that is among them.
+
+    Every name weighs the same, since the names that a tagger has to find for itself are the rare ones.
+    """
+    names = distinct(keys).numbers
+    order = np.lexsort((mix(np.arange(len(keys))), names))
+    rows = order[rank_in_run(names[order]) < _EACH]
+    share = min(_MOST_OTHERS / np.count_nonzero(~is_member[rows]), 1.0)
+    rows = rows[is_member[rows] | (mix(keys[rows]) / 2.0**64 <= share)]
+    return rows, 1 / np.bincount(names[rows])[names[rows]], share
+
+
+def _fit(signals: Signals, names: Keys, labels: Floats, weights: Floats, share_of_others: float) -> SpanModel:
+    from scipy.sparse import csr_array
+
+    # A feature of one name alone would only let the model learn the list by heart.
+    features, counts = tally(signals.features.ravel()[first_rows((signals.features + mix(names)[:, None]).ravel())])
+    features = features[counts > 1]
+    columns = locate(features, signals.features)
+    parts = np.ones(np.count_nonzero(columns >= 0), np.float32), columns[columns >= 0]
+    sparse = csr_array((*parts, offsets_of((columns >= 0).sum(axis=1))), (len(names), len(features)))
+    centres = signals.measures.mean(axis=0)
+    dense = np.hstack([signals.vectors, signals.measures - centres])
+    widths = signals.vectors.shape[1], signals.measures.shape[1], len(features)
+    penalty = np.repeat([_VECTOR_PENALTY, _MEASURE_PENALTY, _FEATURE_PENALTY], widths)
+    fitted = fit_logistic(_side_by_side(dense, sparse), labels, weights=weights, penalty=penalty, most_steps=_MOST_STEPS)
+    of_dense, of_features = np.split(fitted.weights.astype(np.float32), [dense.shape[1]])
+    # The sample holds most members but only a share of the other names, which made members seem so much likelier.
+    intercept = fitted.intercepts[0] - centres @ of_dense[widths[0] :] + np.log(share_of_others)
+    return SpanModel(of_dense, features, of_features, float(intercept))
+
+
+def _side_by_side(dense: Floats, sparse: csr_array) -> Any:
+    """One matrix for the fitter. Stored as sparse, the dense part would multiply several times more slowly."""
+    from scipy.sparse.linalg import LinearOperator
+
+    width = dense.shape[1]
+    return LinearOperator(
+        (len(dense), width + sparse.shape[1]),
+        matvec=lambda weights: dense @ weights[:width] + sparse @ weights[width:],
+        rmatvec=lambda slope: np.concatenate([slope @ dense, slope @ sparse]),
+        dtype=np.float32,
+    )
