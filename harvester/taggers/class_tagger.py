@@ -18,8 +18,10 @@ from harvester.taggers.span_model import SpanModel
 from harvester.taggers.tagger import ChainTagger, Tagger
 from harvester.taggers.text import Text
 
-_LEAST_NEW = 0.2  # below a half, because the model learns from a list that lacks many members
-_LEAST_FROM_CHAIN = 0.5
+# A new name must be likely, or twice as likely as the usual name. That may be well below a half, because the model
+# learns from a list that lacks many members.
+_LEAST_NEW = 0.2
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,12 @@ class ClassTagger(Tagger):
         if isinstance(self.model, SpanModel):
             spans = readings.possible_names()
             chances = self.model.probabilities(readings, spans)
-            kept = chances >= _LEAST_NEW
+            kept = chances >= np.clip(2 * self.model.usual, _LEAST_NEW, _LIKELY)
         else:
             found = self.model.spans(readings.text) if self.model else []
             spans = readings.at(*np.array([span[:2] for span in found], np.int64).reshape(-1, 2).T)
             chances = np.array([span.confidence for span in found])
-            kept = (chances >= _LEAST_FROM_CHAIN) & readings.has_word(spans)
+            kept = (chances >= _LIKELY) & readings.has_word(spans)
         return spans.where(kept), chances[kept]
 
     @cached_property

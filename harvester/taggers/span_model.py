@@ -103,6 +103,7 @@ class SpanModel:
     features: Keys  # in order
     weights: Floats  # of those features
     intercept: float
+    usual: float  # the share of all names that are members
 
     def probabilities(self, readings: Readings, spans: Spans) -> Floats:
         signals, logits = SpanSignals(readings), np.empty(len(spans.starts))
@@ -114,9 +115,9 @@ class SpanModel:
 
     def arrays(self) -> dict[str, Floats]:
         parts = {"dense": self.dense, "features": self.features, "weights": self.weights}
-        return parts | {"intercept": np.array(self.intercept)}
+        return parts | {"intercept": np.array(self.intercept), "usual": np.array(self.usual)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> SpanModel:
         weights = arrays["weights"].reshape(arrays["features"].shape)
-        return cls(arrays["dense"], arrays["features"], weights, float(arrays["intercept"]))
+        return cls(arrays["dense"], arrays["features"], weights, float(arrays["intercept"]), float(arrays["usual"]))

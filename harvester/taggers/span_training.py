@@ -25,8 +25,9 @@ _FEWEST_NAMES = 3  # members, and other names beside words, from which anything 
 _BLOCK = 50  # tokens; the corpus is sampled in blocks
 _MEMBER_BLOCKS, _RANDOM_BLOCKS = 3000, 3000
 _EACH = 4  # occurrences of one name that are learned from
+_DISCOUNT = 0.5  # the power of their number by which each is divided
 _MOST_OTHERS = 25_000  # counter-examples
-_VECTOR_PENALTY, _MEASURE_PENALTY, _FEATURE_PENALTY = 0.4, 0.5, 1.0
+_VECTOR_PENALTY, _MEASURE_PENALTY, _FEATURE_PENALTY = 0.5, 0.5, 0.7
 _MOST_STEPS = 60
 _HEAPS = 0.6  # the number of distinct names grows as this power of the length of a text
 
@@ -49,9 +50,13 @@ def train_span_model(index: Index, beliefs: Mapping[str, float]) -> SpanModel | 
     if not _is_enough(readings, spans, labels):
         return None
     rows, weights, share_kept = _thin(readings.keys(spans), labels > MEMBER)
-    spans = spans.where(rows)
+    spans, labels, share_of_others = spans.where(rows), labels[rows], share_kept * share_read**_HEAPS
+    named = weights * spans.probabilities
+    usual = named @ labels / (named @ labels + named @ (1 - labels) / share_of_others)
     signals = SpanSignals(readings).of(spans)
-    return _fit(signals, readings.keys(spans), labels[rows], weights, share_kept * share_read**_HEAPS)
+    dense, features, of_features, intercept = _fit(signals, readings.keys(spans), labels, weights)
+    # The sample holds most members but only a share of the other names, which made members seem so much likelier.
+    return SpanModel(dense, features, of_features, intercept + float(np.log(share_of_others)), float(usual))
 
 
 def _sample(index: Index, members: list[str]) -> tuple[list[str], float]:
@@ -80,17 +85,17 @@ def _is_enough(readings: Readings, spans: Spans, labels: Floats) -> bool:
 def _thin(keys: Keys, is_member: Mask) -> tuple[Ints, Floats, float]:
     """The rows to learn from, their weights, and the share of the other names that is among them.
 
-    Every name weighs the same, since the names that a tagger has to find for itself are the rare ones.
+    A common name weighs little more than a rare one, since it is the rare ones that a tagger has to find.
     """
     names = distinct(keys).numbers
     order = np.lexsort((mix(np.arange(len(keys))), names))
     rows = order[rank_in_run(names[order]) < _EACH]
     share = min(_MOST_OTHERS / np.count_nonzero(~is_member[rows]), 1.0)
     rows = rows[is_member[rows] | (mix(keys[rows]) / 2.0**64 <= share)]
-    return rows, 1 / np.bincount(names[rows])[names[rows]], share
+    return rows, np.bincount(names[rows])[names[rows]] ** -_DISCOUNT, share
 
 
-def _fit(signals: Signals, names: Keys, labels: Floats, weights: Floats, share_of_others: float) -> SpanModel:
+def _fit(signals: Signals, names: Keys, labels: Floats, weights: Floats) -> tuple[Floats, Keys, Floats, float]:
     from scipy.sparse import csr_array
 
     # A feature of one name alone would only let the model learn the list by heart.
@@ -103,11 +108,11 @@ def _fit(signals: Signals, names: Keys, labels: Floats, weights: Floats, share_o
     dense = np.hstack([signals.vectors, signals.measures - centres])
     widths = signals.vectors.shape[1], signals.measures.shape[1], len(features)
     penalty = np.repeat([_VECTOR_PENALTY, _MEASURE_PENALTY, _FEATURE_PENALTY], widths)
-    fitted = fit_logistic(_side_by_side(dense, sparse), labels, weights=weights, penalty=penalty, most_steps=_MOST_STEPS)
+    fitted = fit_logistic(
+        _side_by_side(dense, sparse), labels, weights=weights, penalty=penalty, most_steps=_MOST_STEPS
+    )
     of_dense, of_features = np.split(fitted.weights.astype(np.float32), [dense.shape[1]])
-    # The sample holds most members but only a share of the other names, which made members seem so much likelier.
-    intercept = fitted.intercepts[0] - centres @ of_dense[widths[0] :] + np.log(share_of_others)
-    return SpanModel(of_dense, features, of_features, float(intercept))
+    return of_dense, features, of_features, float(fitted.intercepts[0] - centres @ of_dense[widths[0] :])
 
 
 def _side_by_side(dense: Floats, sparse: csr_array) -> Any:

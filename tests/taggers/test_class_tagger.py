@@ -15,7 +15,25 @@ from harvester.refining import class_tagger
 from harvester.sequence.storage import Stored, save_model
 from harvester.taggers.tagger import Tagger
 
-SYLLABLES = ["ba", "del", "fi", "gor", "ha", "ken", "lo", "mir", "nu", "pel", "ro", "sam", "ti", "vun", "wo", "zel", "ja"]
+SYLLABLES = [
+    "ba",
+    "del",
+    "fi",
+    "gor",
+    "ha",
+    "ken",
+    "lo",
+    "mir",
+    "nu",
+    "pel",
+    "ro",
+    "sam",
+    "ti",
+    "vun",
+    "wo",
+    "zel",
+    "ja",
+]
 NAMES = ["".join(parts).title() for parts in product(SYLLABLES, repeat=3)]
 random.Random(0).shuffle(NAMES)
 BOATS, TOWNS, UNSEEN = NAMES[:2200], NAMES[2200:4400], NAMES[4400:4500]
@@ -34,7 +52,9 @@ def index_of(folder, lines):
 
 def logs(boats, towns):
     draw = random.Random(0)
-    return [draw.choice(lines).format(name) for names, lines in ((boats, OF_BOATS), (towns, OF_TOWNS)) for name in names]
+    return [
+        draw.choice(lines).format(name) for names, lines in ((boats, OF_BOATS), (towns, OF_TOWNS)) for name in names
+    ]
 
 
 def marked(tagger, text):
