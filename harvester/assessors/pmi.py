@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, Mask, distinct, sum_by, take_rows, top
 from harvester.assessors.base import Assessor
 from harvester.index import Index
-from harvester.index.corpus import Corpus
 from harvester.index.search import Matches
 from harvester.state import Kind, State, Support
 from harvester.state.labels import Label
@@ -17,6 +17,7 @@ from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import to_phrase
 
+_SIGNALS = ("pmi", "pmi.best", "pmi.hits", "pmi.discriminators")
 _HITS = 1500  # of one discriminator; beyond this, counts are scaled up from a sample
 _LONGEST = 5
 _CHOSEN = 6
@@ -37,69 +38,80 @@ def naive_bayes(passes: Mask, if_member: Floats, if_other: Floats, prior: float)
     return np.asarray(odds / (1 + odds))
 
 
+class Discriminators(NamedTuple):
+    """One row for each short phrase that was seen beside a discriminator."""
+
+    numbers: Ints  # which of the discriminators that occur
+    keys: Keys  # of the phrase
+    counts: Floats  # how many occurrences it stands for
+
+
 class Pmi(Assessor):
     name = "pmi"
 
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         self._labels: tuple[Label, ...] = ()
-        self._seen: tuple[Ints, Keys, Floats] = np.empty(0), np.empty(0), np.empty(0)
+        self._seen = Discriminators(np.empty(0, np.int64), np.empty(0, np.uint64), np.empty(0))
 
     @classmethod
-    def signals(cls, kinds: Sequence[Kind]) -> list[str]:
-        return ["pmi", "pmi.best", "pmi.hits", "pmi.discriminators"]
+    def signals(cls, kinds: Sequence[Kind]) -> Sequence[str]:
+        return _SIGNALS
 
     def assess(self, state: State, supports: Sequence[Support]) -> dict[str, Floats]:
-        pool = state.pool
         if state.labels != self._labels:
-            self._labels = state.labels
-            self._seen = self._count(state, state.index.main)
-        if not len(self._seen[0]):
-            return {"pmi": np.zeros(len(pool))}
-        hits = pool.hits if state.index.main is state.index.documents else pool.log_hits
-        sides, keys, counts = self._seen
-        rows = pool.rows_of(keys)
-        sides, rows, counts = take_rows((sides, rows, counts), rows >= 0)
-        joint = sum_by(sides * len(pool) + rows, counts, (self._seen[0].max() + 1) * len(pool)).reshape(-1, len(pool))
-        scores = pmi(joint, hits)
+            self._labels, self._seen = state.labels, count_discriminators(state)
+        hits = state.pool.hits if self.index.main is self.index.documents else state.pool.log_hits
+        return pmi_signals(self._seen, state.pool.rows_of(self._seen.keys), hits, state.beliefs.members)
 
-        # Choose the discriminators that best tell the seeds from the rest, each with a threshold below theirs.
-        seeds = state.beliefs.members
-        fired = (scores > 0) * seeds
-        typical = np.exp((np.log(scores + 1e-9) * fired).sum(axis=1) / (fired.sum(axis=1) + 1e-9))
-        passes = scores > np.where(fired.any(axis=1), typical / _THRESHOLD_SLACK, 0)[:, None]
-        if_other = ((passes * (1 - seeds)).sum(axis=1) + 0.5) / ((1 - seeds).sum() + 5)
-        if_member = ((passes * seeds).sum(axis=1) + 2 * np.minimum(3 * if_other, 0.5)) / (seeds.sum() + 2.5)
-        chosen = top(if_member * np.log(if_member / if_other), _CHOSEN)
-        return {
-            "pmi": naive_bayes(passes[chosen], if_member[chosen], if_other[chosen], _PRIOR),
-            "pmi.best": np.sqrt(pmi(joint[chosen], hits + 3).max(axis=0, initial=0)),
-            "pmi.hits": np.log1p(joint[chosen].sum(axis=0)),
-            "pmi.discriminators": np.log1p((joint > 0).sum(axis=0)),
-        }
 
-    def _count(self, state: State, corpus: Corpus) -> tuple[Ints, Keys, Floats]:
-        """Each short phrase beside a discriminator: which of those that occur, its key, and how many it stands for."""
-        language = state.index.language
-        bare = [head for label in self._labels if (head := label.bare(language))]
-        phrases: dict[tuple[tuple[int, ...], bool], None] = {}
-        for label in (*self._labels, *bare):
-            phrases |= dict.fromkeys([(label.core, True), (label.core, False)])
-            for template in state.rules:
-                for text in template.discriminators(label.singular, label.plural)[:_WORDINGS]:
-                    phrases[to_phrase(text, language), template.class_first] = None
-        matches = Matches(corpus, [phrase for phrase, _ in phrases])
-        owners, starts = matches.sample(_HITS)
-        precedes = np.array([first for _, first in phrases], bool)[owners]
-        first, last = corpus.bounds(corpus.passage_at(starts))
-        after = starts + matches.lengths[owners]
-        after += has(corpus.traits(after), t.ARTICLE)
-        sides, keys = [], []
-        for length in range(1, _LONGEST + 1):
-            begins = np.where(precedes, after, starts - length)
-            inside = (begins >= first) & (begins + length <= last)
-            sides.append(owners[inside])
-            keys.append(corpus.span_keys(begins[inside], begins[inside] + length))
-        side, key = np.concatenate(sides), np.concatenate(keys)
-        scales = matches.counts.sum(axis=1) / np.maximum(np.bincount(owners, minlength=len(phrases)), 1)
-        return distinct(side).numbers, key, scales[side]
+def pmi_signals(seen: Discriminators, rows: Ints, hits: Floats, members: Floats) -> dict[str, Floats]:
+    """For names with these hits and weights as members. `rows` are those of the phrases that were seen, or -1."""
+    if not len(rows):
+        return {signal: np.zeros(len(hits)) for signal in _SIGNALS}
+    shape = int(seen.numbers.max()) + 1, len(hits)
+    numbers, rows, counts = take_rows((seen.numbers, rows, seen.counts), rows >= 0)
+    joint = sum_by(numbers * len(hits) + rows, counts, shape[0] * shape[1]).reshape(shape)
+    scores = pmi(joint, hits)
+
+    # Choose the discriminators that best tell the members from the rest, each with a threshold below theirs.
+    fired = (scores > 0) * members
+    typical = np.exp((np.log(scores + 1e-9) * fired).sum(axis=1) / (fired.sum(axis=1) + 1e-9))
+    passes = scores > np.where(fired.any(axis=1), typical / _THRESHOLD_SLACK, 0)[:, None]
+    if_other = ((passes * (1 - members)).sum(axis=1) + 0.5) / ((1 - members).sum() + 5)
+    if_member = ((passes * members).sum(axis=1) + 2 * np.minimum(3 * if_other, 0.5)) / (members.sum() + 2.5)
+    chosen = top(if_member * np.log(if_member / if_other), _CHOSEN)
+    return {
+        "pmi": naive_bayes(passes[chosen], if_member[chosen], if_other[chosen], _PRIOR),
+        "pmi.best": np.sqrt(pmi(joint[chosen], hits + 3).max(axis=0, initial=0)),
+        "pmi.hits": np.log1p(joint[chosen].sum(axis=0)),
+        "pmi.discriminators": np.log1p((joint > 0).sum(axis=0)),
+    }
+
+
+def count_discriminators(state: State) -> Discriminators:
+    """In the documents, or in the log if there are none."""
+    corpus = state.index.main
+    language = state.index.language
+    bare = [head for label in state.labels if (head := label.bare(language))]
+    phrases: dict[tuple[tuple[int, ...], bool], None] = {}
+    for label in (*state.labels, *bare):
+        phrases |= dict.fromkeys([(label.core, True), (label.core, False)])
+        for template in state.rules:
+            for text in template.discriminators(label.singular, label.plural)[:_WORDINGS]:
+                phrases[to_phrase(text, language), template.class_first] = None
+    matches = Matches(corpus, [phrase for phrase, _ in phrases])
+    owners, starts = matches.sample(_HITS)
+    precedes = np.array([first for _, first in phrases], bool)[owners]
+    first, last = corpus.bounds(corpus.passage_at(starts))
+    after = starts + matches.lengths[owners]
+    after += has(corpus.traits(after), t.ARTICLE)
+    sides, keys = [], []
+    for length in range(1, _LONGEST + 1):
+        begins = np.where(precedes, after, starts - length)
+        inside = (begins >= first) & (begins + length <= last)
+        sides.append(owners[inside])
+        keys.append(corpus.span_keys(begins[inside], begins[inside] + length))
+    side, key = np.concatenate(sides), np.concatenate(keys)
+    scales = matches.counts.sum(axis=1) / np.maximum(np.bincount(owners, minlength=len(phrases)), 1)
+    return Discriminators(distinct(side).numbers, key, scales[side])

@@ -17,7 +17,7 @@ from harvester.ranking.ranker import Ranker
 from harvester.state import Kind
 from harvester.text.language import Language
 
-STEPS = ("naming", "aliases")  # which can be left out, like an extractor or an assessor
+STEPS = ("naming", "sweep", "aliases")  # which can be left out, like an extractor or an assessor
 
 _built_in_rules = cache(load_templates)
 
