@@ -182,11 +182,14 @@ class Workspace:
         return self._runner.rerank(self[class_name], options)
 
     def tagger(self, class_name: str) -> Tagger:
-        """A tagger that marks a class's members, listed or new, in any text."""
+        """A tagger that marks a class's members, listed or new, in any text.
+
+        Its model is kept until the class or the index changes.
+        """
         from harvester.refining import class_tagger
 
         stored = self[class_name]
-        return class_tagger(self._sources.require(), load_result(stored), stored.feedback())
+        return class_tagger(self._sources.require(), load_result(stored), stored.feedback(), self.folder / "taggers")
 
     def word_clusters(self) -> Clusters:
         """Clusters of the index's words, as features for a tagger."""

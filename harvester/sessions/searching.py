@@ -40,10 +40,12 @@ def search_web(
     if language is None and sources.open().is_empty:
         language = next((code for code in language_codes() if service == f"wikipedia:{code}"), None)
     report = sources.add(service, [], language)  # settles the language of a new index
-    web = Web(sources.cache_folder, options)
     name = blake2b(to_json([service, purpose]).encode(), digest_size=16).hexdigest()
     journal = sources.cache_folder / f"queries-{name}.json"
-    earlier, finished = ([], False) if options.refresh else _read(journal)
+    earlier, finished, asked_in = ([], False, None) if options.refresh else _read(journal)
+    # A language that was detected in the first run's pages must not change the addresses that a rerun asks for.
+    search_language = sources.language() if asked_in is None else asked_in
+    web = Web(sources.cache_folder, options, search_language)
     asked: list[Sequence[str]] = []
 
     def fetch(queries: Sequence[str]) -> Index | None:
@@ -51,7 +53,7 @@ def search_web(
         added = sources.add(service, list(web.search(service, asked[-1])), language)
         add_up(report, added)
         if len(asked) > len(earlier):
-            _write(journal, asked, finished=False)
+            _write(journal, asked, search_language, finished=False)
         return sources.open() if added.documents else None
 
     if finished:
@@ -59,19 +61,19 @@ def search_web(
             fetch(queries)
     else:
         explore(sources.open(), fetch)
-        _write(journal, asked, finished=True)
+        _write(journal, asked, search_language, finished=True)
     return report
 
 
-def _read(journal: Path) -> tuple[list[list[str]], bool]:
+def _read(journal: Path) -> tuple[list[list[str]], bool, str | None]:
     try:
-        rounds, finished = json.loads(journal.read_bytes())
+        rounds, finished, *language = json.loads(journal.read_bytes())
     except (FileNotFoundError, ValueError):  # like the rest of the cache, it can be lost
-        return [], False
-    return rounds, finished
+        return [], False, None
+    return rounds, finished, "".join(language)  # the first release stored none
 
 
-def _write(journal: Path, rounds: Sequence[Sequence[str]], *, finished: bool) -> None:
+def _write(journal: Path, rounds: Sequence[Sequence[str]], language: str, *, finished: bool) -> None:
     journal.parent.mkdir(exist_ok=True)
     with replacing(journal) as file:
-        file.write(to_json([rounds, finished]).encode())
+        file.write(to_json([rounds, finished, language]).encode())

@@ -78,3 +78,9 @@ def test_a_forgotten_site_leaves_the_cache_and_another_stays(cli, internet, work
     cli("forget", "http://secret.test/")
     stored = b"".join(path.read_bytes() for path in (workspace.folder / "web").iterdir())
     assert (b"secret.test" in stored, b"kept.test" in stored) == (False, True)
+
+
+def test_a_service_is_asked_in_the_language_of_the_index(cli, site, searxng):
+    service = searxng(*(SITE + path for path in site.routes))
+    cli("harvest", "zorbs", "--language", "de", "--web", f"searxng:{service.url}")
+    assert {seen.query["language"] for seen in service.log if seen.path == "/search"} == {"de"}
