@@ -15,15 +15,14 @@ from harvester.taggers.occurrences import find_occurrences
 from harvester.taggers.readings import Readings, Spans, distinct_spans, joined
 from harvester.taggers.span_model import Signals, SpanModel, SpanSignals
 from harvester.taggers.text import cut_words
-from harvester.text.spelling import BREAK_FORM
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MEMBER = 0.5  # a name that is believed in more than this is an example of the class
 _FEWEST_NAMES = 3  # members, and other names beside words, from which anything can be learned
-_BLOCK = 50  # tokens; the corpus is sampled in blocks
-_MEMBER_BLOCKS, _RANDOM_BLOCKS = 3000, 3000
+_TOKENS, _LONGEST_PASSAGE = 300_000, 5000  # that are read
+_MEMBER_OCCURRENCES = 3000
 _EACH = 4  # occurrences of one name that are learned from
 _DISCOUNT = 0.5  # the power of their number by which each is divided
 _MOST_OTHERS = 25_000  # counter-examples
@@ -60,19 +59,20 @@ def train_span_model(index: Index, beliefs: Mapping[str, float]) -> SpanModel | 
 
 
 def _sample(index: Index, members: list[str]) -> tuple[list[str], float]:
-    """Stretches of text that mention members, and others at random. Also the share of the corpus that they are."""
-    corpus, size = index.main, index.main.size("tokens")
-    count = -(-size // _BLOCK)
-    owners, positions, _ = find_occurrences(index, members, max(_MEMBER_BLOCKS // max(len(members), 1), 1))
-    wanted = positions[np.argsort(rank_in_run(owners), kind="stable")][:_MEMBER_BLOCKS] // _BLOCK
-    blocks = np.unique(wanted)
-    others = np.setdiff1d(np.arange(count), blocks, assume_unique=True)
-    others = np.random.default_rng(0).permutation(others)[: _MEMBER_BLOCKS + _RANDOM_BLOCKS - len(blocks)]
-    blocks = np.sort(np.concatenate([blocks, others]))
-    # Blocks that follow each other are one stretch.
-    starts, ends = np.setdiff1d(blocks, blocks + 1) * _BLOCK, np.setdiff1d(blocks + 1, blocks) * _BLOCK
-    texts = corpus.texts(starts, np.minimum(ends, size))
-    return [passage for text in texts for passage in text.split(BREAK_FORM)], len(blocks) / max(count, 1)
+    """Passages that mention members, and others at random. Also the share of the corpus that they are."""
+    corpus, passages = index.main, np.arange(index.main.size("passages"))
+    lengths = np.minimum(corpus.get("passages.length", passages), _LONGEST_PASSAGE)
+    salts = corpus.get("passages.salt", passages)
+
+    def leading(order: Ints, tokens: int) -> Ints:
+        order = order[first_rows(order)]
+        return np.asarray(order[np.cumsum(lengths[order]) <= tokens])
+
+    owners, positions, _ = find_occurrences(index, members, max(_MEMBER_OCCURRENCES // max(len(members), 1), _EACH))
+    of_members = leading(corpus.passage_at(positions)[np.argsort(rank_in_run(owners), kind="stable")], _TOKENS // 2)
+    chosen = leading(np.concatenate([of_members, np.argsort(salts)]), _TOKENS)
+    starts = corpus.get("passages.start", chosen)
+    return corpus.texts(starts, starts + lengths[chosen]), lengths[chosen].sum() / max(lengths.sum(), 1)
 
 
 def _is_enough(readings: Readings, spans: Spans, labels: Floats) -> bool:
