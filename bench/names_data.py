@@ -105,6 +105,8 @@ def _mark(text: str, start: int, end: int, label: str) -> Mark:
     kind = next((kind for kind, labels in _KINDS.items() if re.fullmatch(labels, label)), THING)
     if kind >= 0 and len(text[start:end].split()) > (_LONGEST_SKILL if label == "knowledge" else _LONGEST_NAME):
         kind = UNSURE
+    if label == "location-GPE" and "," in text[start:end]:  # a town and its state, run together
+        kind = UNSURE
     opening = (_ADDRESS if kind == PERSON else _ARTICLE).match(text[start:end])
     return Mark(start + (opening.end() if opening else 0), end, kind)
 

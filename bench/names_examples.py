@@ -17,7 +17,7 @@ from harvester.arrays import Floats, Ints, Mask, offsets_of, spread
 from harvester.names.spans import STATES
 from harvester.text import traits as t
 from harvester.text.language import load_language
-from harvester.text.phrases import has
+from harvester.text.phrases import has, shifted
 from harvester.text.vocabulary import Tokens, tokenise
 
 _NEVER = 1e-4  # leaves room for errors in the labels
@@ -87,6 +87,9 @@ def to_examples(passages: Sequence[Passage], source: Source) -> Examples:
     misses = np.where(is_capital, source.misses_capitalised, source.misses_other)
     misses[is_parsed & ~nouns.covered & ~is_capital] *= 0.1
     of_names = _unmarked(bits, misses)
+    # An unmarked "Bank of America" says nothing against its being one name.
+    links = has(bits, t.STOP | t.CONNECTOR) & (has(bits, t.LINKING) | shifted(is_capital, -1) & shifted(is_capital, 1))
+    of_names[links, _INSIDE] = source.misses_capitalised
     if source.misses_capitalised == 1:
         of_names[is_capital, 0] = _CAPITAL_OUTSIDE
     of_nouns = _unmarked(bits, np.where(is_parsed, _PARSER_MISSES, 1))

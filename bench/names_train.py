@@ -46,11 +46,11 @@ _TRANSITIONS = np.where(STATES.permitted, 0.0, IMPOSSIBLE)
 
 @dataclass(frozen=True)
 class Recipe:
-    code: int = 64
+    code: int = 96
     hidden: int = 48
     layers: int = 2
     features: int = 20_000
-    steps: int = 5000
+    steps: int = 6000
     passages: int = 128  # in a batch
     rate: float = 6e-3
     decay: float = 0.05

@@ -10,9 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, distinct, locate, sort_stably, sum_by
+from harvester.names.cues import cued_spans
 from harvester.names.network import Network
 from harvester.names.spans import LONGEST_NAME, Spans, likely_spans, passage_lattice
+from harvester.sequence.states import OUTSIDE
 from harvester.text import traits as t
+from harvester.text.prefixes import is_amount, is_title
 from harvester.text.spelling import hash_text
 from harvester.text.vocabulary import Tokens
 
@@ -23,7 +26,8 @@ NAME_SCORES, NOUN_SCORES, KIND_SCORES = slice(0, 5), slice(5, 10), slice(10, 14)
 CERTAIN = 255  # probabilities are stored as bytes, so that their sums are exact in any order
 
 _LEAST_PROBABILITY = 0.02
-_TEMPERATURE = 1.0  # the network is too sure of itself on text unlike its training sets
+_PREFIX_SCORE = 3  # for an amount or a title to stand outside a name, where the language's rules know it
+_TEMPERATURE = 1.3  # the network is too sure of itself on text unlike its training sets
 _NOUN_SHARE = 0.15  # the weight of being a noun phrase, since a class may be made of words that look like no name
 _MOST_REMEMBERED = 600_000  # spellings; about 80 MB
 
@@ -48,11 +52,13 @@ class Detector:
         scores = self._network.scores(self._codes(tokens), tokens.forms, tokens.traits)
         is_break = tokens.traits & t.BREAK != 0
         lattice = passage_lattice(is_break)
+        is_prefix = is_amount(tokens.traits) | is_title(tokens.traits)
         heads = []
         for head, share in (NAME_SCORES, 1 - _NOUN_SHARE), (NOUN_SCORES, _NOUN_SHARE):
+            scores[head][OUTSIDE, is_prefix] += _PREFIX_SCORE
             found = likely_spans(lattice, scores[head] / _TEMPERATURE, is_break, _LEAST_PROBABILITY / 2 / share)
             heads.append(found._replace(probabilities=found.probabilities * share))
-        starts, lengths, probabilities = _summed(heads)
+        starts, lengths, probabilities = _combined(heads, cued_spans(tokens))
         kinds = scores[KIND_SCORES].take(starts, axis=1) + scores[KIND_SCORES].take(starts + lengths - 1, axis=1)
         kinds = np.exp((kinds - kinds.max(axis=0)) / 2)
         return Mentions(starts, lengths, _as_bytes(probabilities), _as_bytes((kinds / kinds.sum(axis=0)).T))
@@ -83,11 +89,13 @@ def load_detector(path: Path = SHIPPED) -> Detector:
     return Detector(Network.load(path))
 
 
-def _summed(parts: list[Spans]) -> Spans:
-    """Each span once, if its probabilities add up to enough."""
-    starts, lengths, probabilities = map(np.concatenate, zip(*parts, strict=True))
+def _combined(heads: list[Spans], cued: list[Spans]) -> Spans:
+    """Each span once, with the sum of the heads' probabilities or a cue's if that is more, unless it is unlikely."""
+    starts, lengths, probabilities = map(np.concatenate, zip(*heads, *cued, strict=True))
     _, firsts, same = distinct(starts * (LONGEST_NAME + 1) + lengths)
-    totals = sum_by(same, probabilities, len(firsts))
+    scored = sum(len(head.starts) for head in heads)
+    totals = sum_by(same[:scored], probabilities[:scored], len(firsts))
+    np.maximum.at(totals, same[scored:], probabilities[scored:])
     likely = np.flatnonzero(totals >= _LEAST_PROBABILITY)
     return Spans(starts[firsts[likely]], lengths[firsts[likely]], totals[likely])
 

@@ -73,7 +73,7 @@ class Network:
             for table, rows in zip(tables, neighbours, strict=True):
                 hidden += table.take(rows[block], axis=0)
             hidden = self._convolve(_activated(hidden), np.flatnonzero(is_break[block]))
-            scores[:, start : start + _BLOCK] = self.outputs.T @ hidden[start - first :][:_BLOCK].T
+            scores[:, start : start + _BLOCK] = (hidden[start - first :][:_BLOCK] @ self.outputs).T
         scores += self.output_biases[:, None]
         return scores
 

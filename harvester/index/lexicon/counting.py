@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, directory_of, run_starts, seek, sorted_set, with_sentinel
+from harvester.arrays import Ints, Keys, directory_of, offsets_of, run_starts, seek, sorted_set, with_sentinel
 from harvester.index.corpus import Corpus
 from harvester.index.schema import MARK_BITS, Arrays
 from harvester.names.spans import LONGEST_NAME
@@ -41,7 +41,7 @@ class NameCounter:
     def count(self, segment: Arrays) -> None:
         alone = name_keys(segment["spellings.word"] * _PLACES[0], segment["spellings.traits"])
         rows_alone, begins = self._rows_of(alone), self._filter.take(self._slots(alone)) >= _BEGINS_NAME
-        starts = np.append(segment["passages.start"].take(segment["documents.first"]), len(segment["tokens.code"]))
+        starts = offsets_of(segment["documents.tokens"])
         edges = sorted_set(np.searchsorted(starts, np.arange(0, starts[-1], _BLOCK)), np.array([len(starts) - 1]))
         for first, last in pairwise(edges.tolist()):
             forms = np.right_shift(segment["tokens.code"][starts[first] : starts[last]], MARK_BITS, dtype=np.int64)

@@ -29,7 +29,7 @@ def detect_lexicon(corpus: Corpus, detector: Path = SHIPPED) -> Lexicon:
 
 
 def _mentions(segment: Arrays, detector: Detector) -> Arrays:
-    starts = np.append(segment["passages.start"], len(segment["tokens.code"]))
+    starts = np.append(segment["passages.start"], np.int64(len(segment["tokens.code"])))
     edges = sorted_set(np.searchsorted(starts, np.arange(0, starts[-1], _BLOCK)), np.array([len(starts) - 1]))
     tables = []
     for first, last in pairwise(edges.tolist()):
