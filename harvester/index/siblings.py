@@ -29,7 +29,7 @@ from harvester.text.readings import (
     spans,
     without_titles,
 )
-from harvester.text.tokens import span_keys
+from harvester.text.tokens import name_keys, span_keys
 from harvester.text.vocabulary import Tokens
 
 
@@ -99,7 +99,9 @@ def _blocks(
     members += np.repeat(np.array([first for _, first in found], np.int64), counts)
     groups = np.repeat(np.arange(len(found)), counts)
     # A value that a column repeats is one sibling.
-    once = distinct(groups << 32 | passages["passages.content"][members]).firsts
+    contents = passages["passages.content"][members].astype(np.uint64) << np.uint64(1)
+    values = name_keys(contents, tokens.traits[tokens.starts[members + 1] - 2]).astype(np.int64)
+    once = distinct(groups << 33 | values).firsts
     members, groups = members[once], groups[once]
     starts, ends = tokens.starts[members], tokens.starts[members + 1] - 1
 

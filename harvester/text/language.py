@@ -24,6 +24,7 @@ _WORD_LISTS = {
     "prepositions": traits.STOP | traits.PREPOSITION,
     "connectors": traits.CONNECTOR,
     "possessives": traits.STOP | traits.POSSESSIVE,
+    "compounding": traits.CONNECTOR | traits.WEAK,
     "tails": traits.WEAK,
     "negators": traits.STOP | traits.NEGATOR,
     "singular_verbs": traits.STOP | traits.SINGULAR_VERB,
@@ -41,11 +42,14 @@ class Prefix(IntEnum):
     TITLE_OF_FULL_NAME = 5  # "Dr Ann Lee", but not "Dr Pepper"
     PART_OF_TITLE = 6  # the "General" of "Secretary General"
     DESCRIPTION = 7  # "carmaker"
+    AGENT = 8  # "caterer", which only its ending shows to be a description
+    FIGURE = 9  # "two"
 
 
 _PREFIX_LISTS = {
     "units": Prefix.UNIT,
     "measures": Prefix.MEASURE,
+    "figures": Prefix.FIGURE,
     "titles": Prefix.TITLE,
     "titles_of_full_names": Prefix.TITLE_OF_FULL_NAME,
     "parts_of_titles": Prefix.PART_OF_TITLE,
@@ -86,6 +90,7 @@ class Language:
         self.vague_labels = words("vague_labels")
         self.alias_markers: list[str] = table.get("alias_markers", [])
         self.stand_ins = words("stand_ins")
+        self.agent_endings = tuple(table.get("agent_endings", "").split())
         self.weak_ending = re.compile(table.get("weak_endings", "(?!)"))
         self._singular_of: dict[str, str] = table.get("irregular_plurals", {})
         self._plural_of = {singular: plural for plural, singular in self._singular_of.items()}

@@ -9,6 +9,8 @@ from harvester.text import traits as t
 
 _LONGEST_ASIDE = 40
 _LONGEST_UNSPACED_ITEM = 6  # tokens between two enumeration commas
+_APOSTROPHE = t.QUOTE | t.CONNECTOR | t.GLUED
+_COMPOUNDING = t.PREPOSITION | t.CONNECTOR | t.WEAK
 _ENDS_ITEM = t.SEPARATOR | t.CONJUNCTION | t.BREAK | t.FULL_STOP | t.CLOSING
 
 
@@ -51,8 +53,10 @@ def mark_phrases(bits: Ints) -> Ints:
     content[_unspaced_items(bits)] = True
     two_connectors = connector & shifted(connector, 1) & after_name & shifted(proper, 2)
     linking = (connector & after_name & before_name) | two_connectors | shifted(two_connectors, -1) | initials_dot
-    linking[_joining_marks(bits)] = True
+    joints = _joining_marks(bits)
+    linking[joints] = content[joints - 1] = True
     linking[_possessives_in_names(bits, content)] = True
+    linking[_prepositions_in_names(bits, content)] = True
     closes_name = has(bits, t.POSSESSIVE) & has(after, _ENDS_ITEM)
     closes_name |= has(bits, t.EXCLAMATION) & has(bits, t.GLUED) & ~has(after, t.CAPITAL | t.BREAK | t.QUOTE)
     inside = content | linking | (closes_name & after_name)
@@ -81,23 +85,41 @@ def _joining_marks(bits: Ints) -> Ints:
     marks = np.flatnonzero(bits & mark == mark)
     own, left, right = (near(bits, marks, by) for by in (0, -1, 1))
     apostrophe = has(own, t.QUOTE) & has(left & right, t.CAPITAL) & ~has(right, t.GLUED | t.STOP)
-    apostrophe &= ~has(near(bits, marks, -2) | near(bits, marks, -3), t.QUOTE)
+    apostrophe &= ~_closes_quotation(bits, marks)
     slash = has(own, t.SEPARATOR) & has(right, t.GLUED)
     chained = np.isin(marks - 2, marks[slash]) | np.isin(marks + 2, marks[slash])
     initials = has(left, t.UPPER | t.LETTER) & has(right, t.UPPER | t.LETTER | t.NUMBER)
     return np.asarray(marks[apostrophe | (slash & ~chained & (initials | has(left & right, t.UNSPACED)))])
 
 
+def _closes_quotation(bits: Ints, marks: Ints) -> Mask:
+    return has(near(bits, marks, -2) | near(bits, marks, -3), t.QUOTE)
+
+
 def _possessives_in_names(bits: Ints, content: Mask) -> Ints:
     """The 's of "Crohn's disease", where the whole is an item of a list or what a sentence defines."""
-    marks = np.flatnonzero(has(bits, t.POSSESSIVE))
+    marks = np.flatnonzero(has(bits, t.POSSESSIVE) | (bits & _APOSTROPHE == _APOSTROPHE))
+    after_plural = has(near(bits, marks, -1), t.PLURAL) & ~has(near(bits, marks, 1), t.GLUED)
+    marks = marks[has(bits[marks], t.POSSESSIVE) | (after_plural & ~_closes_quotation(bits, marks))]
     marks = marks[near(content, marks, -1) & near(content, marks, 1)]
     opener = near(bits, marks - near(content, marks, -2), -2)
     closer = near(bits, marks + near(content, marks, 2), 2)
     goes_on = has(closer, t.SEPARATOR | t.CONJUNCTION) & has(opener, t.NOT_A_WORD) & ~has(opener, t.ARTICLE)
     is_last = has(opener, t.SEPARATOR | t.CONJUNCTION | t.BREAK) & has(closer, _ENDS_ITEM | t.OPENING | t.DASH)
+    is_last |= has(opener, t.CONJUNCTION) & has(closer, t.STOP) & ~has(near(bits, marks, 1), t.CAPITAL)
     is_subject = has(opener, t.BREAK | t.FULL_STOP) & has(closer, t.SINGULAR_VERB)
     return np.asarray(marks[goes_on | is_last | is_subject])
+
+
+def _prepositions_in_names(bits: Ints, content: Mask) -> Ints:
+    """The "de" of "la carotte, la pomme de terre et le navet", where the whole is an item of a list."""
+    marks = np.flatnonzero(bits & _COMPOUNDING == _COMPOUNDING)
+    marks = marks[near(content, marks, -1) & near(content, marks, 1)]
+    opener = near(bits, marks - has(near(bits, marks, -2), t.ARTICLE), -2)
+    closer = near(bits, marks, 2)
+    is_later = has(opener, t.SEPARATOR | t.CONJUNCTION) & has(closer, _ENDS_ITEM)
+    is_first = has(closer, t.SEPARATOR | t.CONJUNCTION) & has(near(bits, marks, -2) & near(bits, marks, 3), t.ARTICLE)
+    return np.asarray(marks[is_later | is_first])
 
 
 def _unspaced_items(bits: Ints) -> Ints:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Mask, mask_of, max_by, offsets_of, spread, sum_by, take_rows
+from harvester.arrays import Ints, Mask, locate, max_by, offsets_of, pick, spread, sum_by, take_rows
 from harvester.text import traits as t
 from harvester.text.phrases import has, noun_phrases, shifted
 from harvester.text.prefixes import is_amount, is_title
@@ -78,11 +78,10 @@ def without_titles(bits: Ints, found: Readings) -> Readings:
     fits[rows] = PARTIAL
     names = spans(found.owners[rows], cuts[chosen], ends[chosen], found.fits[rows])
     # No part of the description is a reading, or nothing would compete with it.
-    described = found.owners[rows].astype(np.int64) << 36 | found.starts[rows]
-    at = np.flatnonzero(np.isin(found.owners.astype(np.int64) << 36 | found.starts, described))
-    kept = ~mask_of(at[~has(bits[found.starts[at] + found.lengths[at] - 1], t.CAPITAL)], len(fits))
-    kept[at] &= ~is_title(bits[found.starts[at] + found.lengths[at] - 1])
-    return combine([found._replace(fits=fits).where(kept), names])
+    places = found.owners.astype(np.int64) << 36 | found.starts
+    order = np.argsort(places[rows])
+    description_ends = pick(cuts[chosen][order], locate(places[rows][order], places))
+    return combine([found._replace(fits=fits).where(found.starts + found.lengths > description_ends), names])
 
 
 def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_names: bool = False) -> Readings:

@@ -29,8 +29,8 @@ def accepted(tmp_path, text, name=None, seeds=()):
     [
         ["log_level", "CACHE_DIR", "net.timeout", "ssl_enabled", "max_workers"],
         ["__main__", "std::thread", "--dry-run", "_do_work"],
-        ["Docker", "CI/CD", "TCP/IP", "Linux"],
-        ["scurvy", "Addison's disease", "athlete's foot", "rickets", "Bell's palsy"],
+        ["Docker", "CI/CD", "A/B testing", "TCP/IP", "Linux"],
+        ["scurvy", "Addison's disease", "athlete's foot", "Graves' disease", "Bell's palsy"],
         ["Tesco", "Pickin' Chicken", "Costco", "Wendy's"],
         ["Orion 2.5", "Orion 25", "Orion 1.10", "Orion 11.0"],
         ["Edward", "Edwards", "Munoz", "Muñoz", "Taylor"],
@@ -58,6 +58,7 @@ def test_initials_stay_with_their_name(tmp_path):
     [
         ("Defence Minister Karin Holt, President Okoro and Dr Ann Lee", {"Karin Holt", "Okoro", "Ann Lee"}),
         ("Brightway, catering company Norfood, carmaker VTX and Zelco", {"Brightway", "Norfood", "VTX", "Zelco"}),
+        ("Zelco, Dutch brewer Hopwell and Swedish carmaker Nordo", {"Zelco", "Hopwell", "Nordo"}),
         ("Fanta, vitamin C, Dr Pepper and Sprite", {"Fanta", "Dr Pepper", "vitamin C", "Sprite"}),
         ("rice, 1/2 tsp cumin, a pinch of salt and 50g butter", {"rice", "cumin", "salt", "butter"}),
     ],
@@ -80,6 +81,12 @@ def test_amounts_are_left_out_of_items(tmp_path):
     assert accepted(tmp_path, page, "ingredients") == {"rice", "honey", "oat milk", "cumin", "peas", "butter", "cloves"}
 
 
+@pytest.mark.parametrize("item", ["Two cups rice", "2 x 400g tins rice", "1 (14 oz) can rice", "3 heaped spoons rice"])
+def test_an_amount_may_have_several_parts(tmp_path, item):
+    page = f"<h2>Ingredients</h2><ul><li>{item}<li>honey<li>peas</ul>"
+    assert accepted(tmp_path, page, "ingredients") == {"rice", "honey", "peas"}
+
+
 def column(heading, cells):
     return f"<table><tr><th>Row<th>{heading}{''.join(f'<tr><td>{n}<td>{cell}' for n, cell in enumerate(cells))}</table>"
 
@@ -91,6 +98,7 @@ def column(heading, cells):
             ["Dutch, Frisian", "Welsh", "Basque, Catalan, Galician"],
             {"Dutch", "Frisian", "Welsh", "Basque", "Catalan", "Galician"},
         ),
+        (["Edward", "Edwards", "Wood", "Woods"], {"Edward", "Edwards", "Wood", "Woods"}),
         (["Dutch; Frisian", "Welsh; Irish"], {"Dutch", "Frisian", "Welsh", "Irish"}),
         (["Dutch", "Welsh", "Dutch and Welsh", "Irish"], {"Dutch", "Welsh", "Irish"}),
         (["Salem, Oregon", "Austin, Texas", "Dayton, Ohio"], {"Salem", "Austin", "Dayton"}),
@@ -177,6 +185,11 @@ def test_the_language_is_detected_and_its_rules_are_used(tmp_path, code, text, n
 )
 def test_a_language_without_rules_has_lists(tmp_path, text, seeds, names):
     assert accepted(tmp_path, text, "cose", seeds.split()) == {*seeds.split(), *names.split()}
+
+
+def test_a_french_compound_is_one_item(tmp_path):
+    text = "Nous cultivons des légumes comme la carotte, la pomme de terre, l'oignon et le navet."
+    assert accepted(tmp_path, text, "légumes") == {"carotte", "pomme de terre", "oignon", "navet"}
 
 
 @pytest.mark.parametrize("text", ["Renault\nPeugeot\nCitroën\nBugatti", "Madrid, Sevilla, Málaga, Córdoba", "x1 y2"])
