@@ -150,6 +150,16 @@ class Rules(Extractor):
         # A label that goes on after its head, as in "rivers of Asia", is not fully matched by its core.
         qualified = any(len(label.modifiers) >= len(label.core) for label in state.labels)
         return [
-            Findings(kind, corpus, found.where(rows), sizes, run.texts, matched * priors, relevance, rules=run.rules)
+            Findings(
+                kind,
+                corpus,
+                found.where(rows),
+                sizes,
+                run.texts,
+                matched * priors,
+                relevance,
+                outright=kind is RULE,
+                rules=run.rules,
+            )
             for kind, rows, matched in ((RULE, own, relevance if qualified else 1.0), (WIDER_RULE, ~own, 1.0))
         ]

@@ -80,6 +80,7 @@ _DOUBTFUL_READING = 0.4  # the weight of a member that is only one way to read a
 _CAPTION_REACH = 40  # passages from a caption to the first item of its group
 _CAPTIONS, _CLASS_PAGES = 1500, 12  # of the class's name, after which and on which groups are sought
 _DISTANT_CAPTION = 0.4  # the weight of one that does not directly introduce all of a group
+_FEWEST_STATED = 3  # two items under a heading are as often its subsections
 _SITE_POWER = -0.4  # on the number of groups that one site gives, since they are not independent
 
 
@@ -127,7 +128,13 @@ class SiblingGroups(Extractor):
             rows, priors, relevance = (column[first:last] for column in (read, *said))
             findings.append(
                 self._report(
-                    kind, own._replace(patterns=own.patterns - first), groups[rows], copies[rows], priors, relevance
+                    state,
+                    kind,
+                    own._replace(patterns=own.patterns - first),
+                    groups[rows],
+                    copies[rows],
+                    priors,
+                    relevance,
                 )
             )
         return Proposal(findings)
@@ -226,7 +233,14 @@ class SiblingGroups(Extractor):
         return weigh(state, corpus, Readings(owners, starts, lengths, fits), keys).distinct()
 
     def _report(
-        self, kind: Kind, found: Extractions, groups: Ints, copies: Ints, priors: Floats, relevance: Floats
+        self,
+        state: State,
+        kind: Kind,
+        found: Extractions,
+        groups: Ints,
+        copies: Ints,
+        priors: Floats,
+        relevance: Floats,
     ) -> Findings:
         corpus = self._corpus
         documents = corpus.get("passages.document", corpus.get("groups.passage", groups))
@@ -244,4 +258,8 @@ class SiblingGroups(Extractor):
 
         sizes = np.minimum(corpus.get("groups.size", groups), sum_by(found.patterns, found.shares, len(groups)))
         weights = hosts.counts[hosts.numbers] ** _SITE_POWER
-        return Findings(kind, corpus, found, sizes, describe, priors, relevance, weights, copies, documents, captions)
+        named = state.class_mentions.are_labels(captions) if state.class_mentions and kind is LIST else False
+        outright = named & (sizes >= _FEWEST_STATED)
+        return Findings(
+            kind, corpus, found, sizes, describe, priors, relevance, weights, copies, documents, outright, captions
+        )

@@ -10,6 +10,7 @@ import numpy as np
 from harvester.arrays import Floats, Keys, sorted_set
 from harvester.assessors.panel import Assessment, Panel
 from harvester.index import Index
+from harvester.learning import logit, sigmoid
 from harvester.loop.admission import admit
 from harvester.loop.parts import Parts
 from harvester.loop.preparation import prepare, with_productive_rules
@@ -21,6 +22,7 @@ from harvester.ranking.calibration import calibrate
 from harvester.ranking.confidence import summed
 from harvester.ranking.feedback import corrected
 from harvester.ranking.ranker import rank
+from harvester.ranking.statements import corpus_trust, stated_confidence, trust_in_statistics
 from harvester.state.ranked import RankedNames
 from harvester.workers.garbage import collector_paused
 
@@ -32,7 +34,7 @@ class Bootstrap:
         self.spec, self.feedback, self.parts = spec, feedback, parts
         self._extractors = [each(index) for each in parts.extractors if each.name not in parts.settings.without]
         self.panel = Panel(index, parts.assessors, parts.kinds, parts.settings.without)
-        state = first_state(index, spec, feedback, parts.rules)
+        state = replace(first_state(index, spec, feedback, parts.rules), trust=corpus_trust(index))
         self.state = promote(state, np.zeros(len(state.pool)))
         self._proposed: Keys = np.empty(0, np.uint64)
         # Of the last round:
@@ -49,6 +51,7 @@ class Bootstrap:
         findings = [each for proposal in proposals for each in proposal.findings]
         state, proposed = admit(state, findings)
         self._assessment = self.panel.assess(state, findings)
+        state = replace(state, trust=trust_in_statistics(state, self._assessment.supports))
         self._ranking = rank(state, self._assessment, self._ranking, self.parts.ranker)
 
         self.queries = [query for proposal in proposals for query in proposal.queries]
@@ -67,7 +70,10 @@ class Bootstrap:
 
     def calibrated_log_odds(self) -> Floats:
         """With which to end. The plug-ins have their last say later, when all names are known."""
-        return self._with_marks(calibrate(self.state, self._assessment, self._ranking, self.parts.ranker))
+        state, last = self.state, self._assessment
+        log_odds = calibrate(state, last, self._ranking, self.parts.ranker)
+        stated = stated_confidence(state, state.pool, last.supports, sigmoid(log_odds))
+        return self._with_marks(np.where(stated > 0, np.maximum(log_odds, logit(stated)), log_odds))
 
     def _with_marks(self, log_odds: Floats) -> Floats:
         return self.state.given.overrule(corrected(self.state, self._assessment.supports, self.panel, log_odds))

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from harvester.arrays import Floats, mask_of, top
-from harvester.ranking.ranker import trust_in_statistics
 from harvester.state import State
 from harvester.state.beliefs import Beliefs
 
@@ -22,7 +21,7 @@ def promote(state: State, confidence: Floats) -> State:
     size, verdicts = len(confidence), state.given.verdicts
     confidence = confidence.copy()
     confidence[list(verdicts)] = list(verdicts.values())
-    if trust_in_statistics(state.index):
+    if state.trust:
         promoted = (confidence >= _LEAST_PROMOTED) | mask_of(top(confidence, _FEWEST_PROMOTED), size)
     else:
         promoted = confidence >= _LEAST_PROMOTED_DIRECTLY

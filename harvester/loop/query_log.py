@@ -9,7 +9,7 @@ import numpy as np
 
 from harvester.arrays import top
 from harvester.loop.rounds import Grown, run_rounds
-from harvester.ranking.ranker import trust_in_statistics
+from harvester.ranking.statements import corpus_trust
 from harvester.state.ranked import RankedNames
 from harvester.state.spellings import resolve
 
@@ -21,7 +21,7 @@ def with_log_alone(grown: Grown) -> RankedNames:
     bootstrap, confidence = grown.bootstrap, grown.confidence
     index, log = bootstrap.state.index, bootstrap.state.index.log_alone()
     outweighs = 0 < index.documents.size("tokens") < index.queries.size("tokens")
-    if outweighs and trust_in_statistics(log) and resolve(bootstrap.spec.seeds, log):
+    if outweighs and corpus_trust(log) and resolve(bootstrap.spec.seeds, log):
         alone = run_rounds(log, bootstrap.spec, bootstrap.feedback, bootstrap.parts)
         names = alone.bootstrap.state.pool.names
         said = {names[row]: alone.confidence[row] for row in top(alone.confidence, _NAMES).tolist()}

@@ -10,7 +10,7 @@ import numpy as np
 from harvester.arrays import Floats
 from harvester.assessors.panel import Assessment
 from harvester.learning import logit, sigmoid
-from harvester.ranking.ranker import CALIBRATION, Ranker, trust_in_statistics
+from harvester.ranking.ranker import CALIBRATION, Ranker
 from harvester.state import Family, State, Support
 
 _TAIL = 400  # a rank at which nearly every name is wrong
@@ -32,7 +32,7 @@ _ORDER_KEPT = 0.02  # the share of the ranker's own log odds, which keeps its or
 
 
 def calibrate(state: State, assessment: Assessment, logits: Floats, ranker: Ranker) -> Floats:
-    trust = trust_in_statistics(state.index)
+    trust = state.trust
     seeds = sorted(set(state.given.seeds.values()))
     order = np.argsort(-logits, kind="stable")
     curve = logits[order[~np.isin(order, seeds)]]

@@ -59,18 +59,26 @@ def _lists_the_class(support: Support) -> bool:
 def _sureness(state: State, support: Support) -> Floats:
     """How sure each sighting alone makes its name."""
     kind, members = support.kind, support.members
-    anchors = support.others(np.minimum(state.beliefs.anchors * _ANCHOR_BOOST, 1))
-    # Two seeds in one pattern are no accident. Beyond that, what counts is how much of it is known to belong.
-    by_anchors = np.clip(anchors - 1, 0, 1) * np.interp(anchors, (0, _ENOUGH_ANCHORS), (_PAIR_SURENESS, 1))
-    if kind.extent is not Extent.ONE_LIST:
-        by_anchors *= np.minimum(_NAMES_PER_ANCHOR * anchors / support.sizes, 1)
+    anchored = by_anchors(support, np.minimum(state.beliefs.anchors * _ANCHOR_BOOST, 1))
     known_share = np.minimum(members / np.maximum(support.sizes - 1, 1), 1)
     by_members = np.sqrt(known_share) * members / (members + _ONE_MEMBER_DOUBT)
-    sure = np.maximum(kind.trust.named * support.priors, kind.trust.agreed * np.maximum(by_anchors, by_members))
-    sure *= np.where(support.shares < 1, support.shares * _LESSER_READING, 1) * support.innocence
-    if kind.in_prose:
-        sure *= _reads_as_item(state, support)
+    sure = np.maximum(kind.trust.named * support.priors, kind.trust.agreed * np.maximum(anchored, by_members))
+    return np.asarray(sure * cleanness(state, support))
+
+
+def by_anchors(support: Support, weights: Floats) -> Floats:
+    """Two seeds in one pattern are no accident. Beyond that, what counts is how much of it is known to belong."""
+    anchors = support.others(weights)
+    sure = np.clip(anchors - 1, 0, 1) * np.interp(anchors, (0, _ENOUGH_ANCHORS), (_PAIR_SURENESS, 1))
+    if support.kind.extent is not Extent.ONE_LIST:
+        sure *= np.minimum(_NAMES_PER_ANCHOR * anchors / support.sizes, 1)
     return np.asarray(sure)
+
+
+def cleanness(state: State, support: Support) -> Floats:
+    """1 for the best reading of a whole item, in a pattern that gave no rejected name."""
+    clean = np.where(support.shares < 1, support.shares * _LESSER_READING, 1) * support.innocence
+    return np.asarray(clean * _reads_as_item(state, support) if support.kind.in_prose else clean)
 
 
 def _reads_as_item(state: State, support: Support) -> Floats:

@@ -10,10 +10,10 @@ import numpy as np
 
 from harvester.arrays import Floats
 from harvester.assessors.panel import Assessment
-from harvester.index import Index
 from harvester.learning import MissingSignalError, load_networks, logit
 from harvester.model.errors import UsageError
 from harvester.ranking.direct import direct_confidence
+from harvester.ranking.statements import is_large_log
 from harvester.state import State
 from harvester.state.schedule import progress_at
 
@@ -21,8 +21,6 @@ WEIGHTS = Path(__file__).with_name("ranker.npz")
 CALIBRATION = "cut"  # the network that turns the order into probabilities; the others rank
 
 _MEMORY = 0.4  # the weight of earlier rounds in a name's log odds
-# In tokens: below the first only direct evidence counts, and above the second only the learned ranker.
-_SMALL_TEXT, _SMALL_LOG = (8_000, 60_000), (1_500, 4_000)
 
 
 class Ranker:
@@ -58,7 +56,7 @@ def rank(state: State, assessment: Assessment, earlier: Floats, ranker: Ranker) 
     if not len(state.pool):
         return earlier
     direct = logit(_direct(state, assessment))
-    if not (trust := trust_in_statistics(state.index)):
+    if not (trust := state.trust):
         return direct
     learned = ranker.log_odds(_stage(state), {**assessment.signals, **_setting(state), "direct.odds": direct / 3})
     log_odds = trust * learned + (1 - trust) * direct
@@ -68,16 +66,10 @@ def rank(state: State, assessment: Assessment, earlier: Floats, ranker: Ranker) 
     return np.asarray(log_odds)
 
 
-def trust_in_statistics(index: Index) -> float:
-    """How far the corpus is large enough for the learned ranker, from 0 to 1."""
-    small = _SMALL_TEXT if index.main is index.documents else _SMALL_LOG
-    return float(np.interp(np.log(index.main.size("tokens") + 1), np.log(small), (0, 1)))
-
-
 def _direct(state: State, assessment: Assessment) -> Floats:
     index = state.index
     # A template of a large log has many chance fillers, so beside a few documents it is no direct evidence.
-    outweighed = 0 < index.documents.size("tokens") < index.queries.size("tokens") > _SMALL_LOG[1]
+    outweighed = 0 < index.documents.size("tokens") < index.queries.size("tokens") and is_large_log(index)
     supports = [each for each in assessment.supports if not (outweighed and each.findings.corpus is index.queries)]
     return direct_confidence(state, supports)
 

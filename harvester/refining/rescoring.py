@@ -86,7 +86,11 @@ def gather_signals(
         if name in numbers and _is_piece(listed[row], candidates[numbers[name]])
     }
     return TaggerSignals(
-        harvest, candidates, _signals(candidates, len(listed), votes), wholes, fixed_rows(harvest, feedback)
+        harvest,
+        candidates,
+        _signals(candidates, len(listed), votes),
+        wholes,
+        fixed_rows(harvest, feedback, index.language),
     )
 
 

@@ -40,7 +40,9 @@ def count_references(
     """The more members the harvest found unaided, the less likely it is to have overlooked one, by `crowding` each."""
     if not references:
         return harvest
-    given = {harvest.candidates[row].name for row, said in fixed_rows(harvest, feedback).items() if said}
+    given = {
+        harvest.candidates[row].name for row, said in fixed_rows(harvest, feedback, index.language).items() if said
+    }
     trust = _RESOLVED / (1 + crowding * (len(harvest.accepted) - len(given)))
     rows = credit(index, harvest, references, trust, refused_names(harvest, feedback))
     return relisted(harvest, accept(rows, given, keep=True))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from harvester.model.request import ClassSpec
 from harvester.results.absence import suggest
+from harvester.results.ambiguity import two_circles
 from harvester.state import State
 from harvester.state.ranked import RankedNames
 
@@ -14,7 +15,11 @@ _MOST_NAMED = 10
 
 def write_notes(ranked: RankedNames, spec: ClassSpec, found: int, guesses: int) -> list[str]:
     """`found` rows were accepted besides the user's own, and `guesses` were not."""
-    return notes_on_seeds(ranked.state, spec) + ([] if found else [_why_nothing(ranked.state, guesses)])
+    return (
+        notes_on_seeds(ranked.state, spec)
+        + _on_ambiguity(ranked)
+        + ([] if found else [_why_nothing(ranked.state, guesses)])
+    )
 
 
 def notes_on_seeds(state: State, spec: ClassSpec) -> list[str]:
@@ -36,6 +41,21 @@ def notes_on_seeds(state: State, spec: ClassSpec) -> list[str]:
                 f"The seeds split into two senses: {main}, and apart from those {odd}. Harvest each on its own."
             )
     return notes
+
+
+def _on_ambiguity(ranked: RankedNames) -> list[str]:
+    """A class name or a second member would have chosen the sense."""
+    state = ranked.state
+    if state.named_by_user or len(state.given.verdicts) > 1 or not state.given.seeds:
+        return []
+    seed, row = next(iter(state.given.seeds.items()))
+    if not (circles := two_circles(ranked, row)):
+        return []
+    one, other = (_listed(ranked.table.names[row] for row in rows.tolist()) for rows in circles)
+    return [
+        f"The seed {seed!r} has two senses: beside {one}, and beside {other}. "
+        "Add a second seed or a class name to choose one."
+    ]
 
 
 def _why_nothing(state: State, guesses: int) -> str:

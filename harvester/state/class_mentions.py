@@ -80,6 +80,20 @@ class ClassMentions(ScoredPages):
             heads, shares = np.maximum(heads, head), np.maximum(shares, share)
         return heads, shares
 
+    def are_labels(self, passages: Ints) -> Mask:
+        """Whether each passage is a label with at most one word before it, like "Major rivers" or "List of rivers"."""
+        passages, _, same = distinct(passages)
+        starts, ends = self.corpus.bounds(passages)
+        text = self.corpus.excerpts(starts, np.minimum(ends, starts + _CAPTION_TOKENS))
+        words = np.flatnonzero(~has(text.traits, t.STOP | t.PUNCTUATION | t.BREAK))
+        counts, found = sum_by(text.owners[words], None, len(passages)), np.zeros(len(passages), bool)
+        lasts = np.zeros(len(passages), np.uint64)
+        lasts[text.owners[words]] = text.words[words]
+        for label in self.labels:
+            extra = counts - 1 - len(label.modifiers)
+            found |= (extra == 0) | ((extra == 1) & (lasts == np.uint64(label.head)))
+        return np.asarray((found & (self.match(text)[1] == 1))[same])
+
     def match_passages(self, passages: Ints, *, titles_only: bool = False) -> tuple[Floats, Floats]:
         """As `match`, for the last words of passages."""
         passages, _, same = distinct(passages)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, mix, order_by, run_starts, sum_by, take_rows, with_tiebreak
+from harvester.arrays import Floats, Ints, Keys, Mask, mix, order_by, run_starts, sum_by, take_rows, with_tiebreak
 from harvester.index.corpus import Corpus
 from harvester.model.harvest import Evidence
 from harvester.state.kinds import Kind
@@ -63,6 +63,7 @@ class Findings:
     weights: Floats | float = 1.0  # below 1 where it is not independent of others
     copies: Floats | float = 1.0
     documents: Ints | None = None
+    outright: Mask | bool = False  # its wording is the class's name and hardly more, so it is a plain statement
     captions: Ints | None = None  # the passages that introduce them
     rules: Ints | None = None  # the number of the rule that each is a match of
     # For the names that are NOWHERE, by key:

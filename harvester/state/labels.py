@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from harvester.text import traits as t
 from harvester.text.language import Language
@@ -46,7 +47,9 @@ def make_label(text: str, language: Language) -> Label | None:
     def inflected(word: str) -> str:
         # Keep the user's capitals where the ending is all that changes.
         word = forms[head][: len(word)] if forms[head].lower().startswith(word) else word
-        return " ".join(word if n == head else forms[n] for n in core)
+        unspaced = [bool(described[n][1] & t.UNSPACED) for n in core]
+        joints = ["", *("" if all(pair) else " " for pair in pairwise(unspaced))]
+        return "".join(joint + (word if n == head else forms[n]) for joint, n in zip(joints, core, strict=True))
 
     stem = language.singular(forms[head].lower())
     singular = inflected(stem)

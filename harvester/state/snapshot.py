@@ -30,6 +30,8 @@ class State:
     muted: frozenset[str] = frozenset()  # the patterns that the user has switched off
     round: int = 1  # that is running, or else the next
 
+    trust: float = 0.0  # from 0 to 1: how far the learned ranker decides, and not direct evidence alone
+
     labels: tuple[Label, ...] = ()  # the user's, or else the inferred one
     named_by_user: bool = False
     related: tuple[Label, ...] = ()  # labels that the corpus gives to the leading names

@@ -9,7 +9,7 @@ from harvester.index.update import update_index
 from harvester.loop import explain_absence, run_harvest
 from harvester.model.errors import UsageError
 from harvester.model.request import ClassSpec, Feedback
-from harvester.ranking import ranker
+from harvester.ranking import statements
 
 NAMES = [
     "Ash",
@@ -67,8 +67,8 @@ def jumble(draw, separators):
 def test_promises_hold(tmp_path, monkeypatch, seed):
     draw = random.Random(seed)
     if seed % 2:  # put the learned ranker on text far smaller than it is meant for
-        for sizes in ("_SMALL_TEXT", "_SMALL_LOG"):
-            monkeypatch.setattr(ranker, sizes, (0.1, 1))
+        for sizes in ("_SMALL_TEXT", "_SMALL_LOG", "_FEW_MENTIONS"):
+            monkeypatch.setattr(statements, sizes, (0.1, 1))
     files = {
         "a.txt": jumble(draw, [*GLUE, "\n", "\n\n", "\n* "]),
         "b.html": "<title>Trees</title>" * draw.randint(0, 1) + jumble(draw, GLUE + MARKUP),
