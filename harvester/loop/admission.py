@@ -19,6 +19,7 @@ from harvester.text.tokens import phrase_keys, phrase_keys_of
 _LOG_BESIDE_TEXT = 0.25  # the share of its quota that a kind found in the log has, where there are documents
 _TIED = 0.5  # a name with this share of the best promise is as good as the best
 _MOST_TIED = 20_000  # a quota never splits one good list
+_PLAIN, _RARE = 0.9, 3  # a prior, and a number of lists
 _LEAST_CREDIT = 1e-3
 _MOST_STANDING = 10  # lists and whole items, beyond which more say nothing of a name
 _CASE_SMOOTHING = 0.1
@@ -32,7 +33,7 @@ def admit(state: State, findings: Sequence[Findings]) -> tuple[State, Keys]:
         proposed.append(keys)
         taken = locate(keys, np.concatenate(chosen))
         promise[taken[taken >= 0]] = 0
-        chosen.append(keys[_within_quota(state, each, promise)])
+        chosen += keys[_within_quota(state, each, promise)], keys[np.isin(keys, _only_stated(each))]
     new = sorted_set(*chosen)
     new = new[~np.isin(phrase_keys_of(new), phrase_keys([label.core for label in state.labels]))]
     return _with_names(state, new, findings) if len(new) else state, np.concatenate(proposed)
@@ -46,6 +47,13 @@ def _within_quota(state: State, findings: Findings, promise: Floats) -> Ints:
         tied = top(promise * (promise >= _TIED * promise[best[0]]), _MOST_TIED)
         return max(best, tied, key=len)
     return best
+
+
+def _only_stated(findings: Findings) -> Keys:
+    """The rare names of plain statements. They have nothing else to show, so no quota would ever reach them."""
+    plain = findings.each(findings.outright) & (findings.each(findings.priors) >= _PLAIN)
+    keys = findings.keys[plain[findings.found.patterns] & (findings.found.shares == 1)]
+    return np.asarray(keys[term_counts(findings.corpus, keys).items <= _RARE])
 
 
 def _promise(state: State, findings: Findings) -> tuple[Keys, Floats]:

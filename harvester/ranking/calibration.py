@@ -10,6 +10,7 @@ import numpy as np
 from harvester.arrays import Floats
 from harvester.assessors.panel import Assessment
 from harvester.learning import logit, sigmoid
+from harvester.ranking.direct import TWO_ANCHORS
 from harvester.ranking.ranker import CALIBRATION, Ranker
 from harvester.state import Family, State, Support
 
@@ -26,8 +27,9 @@ _SUMMARISED = (
     "termness.log_hits",
 )
 _SAYS_WHAT_BELONGS = 0.5  # the prior from which a rule or caption does
-_TWO_ANCHORS = 1.5
+
 _ALIKE = 0.6  # a query signature
+_ALIKE_CONFIDENCE = 0.5, 0.98  # at no likeness, and at full
 _ORDER_KEPT = 0.02  # the share of the ranker's own log odds, which keeps its order where the curve is flat
 
 
@@ -87,6 +89,6 @@ def _asked_alike(state: State, assessment: Assessment) -> Floats:
     for support in assessment.supports:
         if support.kind.family is Family.QUERIES:
             likeness = assessment.signals["query signature"]
-            alike = (support.total(support.others(state.beliefs.anchors) > _TWO_ANCHORS) >= 2) & (likeness >= _ALIKE)
-            floor[alike] = logit(0.5 + 0.48 * likeness[alike])
+            alike = (support.total(support.others(state.beliefs.anchors) > TWO_ANCHORS) >= 2) & (likeness >= _ALIKE)
+            floor[alike] = logit(np.interp(likeness[alike], (0, 1), _ALIKE_CONFIDENCE))
     return floor

@@ -17,7 +17,7 @@ from harvester.text.tokens import phrase_keys
 _LEAST, _MOST = 0.01, 0.99
 _DOUBT_REMOVED = 0.6  # by each further pattern, at most
 _ANCHOR_BOOST = 1.3  # an anchor that is this near to certain counts as a seed
-_TWO_ANCHORS = 1.5  # the weight above which a pattern holds two of them
+TWO_ANCHORS = 1.5  # the weight above which a pattern holds two of them
 _PAIR_SURENESS, _ENOUGH_ANCHORS = 0.75, 3  # sureness starts from the first and is full at the second
 _NAMES_PER_ANCHOR = 12  # how many names one anchor vouches for, in a pattern that is not one list
 _ONE_MEMBER_DOUBT = 0.9
@@ -51,7 +51,7 @@ def direct_confidence(state: State, supports: Sequence[Support]) -> Floats:
 
 def _lists_the_class(support: Support) -> bool:
     return support.kind.is_list and bool(
-        support.mass(support.beliefs.anchors).max(initial=0) > _TWO_ANCHORS
+        support.mass(support.beliefs.anchors).max(initial=0) > TWO_ANCHORS
         or np.max(support.findings.priors, initial=0) > _OWN_CAPTION
     )
 

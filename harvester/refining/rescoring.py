@@ -1,4 +1,4 @@
-"""Weighs a tagger's vote against the ranker's.
+"""Combines a tagger's view of each name with the ranker's.
 
 The tagger judges each listed name from its occurrences, with a model that never saw that name's label. It also
 proposes names: better edges for listed ones, and new ones from the passages that mention members.
@@ -52,7 +52,7 @@ def gather_signals(
     index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK, other_senses: Ints | None = None
 ) -> TaggerSignals:
     examples, listed = examples_of(index, harvest, feedback, other_senses), judged_rows(harvest)
-    votes = predict_held_out(index, examples, len(listed))
+    predictions = predict_held_out(index, examples, len(listed))
     known = [
         *(name for row in harvest.candidates for name in (row.name, *row.aliases)),
         *refused_names(harvest, feedback),
@@ -60,7 +60,7 @@ def gather_signals(
     taken, phrases = set(map(fold_name, known)), {name_phrase(name, index.language) for name in known}
 
     chain = examples.train()
-    inherited = _inherited(listed, votes)
+    inherited = _inherited(listed, predictions)
     proposed: list[str] = []
     for name in [*inherited, *discover(index, examples, chain, [row.name for row in harvest.accepted])]:
         phrase = name_phrase(name, index.language)
@@ -69,7 +69,7 @@ def gather_signals(
             phrases.add(phrase)
             taken.add(fold_name(name))
     occurrences = sample_occurrences(index, proposed, np.full(len(proposed), OCCURRENCES))
-    votes = votes.joined(predict(chain, examples.observe(occurrences), occurrences, len(proposed)))
+    predictions = predictions.joined(predict(chain, examples.observe(occurrences), occurrences, len(proposed)))
     # A name that the ranker never met starts level with the last that it kept.
     least, last_round = listed[-1].confidence, max(row.round for row in listed) + 1
     fresh = [
@@ -78,17 +78,19 @@ def gather_signals(
         )
         for name in proposed
     ]
-    candidates = [_with_vote(index, row, votes, number) for number, row in enumerate([*listed, *fresh])]
+    candidates = [_with_prediction(index, row, predictions, number) for number, row in enumerate([*listed, *fresh])]
     numbers = {name: len(listed) + number for number, name in enumerate(proposed)}
     wholes = {
         row: numbers[name]
-        for row, name in votes.readings
-        if name in numbers and _is_piece(listed[row], candidates[numbers[name]])
+        for row, name in predictions.readings
+        if name in numbers
+        and listed[row].name not in feedback.distinct
+        and _is_piece(listed[row], candidates[numbers[name]])
     }
     return TaggerSignals(
         harvest,
         candidates,
-        _signals(candidates, len(listed), votes),
+        _signals(candidates, len(listed), predictions),
         wholes,
         fixed_rows(harvest, feedback, index.language),
     )
@@ -151,24 +153,24 @@ def _mended(tagged: TaggerSignals, confidence: Floats) -> dict[int, Candidate]:
     return rows
 
 
-def _inherited(listed: Sequence[Candidate], votes: Predictions) -> dict[str, float]:
+def _inherited(listed: Sequence[Candidate], predictions: Predictions) -> dict[str, float]:
     """Where the tagger reads a likely name with other edges, the new reading gets its share of the confidence."""
     confidences: dict[str, float] = defaultdict(float)
-    for (row, name), times in Counter(votes.readings).items():
+    for (row, name), times in Counter(predictions.readings).items():
         if listed[row].confidence >= _REPAIRABLE:
-            confidences[name] = max(confidences[name], listed[row].confidence * times / votes.counts[row])
+            confidences[name] = max(confidences[name], listed[row].confidence * times / predictions.counts[row])
     return dict(confidences)
 
 
-def _with_vote(index: Index, row: Candidate, votes: Predictions, number: int) -> Candidate:
+def _with_prediction(index: Index, row: Candidate, predictions: Predictions, number: int) -> Candidate:
     """A name that the tagger marks gains the quotations in which it is surest, after those it had."""
-    own = slice(*np.searchsorted(votes.names, [number, number + 1]).tolist())
-    chances = votes.chances[own]
+    own = slice(*np.searchsorted(predictions.names, [number, number + 1]).tolist())
+    chances = predictions.chances[own]
     best = top(chances if TAGGER in row.extractors else chances * (chances >= SURE), _QUOTES)
     scored = replace(row, scores={**row.scores, TAGGER: round(float(chances.mean()), 4) if len(chances) else 0.0})
     if not len(best):
         return scored
-    quote = partial(_evidence, index, row, votes.starts[own][best], votes.ends[own][best])
+    quote = partial(_evidence, index, row, predictions.starts[own][best], predictions.ends[own][best])
     return replace(scored, extractors=tuple(dict.fromkeys([*row.extractors, TAGGER])), load_evidence=quote)
 
 
@@ -177,11 +179,13 @@ def _evidence(index: Index, row: Candidate, starts: Ints, ends: Ints) -> list[Ev
     return earlier + quote_spans(index.main, starts, ends, TAGGER, [""] * len(starts))
 
 
-def _signals(rows: Sequence[Candidate], listed: int, votes: Predictions) -> dict[str, Floats]:
-    """The tagger's vote is relative to what is usual for members, and counts as far as it bears out the ranker."""
-    prior, weights = np.array([row.confidence for row in rows]), votes.whole + 0.1
+def _signals(rows: Sequence[Candidate], listed: int, predictions: Predictions) -> dict[str, Floats]:
+    """The tagger's score is taken relative to the members'. It counts more where it correlates with the ranker's."""
+    prior, weights = np.array([row.confidence for row in rows]), predictions.whole + 0.1
     ranker = logit(np.clip(prior, LEAST_CONFIDENCE, 1 - LEAST_CONFIDENCE))
-    means = sum_by(votes.names, votes.chances * weights, len(rows)) / (sum_by(votes.names, weights, len(rows)) + 0.01)
+    means = sum_by(predictions.names, predictions.chances * weights, len(rows)) / (
+        sum_by(predictions.names, weights, len(rows)) + 0.01
+    )
     scores = np.log(means + _LEAST_CHANCE)
     (ranker_spread, shared), (_, tagger_spread) = np.cov(ranker[:listed], scores[:listed])
     trust = max(shared, 0) / np.sqrt(ranker_spread * tagger_spread + 1e-9)

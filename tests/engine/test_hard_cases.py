@@ -4,7 +4,10 @@ import unicodedata
 
 import pytest
 
-from harvester import Workspace
+from harvester import ClassSpec, Workspace
+from harvester.index import Index
+from harvester.loop import run_harvest
+from harvester.model.request import Feedback
 
 
 @pytest.fixture
@@ -261,3 +264,25 @@ def test_short_forms_merge_but_siblings_never_do(corpus):
     merged = next(row for row in harvest.accepted if row.name == "General Widgets")
     assert set(merged.aliases) == {"GW", "General Widgets Corp"}
     assert sum(quote.extractor == "alias" for quote in merged.evidence) == 2
+
+
+def test_marked_names_keep_their_own_rows(workspace):
+    workspace.index_texts(
+        ["Firms such as Norvik Mills, Altair and Brisco grew. Firms such as Norvik Mills Ltd are rare."]
+    )
+    index = Index(workspace.folder / "index")
+
+    def rows(**marks):
+        harvest = run_harvest(index, ClassSpec("firms"), feedback=Feedback(**marks))
+        return {row.name: (row.aliases, row.accepted) for row in harvest.candidates if row.name.startswith("Norvik M")}
+
+    short, long = "Norvik Mills", "Norvik Mills Ltd"
+    assert rows() == {short: ((long,), True)}
+    assert rows(accepted=(long,)) == {long: ((short,), True)}
+    assert rows(accepted=(short,), rejected=(long,)) == {short: ((), True), long: ((), False)}
+    assert rows(distinct=(short, long)) == {short: ((), True), long: ((), True)}
+
+
+def test_a_negative_does_not_fall_on_a_name_of_the_other_number(corpus):
+    harvest = corpus(bullets("Norvik", "Altair", "Pellam", "Brisco"))
+    assert "Pellam" in accepted(harvest(seeds=["Norvik", "Altair"], negatives=["Pellams"]))

@@ -80,6 +80,14 @@ def test_a_list_of_new_members_counts_in_a_class_that_is_well_known(world, large
     assert accepted(workspace.harvest("rivers", world.members["rivers"][:3], save=False)) > new
 
 
+def test_no_quota_crowds_out_a_statement(tmp_path, monkeypatch):
+    monkeypatch.setattr("harvester.loop.admission._within_quota", lambda state, findings, promise: [])
+    (tmp_path / "a.html").write_text(DYES)
+    workspace = Workspace(tmp_path / "work")
+    workspace.index([tmp_path / "a.html"], workers=1)
+    assert len(workspace.harvest("mordants", save=False).accepted) == 4
+
+
 def test_a_statement_yields_to_what_is_well_known_of_its_names(world, large, tmp_path):
     cheeses = world.members["cheeses"][:5]
     shutil.copytree(large["text"].folder, tmp_path / "work")
