@@ -190,7 +190,9 @@ class Wrappers(Extractor):
         in_text = Matches(corpus, [name_phrase(cleaned[raw], state.index.language) for raw in joined]).counts.any(
             axis=1
         )
-        cleaned |= {raw: cleaned[raw].replace("_", " ").strip() for raw in compress(joined, ~in_text)}
+        cleaned |= {
+            raw: cleaned[raw].replace("_", " ").strip() for raw in compress(joined, np.logical_not(in_text).tolist())
+        }
         phrases = {raw: name_phrase(name, state.index.language) for raw, name in cleaned.items() if _is_name(name)}
         phrases = {raw: phrase for raw, phrase in phrases.items() if 0 < len(phrase) <= LONGEST_NAME}
         keys = dict(zip(phrases, phrase_keys(list(phrases.values())).tolist(), strict=True))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats
+from harvester.arrays import Floats, Ints
 from harvester.assessors.panel import Assessment
 from harvester.learning import logit, sigmoid
 from harvester.ranking.direct import TWO_ANCHORS
@@ -63,16 +63,19 @@ def calibrate(state: State, assessment: Assessment, logits: Floats, ranker: Rank
     whole |= {"mass": np.log1p(mass), "seeded": bool(seeds), "named": state.named_by_user}
     whole["mentioned"] = bool(state.class_mentions and state.class_mentions.whole.total)
     columns |= {name: np.full(len(logits), float(value)) for name, value in whole.items()}
-    fitted = ranker.log_odds(CALIBRATION, columns)[order]
-    # The nearest curves that never rise, from above and from below, and the mean of the two.
-    falling = (np.minimum.accumulate(fitted) + np.maximum.accumulate(fitted[::-1])[::-1]) / 2
-    calibrated = np.empty(len(logits))
-    calibrated[order] = falling
+    calibrated = in_order(ranker.log_odds(CALIBRATION, columns), order)
     # With no seed, and no rule or heading that says what belongs, every row is a guess however it stands out.
     if not state.given.verdicts and not any(map(_says_what_belongs, assessment.supports)):
         calibrated -= max(calibrated.max() + 1, 0)
     weight = trust * (1 - _ORDER_KEPT)
     return np.asarray(np.maximum(weight * calibrated + (1 - weight) * logits, _asked_alike(state, assessment)))
+
+
+def in_order(fitted: Floats, order: Ints) -> Floats:
+    """The mean of the nearest curves, from above and from below, that never rise along the order."""
+    curve, falling = fitted[order], np.empty(len(fitted))
+    falling[order] = (np.minimum.accumulate(curve) + np.maximum.accumulate(curve[::-1])[::-1]) / 2
+    return falling
 
 
 def _says_what_belongs(support: Support) -> bool:

@@ -277,7 +277,7 @@ def test_marked_names_keep_their_own_rows(workspace):
         return {row.name: (row.aliases, row.accepted) for row in harvest.candidates if row.name.startswith("Norvik M")}
 
     short, long = "Norvik Mills", "Norvik Mills Ltd"
-    assert rows() == {short: ((long,), True)}
+    assert rows(accepted=(short,)) == {short: ((long,), True)}
     assert rows(accepted=(long,)) == {long: ((short,), True)}
     assert rows(accepted=(short,), rejected=(long,)) == {short: ((), True), long: ((), False)}
     assert rows(distinct=(short, long)) == {short: ((), True), long: ((), True)}

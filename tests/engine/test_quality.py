@@ -1,5 +1,6 @@
 """Floors on the quality of lists, on a corpus that is too large for direct evidence alone to rank."""
 
+import shutil
 from collections import Counter
 from dataclasses import replace
 from statistics import fmean
@@ -7,7 +8,7 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from harvester import ClassSpec, UsageError
+from harvester import ClassSpec, UsageError, Workspace
 from harvester.assessors.panel import Panel
 from harvester.extractors import EXTRACTORS
 from harvester.extractors.siblings import COORDINATION, SiblingGroups
@@ -69,6 +70,16 @@ def test_the_list_that_a_user_gets_is_as_good(world, large):
     assert fmean(precisions) >= 0.87
     assert fmean(f1s) >= 0.8
     assert min(kinds[kind] for kind in ("rule", "coordination", "list", "pattern", "wrapper")) >= 20
+
+
+def test_members_that_were_found_find_others(world, large, tmp_path):
+    seeds, first, second = world.members["rivers"][:3], ["Quaxe", "Wyx", "Jhelo", "Oxmere"], ["Ysk", "Hwen"]
+    workspace = Workspace(shutil.copytree(large["text"].folder, tmp_path / "work"))
+    lists = [seeds + first, first + seeds[:2], first + second, second + first[1:]]
+    workspace.index_texts([f"Chapter {n} compares {', '.join(names)}." for n, names in enumerate(lists)])
+    grown = grow(workspace, ClassSpec(seeds=tuple(seeds)))
+    confidence = dict(zip(grown.bootstrap.state.pool.names, grown.confidence, strict=True))
+    assert min(confidence.get(name, 0) for name in second) > 0.2
 
 
 def test_every_trained_signal_is_measured_in_some_harvest(world, large, valley, monkeypatch):
