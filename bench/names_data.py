@@ -1,10 +1,4 @@
-"""The open labelled sets that train the name detector, as passages with marked spans.
-
-They are read from one folder:
-
-    open/NAME.jsonl     a line for each document: {"text": ..., "spans": [[start, end, label], ...]}
-    gum-open/dep/*.conllu, redocred/*_revised.json, uner-ewt/*.iob2, wikigold/wikigold.conll.txt, wnut17/*
-"""
+"""The open labelled sets that train the name detector, as passages with marked spans. docs/training.md lists them."""
 
 from __future__ import annotations
 
@@ -16,6 +10,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
+
+from bench.data import labelled_set
 
 PERSON, PLACE, ORGANISATION, THING = range(4)
 UNSURE = -1  # the text may or may not be a name
@@ -87,17 +83,17 @@ SOURCES = {
 }
 
 
-def read_source(folder: Path, name: str) -> list[Passage]:
+def read_source(name: str) -> list[Passage]:
     match name:
         case "gum-open":
-            return [each for path in sorted((folder / name / "dep").iterdir()) for each in _parsed_sentences(path)]
+            return [each for path in sorted(labelled_set(f"{name}/dep").iterdir()) for each in _parsed_sentences(path)]
         case "redocred":
-            return [each for path in sorted((folder / name).glob("*.json")) for each in _docred_sentences(path)]
+            return [each for path in sorted(labelled_set(name).glob("*.json")) for each in _docred_sentences(path)]
         case "uner-ewt":
-            return _tagged_sentences((folder / name).glob("*.iob2"), word_column=1)
+            return _tagged_sentences(labelled_set(name).glob("*.iob2"), word_column=1)
         case "wikigold" | "wnut17":
-            return _tagged_sentences(path for path in (folder / name).iterdir() if path.name != "LICENSE")
-    documents = map(json.loads, (folder / "open" / f"{name}.jsonl").read_text("utf-8").split("\n")[:-1])
+            return _tagged_sentences(path for path in labelled_set(name).iterdir() if path.name != "LICENSE")
+    documents = map(json.loads, labelled_set(f"open/{name}.jsonl").read_bytes().splitlines())
     return [passage for document in documents for passage in _passages(document["text"], document["spans"])]
 
 

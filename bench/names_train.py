@@ -1,6 +1,6 @@
-"""Trains the name detector: python -m bench.names_train DATA [--folds FOLDER]
+"""Trains the name detector: python -m bench.names_train [--data FOLDER] [--folds FOLDER]
 
-DATA is laid out as `bench.names_data` describes. Needs torch and jieba, and a few minutes for each model.
+docs/training.md lists the data. It needs torch and jieba, and a few minutes for each model.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from bench.data import parse_with_data
 from bench.names_chinese import with_dictionary_names
 from bench.names_data import SOURCES, read_source
 from bench.names_examples import Examples, to_examples, with_lists
@@ -209,10 +210,10 @@ def train(sets: dict[str, Examples], recipe: Recipe) -> Network:
     return Network(data.features, **{name: values.detach().numpy() for name, values in model.named_parameters()})
 
 
-def read_sets(folder: Path) -> dict[str, Examples]:
+def read_sets() -> dict[str, Examples]:
     sets = {}
     for name, source in SOURCES.items():
-        passages = read_source(folder, name)
+        passages = read_source(name)
         passages = with_dictionary_names(passages) if source.language == "zh" else passages
         sets[name] = to_examples(with_lists(passages, source.language), source)
     return sets
@@ -224,10 +225,9 @@ def without(sets: dict[str, Examples], held_out: Sequence[str]) -> dict[str, Exa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
     parser.add_argument("--folds", type=Path, help="write the models for cross-validation here, and no shipped one")
-    options = parser.parse_args()
-    sets = read_sets(options.data)
+    options = parse_with_data(parser)
+    sets = read_sets()
     if not options.folds:
         train(sets, Recipe()).save(SHIPPED)
         return

@@ -13,7 +13,7 @@ from harvester.text.spelling import describe
 from harvester.text.vocabulary import Tokens
 
 # The least probability of each.
-_WORK, _QUOTED, _ALONE, _TITLED = 0.9, 0.2, 0.04, 0.024
+_WORK, _IDENTIFIER, _QUOTED, _ALONE, _TITLED = 0.9, 0.6, 0.2, 0.04, 0.024
 _LONGEST_PLAIN = 8  # tokens, of a span that only capitals or its standing alone set apart
 _WORK_MARKS = "《》"  # in Chinese, these enclose the title of a work and nothing else
 
@@ -22,6 +22,7 @@ def cued_spans(tokens: Tokens) -> list[Spans]:
     bits = tokens.traits
     return [
         _spans(*_works(tokens), _WORK, LONGEST_NAME),
+        _spans(*_identifiers(tokens), _IDENTIFIER, 1),
         _spans(*_quoted(bits), _QUOTED, LONGEST_NAME),
         _spans(*_alone(tokens), _ALONE, _LONGEST_PLAIN),
         _spans(*_titled(bits), _TITLED, _LONGEST_PLAIN),
@@ -38,6 +39,12 @@ def _works(tokens: Tokens) -> tuple[Ints, Ints]:
     marks = np.flatnonzero(has(tokens.traits, t.QUOTE | t.BREAK))
     paired = (tokens.words[marks[:-1]] == opening) & (tokens.words[marks[1:]] == closing)
     return marks[:-1][paired] + 1, marks[1:][paired]
+
+
+def _identifiers(tokens: Tokens) -> tuple[Ints, Ints]:
+    is_identifier = np.array(["_" in spelling or "::" in spelling for spelling in tokens.spellings], bool)
+    starts = np.flatnonzero(is_identifier.take(tokens.forms))
+    return starts, starts + 1
 
 
 def _quoted(bits: Ints) -> tuple[Ints, Ints]:

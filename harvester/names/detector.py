@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, distinct, locate, sort_stably, sum_by
+from harvester.arrays import Floats, Ints, Keys, distinct, locate, offsets_of, sort_stably, sum_by, take_rows
 from harvester.names.cues import cued_spans
 from harvester.names.network import Network
 from harvester.names.spans import LONGEST_NAME, Spans, likely_spans, passage_lattice
@@ -29,7 +29,7 @@ _LEAST_PROBABILITY = 0.02
 _PREFIX_SCORE = 3  # for an amount or a title to stand outside a name, where the language's rules know it
 _TEMPERATURE = 1.3  # the network is too sure of itself on text unlike its training sets
 _NOUN_SHARE = 0.15  # the weight of being a noun phrase, since a class may be made of words that look like no name
-_MOST_REMEMBERED = 600_000  # spellings; about 80 MB
+_MOST_REMEMBERED = 600_000  # spellings; about 120 MB
 
 
 class Mentions(NamedTuple):
@@ -45,7 +45,8 @@ class Detector:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._lock = Lock()
-        self._forget()
+        self._known: Keys = np.empty(0, np.uint64)  # in order
+        self._known_codes: Floats = np.empty((0, network.embeddings.shape[1]), np.float16)
 
     def find(self, tokens: Tokens) -> Mentions:
         """What is found in a passage depends on that passage alone."""
@@ -58,7 +59,9 @@ class Detector:
             scores[head][OUTSIDE, is_prefix] += _PREFIX_SCORE
             found = likely_spans(lattice, scores[head] / _TEMPERATURE, is_break, _LEAST_PROBABILITY / 2 / share)
             heads.append(found._replace(probabilities=found.probabilities * share))
-        starts, lengths, probabilities = _combined(heads, cued_spans(tokens))
+        found = _combined(heads, cued_spans(tokens))
+        words = offsets_of(tokens.traits & t.PUNCTUATION == 0)
+        starts, lengths, probabilities = take_rows(found, words[found.starts + found.lengths] > words[found.starts])
         kinds = scores[KIND_SCORES].take(starts, axis=1) + scores[KIND_SCORES].take(starts + lengths - 1, axis=1)
         kinds = np.exp((kinds - kinds.max(axis=0)) / 2)
         return Mentions(starts, lengths, _as_bytes(probabilities), _as_bytes((kinds / kinds.sum(axis=0)).T))
@@ -69,7 +72,7 @@ class Detector:
         keys += tokens.spelling_traits.astype(np.uint64)
         with self._lock:
             if len(self._known) > _MOST_REMEMBERED:
-                self._forget()
+                self._known, self._known_codes = self._known[:0], self._known_codes[:0]
             ordered, order = sort_stably(keys)
             new = order[locate(self._known, ordered) < 0]
             if len(new):
@@ -78,10 +81,6 @@ class Detector:
                 self._known = np.insert(self._known, places, keys[new])
                 self._known_codes = np.insert(self._known_codes, places, codes, axis=0)
             return self._known_codes.take(np.searchsorted(self._known, keys), axis=0)
-
-    def _forget(self) -> None:
-        self._known: Keys = np.empty(0, np.uint64)
-        self._known_codes: Floats = np.empty((0, self._network.embeddings.shape[1]), np.float16)
 
 
 @cache
@@ -101,4 +100,4 @@ def _combined(heads: list[Spans], cued: list[Spans]) -> Spans:
 
 
 def _as_bytes(probabilities: Floats) -> Ints:
-    return np.rint(np.minimum(probabilities, 1) * CERTAIN).astype(np.uint8, order="C")
+    return np.ascontiguousarray(np.rint(np.minimum(probabilities, 1) * CERTAIN), np.uint8)

@@ -102,7 +102,7 @@ def window_forms(forms: Ints, is_break: Mask) -> list[Ints]:
 
 def spacing_of(traits: Ints) -> Ints:
     glued = (traits & t.GLUED != 0).astype(np.uint8)
-    return glued + 2 * np.roll(glued, -1)
+    return np.asarray(glued + 2 * np.roll(glued, -1))
 
 
 def _activated(values: Floats) -> Floats:
