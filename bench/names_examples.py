@@ -100,7 +100,7 @@ def to_examples(passages: Sequence[Passage], source: Source) -> Examples:
     ends_name = (of_names[:, _LAST] + of_names[:, _ALONE] > 1) & (of_names[:, 0] == _NEVER) & ~is_parsed
     of_nouns[ends_name, :_LAST] = _NAME_GOES_ON
     of_nouns[names.covered & ~is_parsed & ~ends_name] = 1
-    kinds = np.where(nouns.covered & ~has(bits, t.CAPITAL), THING, names.kinds)
+    kinds = np.where(nouns.covered & ~names.covered & ~has(bits, t.CAPITAL), THING, names.kinds)
     return Examples(tokens, np.log(np.stack([of_names, of_nouns], axis=1)).astype(np.float16), kinds)
 
 
