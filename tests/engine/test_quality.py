@@ -60,6 +60,14 @@ def test_the_rounds_find_most_members_and_little_else(world, large, corpus, mode
     assert fmean(f1s) >= least_f1
 
 
+def test_confidences_add_up_to_about_the_number_of_members(world, large):
+    ratios = []
+    for label, members in world.members.items():
+        grown = grow(large["text"], request(label, members, "both"))
+        ratios.append(grown.confidence.sum() / len(members))
+    assert 0.9 < fmean(ratios) < 1.5
+
+
 def test_the_list_that_a_user_gets_is_as_good(world, large):
     precisions, f1s, kinds = [], [], Counter()
     for label, members in world.members.items():
