@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from math import isfinite
 
 from harvester.readers.decoding import mend
 
@@ -43,4 +44,6 @@ def flatten(record: dict[str, object], prefix: str = "") -> Iterator[tuple[str, 
 def _as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return str(value) if isinstance(value, str | int | float) else ""
+    if isinstance(value, float):  # pandas writes 12.0 for 12, and NaN for nothing, in a column with gaps
+        return str(value).removesuffix(".0") if isfinite(value) else ""
+    return str(value) if isinstance(value, str | int) else ""

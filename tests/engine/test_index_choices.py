@@ -102,7 +102,14 @@ def test_a_dependency_that_was_read_once_is_dropped(work, pages):
 
 def test_short_fields_are_stored(work, pages):
     prose = "The heron stood in the shallow water all morning and caught nothing at all."
-    record = {"text": prose, "user": {"town": "Ely"}, "tags": ["a", "b"], "stars": 4, "created_at": "2021-03-04"}
+    record = {
+        "text": prose,
+        "user": {"town": "Ely"},
+        "tags": ["a", "b"],
+        "stars": 4.0,
+        "age": float("nan"),
+        "created_at": "2021-03-04",
+    }
     records(pages / "a.jsonl", record | {"url": "https://www.birds.test/1", "long": "x" * 500})
     (pages / "b.csv").write_text(f"Site,Date,Note\nEly,4 May 2020,{prose}\nDiss,5 May 2020,{prose}\n")
     (pages / "c.eml").write_text(
