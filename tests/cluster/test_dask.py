@@ -39,8 +39,8 @@ def test_tagging_gives_the_same_bytes_though_a_worker_dies_within_a_task(cli, cl
     (tmp_path / "posts.jsonl").write_text("\n".join(posts) + "\n{broken\n")
 
     def die_after_decoding():
-        decode = Tagger.spans
-        Tagger.spans = lambda *arguments: (decode(*arguments), die_once())[0]
+        decode = Tagger._tag_pieces
+        Tagger._tag_pieces = lambda *arguments: (decode(*arguments), die_once())[0]
 
     cluster.client.run(die_after_decoding)
     command = ["tag", examples / "valley", "posts.jsonl", "--model", "entities"]
