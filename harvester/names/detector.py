@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, distinct, locate, offsets_of, sort_stably, sum_by, take_rows
+from harvester.arrays import Floats, Ints, distinct, offsets_of, sum_by, take_rows
+from harvester.names.codes import CodeCache
 from harvester.names.cues import cued_spans
 from harvester.names.network import Network
 from harvester.names.spans import LONGEST_NAME, Spans, likely_spans, passage_lattice
 from harvester.sequence.states import OUTSIDE
 from harvester.text import traits as t
 from harvester.text.prefixes import is_amount, is_title
-from harvester.text.spelling import hash_text
 from harvester.text.vocabulary import Tokens
 
 SHIPPED = Path(__file__).with_name("detector.npz")
@@ -29,7 +28,6 @@ _LEAST_PROBABILITY = 0.02
 _PREFIX_SCORE = 3  # for an amount or a title to stand outside a name, where the language's rules know it
 _TEMPERATURE = 1.3  # the network is too sure of itself on text unlike its training sets
 _NOUN_SHARE = 0.15  # the weight of being a noun phrase, since a class may be made of words that look like no name
-_MOST_REMEMBERED = 600_000  # spellings; about 120 MB
 
 
 class Mentions(NamedTuple):
@@ -43,14 +41,11 @@ class Mentions(NamedTuple):
 
 class Detector:
     def __init__(self, network: Network) -> None:
-        self._network = network
-        self._lock = Lock()
-        self._known: Keys = np.empty(0, np.uint64)  # in order
-        self._known_codes: Floats = np.empty((0, network.embeddings.shape[1]), np.float16)
+        self._network, self._cache = network, CodeCache(network)
 
     def find(self, tokens: Tokens) -> Mentions:
         """What is found in a passage depends on that passage alone."""
-        scores = self._network.scores(self._codes(tokens), tokens.forms, tokens.traits)
+        scores = self._network.scores(self._cache.codes_of(tokens), tokens.forms, tokens.traits)
         is_break = tokens.traits & t.BREAK != 0
         lattice = passage_lattice(is_break)
         is_prefix = is_amount(tokens.traits) | is_title(tokens.traits)
@@ -60,27 +55,12 @@ class Detector:
             found = likely_spans(lattice, scores[head] / _TEMPERATURE, is_break, _LEAST_PROBABILITY / 2 / share)
             heads.append(found._replace(probabilities=found.probabilities * share))
         found = _combined(heads, cued_spans(tokens))
-        words = offsets_of(tokens.traits & t.PUNCTUATION == 0)
-        starts, lengths, probabilities = take_rows(found, words[found.starts + found.lengths] > words[found.starts])
+        words_before = offsets_of(tokens.traits & t.PUNCTUATION == 0)
+        has_word = words_before[found.starts + found.lengths] > words_before[found.starts]
+        starts, lengths, probabilities = take_rows(found, has_word)
         kinds = scores[KIND_SCORES].take(starts, axis=1) + scores[KIND_SCORES].take(starts + lengths - 1, axis=1)
         kinds = np.exp((kinds - kinds.max(axis=0)) / 2)
         return Mentions(starts, lengths, _as_bytes(probabilities), _as_bytes((kinds / kinds.sum(axis=0)).T))
-
-    def _codes(self, tokens: Tokens) -> Floats:
-        """Batches share most of their spellings, so their codes are remembered."""
-        keys = np.fromiter(map(hash_text, tokens.spellings), np.uint64, len(tokens.spellings))
-        keys += tokens.spelling_traits.astype(np.uint64)
-        with self._lock:
-            if len(self._known) > _MOST_REMEMBERED:
-                self._known, self._known_codes = self._known[:0], self._known_codes[:0]
-            ordered, order = sort_stably(keys)
-            new = order[locate(self._known, ordered) < 0]
-            if len(new):
-                codes = self._network.encode([tokens.spellings[at] for at in new.tolist()], tokens.spelling_traits[new])
-                places = np.searchsorted(self._known, keys[new])
-                self._known = np.insert(self._known, places, keys[new])
-                self._known_codes = np.insert(self._known_codes, places, codes, axis=0)
-            return self._known_codes.take(np.searchsorted(self._known, keys), axis=0)
 
 
 @cache
