@@ -17,7 +17,7 @@ from harvester.model.report import SourceSummary
 
 FORMAT = 2
 # Raise this when the same text would give other tokens, groups or names. Every index is then rebuilt from its own text.
-ANALYSIS = 3
+ANALYSIS = 4
 MANIFEST = "manifest.json"
 _OWN_FILES = ("batch-*", "tables-*", "postings-*", "lexicon-*", "origins-*", "spare-*")
 

@@ -62,6 +62,8 @@ def test_an_unlikely_name_stays_possible(text, name):
 def test_kinds_are_told_apart():
     found = read("Anna Lindqvist left Norvex Corp. for a village near Lisbon, where she caught malaria.")
     assert [found[name][1] for name in ("Anna Lindqvist", "Lisbon", "Norvex Corp.", "malaria")] == list(KINDS)
+    found = read("王小明去年在上海加入了中国建设银行。", "zh")
+    assert [found[name][1] for name in ("王小明", "上海", "中国建设银行")] == list(KINDS[:3])
 
 
 @pytest.mark.parametrize("text", ["", "and so it was", "... !"])
