@@ -1,28 +1,57 @@
-"""Spans that punctuation, capitals or layout set apart. They stay possible whatever their words are."""
+"""What punctuation, script, layout and a language's rules say of names, beyond what the network has learned."""
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
-from harvester.arrays import Ints, Mask
-from harvester.names.spans import LONGEST_NAME, Spans
+from harvester.arrays import Floats, Ints, Mask
+from harvester.names.spans import LONGEST_NAME, STATES, Spans
+from harvester.sequence.states import OUTSIDE
 from harvester.text import traits as t
 from harvester.text.language import load_language
 from harvester.text.phrases import has, shifted
+from harvester.text.prefixes import is_amount, is_title
 from harvester.text.spelling import describe
 from harvester.text.vocabulary import Tokens
 
 # The least probability of each.
-_WORK, _IDENTIFIER, _QUOTED, _ALONE, _TITLED = 0.9, 0.6, 0.2, 0.04, 0.024
+_WORK, _WHOLE, _QUOTED, _ALONE, _TITLED = 0.9, 0.6, 0.2, 0.04, 0.024
 _LONGEST_PLAIN = 8  # tokens, of a span that only capitals or its standing alone set apart
 _WORK_MARKS = "《》"  # in Chinese, these enclose the title of a work and nothing else
+_WHOLE_TOKEN = re.compile("_|::|^[\\u30a1-\\u30fa].")  # an identifier, or a run of katakana
+_HIRAGANA = ("\u3041", "\u3097")
+_RULE_SCORE = 3
+_BEGIN = STATES.names.index("B-name")
+
+
+def rule_scores(tokens: Tokens) -> Floats:
+    """For each state and token. They count against amounts, titles, Japanese particles and a leading "l'"."""
+    bits, scores = tokens.traits, np.zeros((len(STATES), len(tokens.traits)), np.float32)
+    is_particle = tokens.spelling_traits & (t.STOP | t.UNSPACED) == t.STOP | t.UNSPACED
+    is_particle[is_particle] = [_HIRAGANA[0] <= tokens.spellings[at] < _HIRAGANA[1] for at in is_particle.nonzero()[0]]
+    scores[OUTSIDE, is_amount(bits) | is_title(bits) | is_particle.take(tokens.forms)] = _RULE_SCORE
+    scores[_BEGIN, _is_elided_article(bits) & ~has(bits, t.CAPITAL)] = -_RULE_SCORE
+    return scores
+
+
+def unelided(bits: Ints) -> Ints:
+    """Traits as if a space followed an article such as "l'". The network has seen no elisions."""
+    return np.where(shifted(_is_elided_article(bits), -1), bits & ~t.GLUED, bits)
+
+
+def _is_elided_article(bits: Ints) -> Mask:
+    is_joined = shifted(bits, 1) & (t.GLUED | t.UNSPACED | t.NOT_A_WORD) == t.GLUED
+    return np.asarray(is_joined & has(bits, t.ARTICLE) & ~has(bits, t.UNSPACED))
 
 
 def cued_spans(tokens: Tokens) -> list[Spans]:
+    """The spans that stay possible whatever their words are."""
     bits = tokens.traits
     return [
         _spans(*_works(tokens), _WORK, LONGEST_NAME),
-        _spans(*_identifiers(tokens), _IDENTIFIER, 1),
+        _spans(*_whole_tokens(tokens), _WHOLE, 1),
         _spans(*_quoted(bits), _QUOTED, LONGEST_NAME),
         _spans(*_alone(tokens), _ALONE, _LONGEST_PLAIN),
         _spans(*_titled(bits), _TITLED, _LONGEST_PLAIN),
@@ -41,9 +70,9 @@ def _works(tokens: Tokens) -> tuple[Ints, Ints]:
     return marks[:-1][paired] + 1, marks[1:][paired]
 
 
-def _identifiers(tokens: Tokens) -> tuple[Ints, Ints]:
-    is_identifier = np.array(["_" in spelling or "::" in spelling for spelling in tokens.spellings], bool)
-    starts = np.flatnonzero(is_identifier.take(tokens.forms))
+def _whole_tokens(tokens: Tokens) -> tuple[Ints, Ints]:
+    is_whole = np.array([bool(_WHOLE_TOKEN.search(spelling)) for spelling in tokens.spellings], bool)
+    starts = np.flatnonzero(is_whole.take(tokens.forms))
     return starts, starts + 1
 
 

@@ -10,12 +10,10 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints, distinct, offsets_of, sum_by, take_rows
 from harvester.names.codes import CodeCache
-from harvester.names.cues import cued_spans
+from harvester.names.cues import cued_spans, rule_scores, unelided
 from harvester.names.network import Network
 from harvester.names.spans import LONGEST_NAME, Spans, likely_spans, passage_lattice
-from harvester.sequence.states import OUTSIDE
 from harvester.text import traits as t
-from harvester.text.prefixes import is_amount, is_title
 from harvester.text.vocabulary import Tokens
 
 SHIPPED = Path(__file__).with_name("detector.npz")
@@ -25,7 +23,6 @@ NAME_SCORES, NOUN_SCORES, KIND_SCORES = slice(0, 5), slice(5, 10), slice(10, 14)
 CERTAIN = 255  # probabilities are stored as bytes, so that their sums are exact in any order
 
 _LEAST_PROBABILITY = 0.02
-_PREFIX_SCORE = 3  # for an amount or a title to stand outside a name, where the language's rules know it
 _TEMPERATURE = 1.3  # the network is too sure of itself on text unlike its training sets
 _NOUN_SHARE = 0.15  # the weight of being a noun phrase, since a class may be made of words that look like no name
 
@@ -45,14 +42,13 @@ class Detector:
 
     def find(self, tokens: Tokens) -> Mentions:
         """What is found in a passage depends on that passage alone."""
-        scores = self._network.scores(self._cache.codes_of(tokens), tokens.forms, tokens.traits)
+        scores = self._network.scores(self._cache.codes_of(tokens), tokens.forms, unelided(tokens.traits))
         is_break = tokens.traits & t.BREAK != 0
         lattice = passage_lattice(is_break)
-        is_prefix = is_amount(tokens.traits) | is_title(tokens.traits)
-        heads = []
+        by_rule, heads = rule_scores(tokens), []
         for head, share in (NAME_SCORES, 1 - _NOUN_SHARE), (NOUN_SCORES, _NOUN_SHARE):
-            scores[head][OUTSIDE, is_prefix] += _PREFIX_SCORE
-            found = likely_spans(lattice, scores[head] / _TEMPERATURE, is_break, _LEAST_PROBABILITY / 2 / share)
+            softened = (scores[head] + by_rule) / _TEMPERATURE
+            found = likely_spans(lattice, softened, is_break, _LEAST_PROBABILITY / 2 / share)
             heads.append(found._replace(probabilities=found.probabilities * share))
         found = _combined(heads, cued_spans(tokens))
         words_before = offsets_of(tokens.traits & t.PUNCTUATION == 0)

@@ -38,6 +38,8 @@ def read(text, language="en"):
         ("en", "films starring maria velasco", "maria velasco", "starring maria velasco"),
         ("de", "Gestern sprach Bürgermeister Jonas Hallweg in Kiel.", "Jonas Hallweg", "Bürgermeister Jonas Hallweg"),
         ("es", "Ayer visitó la Universidad de Valdemora.", "Universidad de Valdemora", "Valdemora"),
+        ("fr", "Ils vendent vers l'Islande et l'Estonie.", "Estonie", "l'Estonie"),
+        ("ja", "ミカン、バナナ、メロンなどの果物を売る。", "メロン", "メロンなどの果物"),
         ("zh", "他昨天看了《雨后的山谷》。", "雨后的山谷", "山谷"),
     ],
 )
