@@ -15,10 +15,19 @@ from harvester.readers.streams import look_ahead
 
 SAMPLE_SIZE = 4 * MEGABYTE
 WRONG_ENCODING = "its bytes do not fit the file's encoding; name the right one with --encoding"
+# Colours, cursor moves and window titles. The other escapes are left, since ISO-2022 is written with them.
+_TERMINAL_CODE = re.compile(r"(?:\x1b\(B)?\x1b\[[0-9;:?]{0,60}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)")
+_TERMINAL_BYTES = re.compile(_TERMINAL_CODE.pattern.encode())
+_STRAY_CONTROLS = b"\x07\x08\x1a"  # bell, backspace, and the end of a DOS file
+_WORD = r"[\w\ufffd]++(?:['’-][\w\ufffd]++)*+"
+_CAPITALISED = rf"(?=[A-ZÀ-Þ\ufffd]){_WORD}"
+_NAME_OR_WORD = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED}){{0,5}}|{_WORD}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def detect_encoding(sample: bytes) -> str:
+    if b"\0" not in sample:
+        sample = _TERMINAL_BYTES.sub(b"", sample).translate(None, _STRAY_CONTROLS)
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=SAMPLE_SIZE)["encoding"]
     if found is None:
         raise SourceError("it is not text, nor any other supported format")
@@ -26,7 +35,18 @@ def detect_encoding(sample: bytes) -> str:
 
 
 def decode_text(body: bytes, encoding: str | None = None) -> str:
-    return body.decode(encoding or detect_encoding(body), "replace")
+    return without_broken_words(without_terminal_codes(body.decode(encoding or detect_encoding(body), "replace")))
+
+
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
+
+
+def without_broken_words(text: str) -> str:
+    """Leave only the replacement mark of a word or name that has one, since its pieces would pass for names."""
+    if "\ufffd" not in text:
+        return text
+    return _NAME_OR_WORD.sub(lambda words: "\ufffd" if "\ufffd" in words[0] else words[0], text)
 
 
 def open_text(stream: BinaryIO, encoding: str | None = None) -> io.TextIOWrapper:
@@ -39,7 +59,7 @@ def read_lines(text: io.TextIOWrapper) -> Iterator[str | None]:
     """Yield each line, or None in place of one that is past the size limit."""
     while line := text.readline(LARGEST_DOCUMENT):
         if len(line) < LARGEST_DOCUMENT or line.endswith("\n"):
-            yield line.removeprefix("\ufeff")  # files joined end to end keep their marks
+            yield without_terminal_codes(line.removeprefix("\ufeff"))  # files joined end to end keep their marks
             continue
         yield None
         while line and not line.endswith("\n"):

@@ -11,7 +11,7 @@ from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers.containers import Part
 from harvester.readers.formats import read_parts
-from harvester.readers.html import decode_html, parse_html
+from harvester.readers.html import decode_page, parse_html
 from harvester.readers.limits import check_lines
 from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
@@ -58,12 +58,13 @@ def read_body(
             yield item if isinstance(item, Skipped) else replace(item, url=url)
         return
     try:
-        text = decode_html(body, content_type)
+        text, flaws = decode_page(body, content_type, source)
         yield (
             parse_html(text, source, url)
             if kind in _PAGE_TYPES
             else replace(parse_plain(check_lines(text), source), url=url)
         )
+        yield from flaws
     except SourceError as error:
         yield Skipped(source, str(error))
 

@@ -9,8 +9,9 @@ from html import escape
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from harvester.model.document import Document, Role
+from harvester.model.document import Document, Role, Skipped
 from harvester.readers.containers import Part
+from harvester.readers.decoding import without_broken_words
 from harvester.readers.fields import short_fields
 from harvester.readers.html_walk import Walk
 from harvester.readers.limits import check_lines, read_whole
@@ -26,9 +27,19 @@ _META_FIELDS = {
 }
 
 
-def read(part: Part, options: ReadOptions) -> Iterator[Document]:
+def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
     declared = f"text/html; charset={options.encoding}" if options.encoding else None
-    yield parse_html(decode_html(read_whole(part.stream), declared), part.source)
+    markup, flaws = decode_page(read_whole(part.stream), declared, part.source)
+    yield parse_html(markup, part.source)
+    yield from flaws
+
+
+def decode_page(body: bytes, content_type: str | None, source: str) -> tuple[str, list[Skipped]]:
+    """A page's markup less the words that do not decode, and a line for the report if there are any."""
+    encoding, markup = html_to_unicode(content_type, body)
+    is_broken = "\ufffd" in markup and markup.count("\ufffd") > body.count("\ufffd".encode())
+    reason = f"some words do not fit its charset ({encoding}) and were left out; the rest was read"
+    return without_broken_words(markup), [Skipped(source, reason)] if is_broken else []
 
 
 def decode_html(body: bytes, content_type: str | None = None) -> str:

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from harvester.model.document import Document, Layout, Role, Siblings, Table
+from harvester.readers.decoding import without_terminal_codes
 from harvester.sequence.tables import TextTable, split_tables
 
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
@@ -20,6 +21,7 @@ _LONGEST_HEADING = 100
 
 
 def parse_plain(text: str, source: str, title: str = "") -> Document:
+    text = without_terminal_codes(text)
     document = Document(source, markup=text)
     if title:
         document.add(title, Role.TITLE)

@@ -7,7 +7,7 @@ from functools import partial
 
 from harvester.model.document import Document
 from harvester.readers.containers import Part
-from harvester.readers.decoding import mend, open_text
+from harvester.readers.decoding import mend, open_text, without_broken_words
 from harvester.readers.limits import MEGABYTE
 from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
@@ -28,7 +28,7 @@ def read(part: Part, options: ReadOptions) -> Iterator[Deferred]:
 
 
 def _parse(text: str, source: str) -> list[Document]:
-    return [parse_plain(text, source)]
+    return [parse_plain(without_broken_words(text), source)]
 
 
 def _last_break(text: str) -> int:

@@ -28,7 +28,8 @@ _OUTSIDE_LINK = re.compile(r"\[(?:https?:)?//[^\s\[\]]*+ ?([^\[\]\n]*)\]")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 _EMPHASIS = re.compile(r"'{2,5}")
 _SWITCH = re.compile(r"__[A-Z]+__")
-_REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|#]+)", re.I)
+_REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|]+)", re.I)
+_SECTION_REDIRECT = re.compile(r"[^\[]*+\[\[[^\]|#]*+#\s*[^\]|\s]")  # its first word is in the wiki's language
 _ITEM_MARKS = re.compile(r"[*#:;]{1,12}")
 _SPAN = re.compile(r"(?:row|col)span\s*=\s*[\"']?\d+[\"']?", re.I)
 _TAGS = {"*": ("ul", "li"), "#": ("ol", "li"), ";": ("dl", "dt"), ":": ("dl", "dd")}
@@ -42,12 +43,18 @@ class Wiki:
     article_url: str = ""
     file_prefixes: frozenset[str] = frozenset({"file", "image", "media"})
     category_prefixes: frozenset[str] = frozenset({"category"})
+    backstage: frozenset[str] = frozenset()  # the numbers of its namespaces for portals, projects and drafts
+
+
+def leads_to_section(redirect_text: str) -> bool:
+    """Such a redirect names a part or a kind of the page's subject, and is no other name for it."""
+    return _SECTION_REDIRECT.match(redirect_text) is not None
 
 
 def parse_wikitext(text: str, source: str, title: str, wiki: Wiki) -> Document:
     if redirect := _REDIRECT.match(text):
         document = parse_fragment("", source, title, markup="")
-        document.redirect = redirect[1].strip().replace("_", " ")
+        document.redirect = "" if leads_to_section(text) else redirect[1].strip("# ").replace("_", " ")
         return document
     categories: list[str] = []
     flat = _expand(_SWITCH.sub("", _remove_opaque(text)), lambda inside: _read_link(inside, wiki, categories))

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from harvester.model.document import Document, Skipped
-from harvester.web.client import Client
+from harvester.web.client import OUT_OF_BUDGET, Client
 from harvester.web.links import page_links, read_sitemap
 from harvester.web.messages import Answer, Request
 from harvester.web.pages import SEEN, Pages
-from harvester.web.urls import normalise, origin_of, site_of
+from harvester.web.transport import TOO_LARGE
+from harvester.web.urls import names_sitemap, normalise, origin_of, site_of
 
 _NOT_DOCUMENT = re.compile(
     r"\.(?:7z|apk|avi|avif|bmp|bz2|css|deb|dmg|exe|flac|gif|gz|ico|iso|jar|jpe?g|js|m4a|mkv|mov|mp[34]|msi|og[gv]|"
@@ -28,7 +29,6 @@ _ACTION = re.compile(
     r"(?:oldid|diff|printable|returnto|redirect_to|replytocom|add-to-cart)=)",
     re.I,
 )
-_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.I)
 _MOST_QUEUED = 200_000
 _MOST_SITEMAPS = 10
 _SITEMAP_DEPTH = 2  # after the start page's own links, which come with anchors
@@ -67,7 +67,7 @@ class Crawl:
     def run(self, starts: Sequence[str]) -> Iterator[Document | Skipped]:
         yield from self._visit_starts(list(filter(self._pages.is_new, dict.fromkeys(starts))))
         for site in self._sites.values():
-            self._read_sitemaps(site)
+            yield from self._read_sitemaps(site)
         turns = deque(self._sites.values())
         while turns and self._room:
             # One page a site at a time: sites are fetched side by side, and each choice knows every link so far.
@@ -103,7 +103,7 @@ class Crawl:
                     continue
                 site = self._sites.setdefault(site_of(answer.url), _Site(answer.url))
                 site.folders += (urlsplit(answer.url).path.rpartition("/")[0] + "/",)
-                if _SITEMAP.search(urlsplit(answer.url).path):
+                if names_sitemap(answer.url):
                     site.sitemaps.append(answer.url)
                 else:
                     visited.append(answer)
@@ -118,9 +118,10 @@ class Crawl:
         if self._pages.taken > taken:  # the links of a copy lead to more copies
             self._queue_links(answer, depth + 1)
 
-    def _read_sitemaps(self, site: _Site) -> None:
-        declared = site.sitemaps or self._pages.robots.sitemaps(site.start) or [f"{origin_of(site.start)}/sitemap.xml"]
-        waiting = [url for address in declared if (url := normalise(address, site.start))]
+    def _read_sitemaps(self, site: _Site) -> Iterator[Skipped]:
+        declared = site.sitemaps or self._pages.robots.sitemaps(site.start)
+        guess = "" if declared else f"{origin_of(site.start)}/sitemap.xml"
+        waiting = [url for address in declared or [guess] if (url := normalise(address, site.start))]
         fetched: set[str] = set()
         for _ in range(min(_MOST_SITEMAPS, self._client.left // (5 * len(self._sites)) or 1)):
             waiting = [url for url in waiting if url not in fetched]
@@ -128,12 +129,17 @@ class Crawl:
                 return
             url = max(waiting, key=self._score)
             fetched.add(url)
-            answer = self._client.get_all([Request(url)], self._pages.robots.screen)[0]
-            if not answer.problem:
-                sitemap = read_sitemap(answer)
-                waiting += sitemap.sitemaps
-                for page in sitemap.pages:
-                    self._queue(page, "", _SITEMAP_DEPTH)
+            answer = self._client.get_all([Request(url, is_sitemap=True)], self._pages.robots.screen)[0]
+            if answer.problem:
+                is_absent = url == guess and not answer.problem.startswith(TOO_LARGE)
+                if not is_absent and not answer.problem.endswith(OUT_OF_BUDGET):
+                    yield Skipped(url, f"this sitemap was not read: {answer.problem}")
+                continue
+            sitemap = read_sitemap(answer)
+            yield from (Skipped(url, f"this sitemap was not read to its end: {flaw}") for flaw in sitemap.flaws)
+            waiting += sitemap.sitemaps
+            for page in sitemap.pages:
+                self._queue(page, "", _SITEMAP_DEPTH)
 
     def _queue_links(self, answer: Answer, depth: int) -> None:
         for url, anchor in page_links(answer):

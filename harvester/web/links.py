@@ -16,13 +16,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from harvester.readers.html import decode_html
 from harvester.web.messages import Answer
+from harvester.web.options import SITEMAP_BYTES
 from harvester.web.pages import markup_of
 from harvester.web.urls import normalise
 
-# The sitemap protocol's own limits.
-_SITEMAP_BYTES = 50 * 1024 * 1024
-_MOST_LINKS = 50_000
-_MOST_ELEMENTS = 20 * _MOST_LINKS
+_MOST_LINKS = 50_000  # the sitemap protocol's own limit
+_MOST_ELEMENTS = 60 * _MOST_LINKS  # an address may come with its translations and pictures
 _NOFOLLOW = re.compile(r"\bnofollow\b|(?:^|,)\s*none\b", re.I)
 _LONGEST_ANCHOR = 300
 
@@ -30,6 +29,7 @@ _LONGEST_ANCHOR = 300
 class Sitemap(NamedTuple):
     pages: list[str]
     sitemaps: list[str]
+    flaws: list[str]  # why some of it was not read
 
 
 def page_links(answer: Answer) -> Iterator[tuple[str, str]]:
@@ -50,17 +50,21 @@ def page_links(answer: Answer) -> Iterator[tuple[str, str]]:
 
 def read_sitemap(answer: Answer) -> Sitemap:
     """Read a sitemap or an index of them, as XML or lines, gzipped or not, up to the first damage or limit."""
-    body, found = answer.body, Sitemap([], [])
+    body, found = answer.body, Sitemap([], [], [])
     if body.startswith(b"\x1f\x8b"):
         try:
-            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(_SITEMAP_BYTES)
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(SITEMAP_BYTES + 1)
         except (OSError, EOFError, zlib.error):
-            return found
+            return found._replace(flaws=["it is damaged or cut short"])
+        if len(body) > SITEMAP_BYTES:
+            found.flaws.append(f"it unpacks to more than the limit of {SITEMAP_BYTES:,} bytes")
     text = decode_html(body).lstrip()
     entries = _xml_entries(text) if text.startswith("<") else _text_entries(text)
     for kind, address in islice(entries, _MOST_LINKS):
         if address.strip() and (url := normalise(address, answer.url)):
             (found.sitemaps if kind == "sitemap" else found.pages).append(url)
+    if next(entries, None) or text.count("<") - text.count("</") > _MOST_ELEMENTS:
+        found.flaws.append(f"it has more than the limit of {_MOST_LINKS:,} addresses or {_MOST_ELEMENTS:,} elements")
     return found
 
 

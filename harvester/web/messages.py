@@ -47,6 +47,8 @@ class Request:
 
     url: str
     may_be_private: bool = True  # holds only for a host that the user named
+    headers: Mapping[str, str] = field(default_factory=dict)
     secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     storable: bool = True
+    is_sitemap: bool = False  # which may be larger than a page
     inspect: Callable[[Answer], Answer] | None = None  # finds the failures that a service sends as successes

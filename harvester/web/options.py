@@ -10,6 +10,8 @@ from harvester.model.errors import UsageError
 
 CONTACT_VARIABLE = "HARVESTER_CONTACT"
 DEFAULT_PAGES = 200
+SITEMAP_BYTES = 50 * 1024 * 1024  # the protocol's own limit
+_PAGE_BYTES = 32_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +23,7 @@ class WebOptions:
     pages: int | None = None
     delay: float | None = None  # seconds between requests to one host; a host's own, slower pace still holds
     timeout: float = 30.0  # seconds for a whole answer
-    max_bytes: int = 32_000_000  # of one answer, decompressed
+    max_bytes: int = _PAGE_BYTES  # of one answer, decompressed
     private_hosts: tuple[str, ...] = ()  # may have private addresses, like the hosts named in a call
     refresh: bool = False  # fetch again what the cache holds
     retry_failed: bool = False  # fetch again only what failed
@@ -37,6 +39,11 @@ class WebOptions:
             raise UsageError(f"The web option 'delay' must be 0 or more seconds, not {self.delay}.")
         if not self.contact.isprintable():
             raise UsageError("The contact must be one line of text, such as an e-mail address or a URL.")
+
+    @property
+    def max_sitemap_bytes(self) -> int:
+        """All that the protocol allows, unless the operator has lowered `max_bytes`."""
+        return self.max_bytes if self.max_bytes < _PAGE_BYTES else max(self.max_bytes, SITEMAP_BYTES)
 
     @property
     def page_budget(self) -> int:

@@ -10,11 +10,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from harvester.web.messages import Answer
+from harvester.web.urls import is_wikimedia
 
 LONGEST_WAIT = 120.0
 _USUAL_DELAY = 1.0
 _UNSTATED_WAIT = 5.0  # after "too many requests" with no time given
 _NOTABLE_WAIT = 10.0
+# Wikimedia's robot policy: after a request that took longer than this, wait so long.
+_SLOW_ANSWER, _REST_AFTER_SLOW = 1.0, 5.0
 
 _log = logging.getLogger(__name__)
 
@@ -23,6 +26,7 @@ _log = logging.getLogger(__name__)
 class _Host:
     usual: float = _USUAL_DELAY  # unless the operator sets a delay
     least: float = 0.0  # whatever the operator sets
+    asked: float = math.inf
     answered: float = -math.inf
     rest: float = 0.0  # asked for by the last answer
 
@@ -50,7 +54,10 @@ class Pacer:
             return f"{host} asks for a wait of more than {LONGEST_WAIT:g} s; try again later"
         if state.rest >= _NOTABLE_WAIT and remaining > 0:
             _log.warning("Waiting %.0f s for %s, which is busy.", remaining, host)
-        return "the run was stopped" if cancelled.wait(max(remaining, 0)) else ""
+        if cancelled.wait(max(remaining, 0)):
+            return "the run was stopped"
+        state.asked = time.monotonic()
+        return ""
 
     def note(self, host: str, answer: Answer) -> None:
         state = self._hosts[host]
@@ -58,6 +65,8 @@ class Pacer:
         if answer.transient and not answer.wait:
             first = max(self._delay_for(state), _UNSTATED_WAIT if answer.status == 429 else 0)
             state.rest = min(first * 2 ** (answer.tries - 1), LONGEST_WAIT)
+        if is_wikimedia(host) and state.answered - state.asked > _SLOW_ANSWER:
+            state.rest = max(state.rest, _REST_AFTER_SLOW)
 
     def _delay_for(self, state: _Host) -> float:
         return max(state.least, state.usual if self._delay is None else self._delay)

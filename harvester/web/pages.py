@@ -13,10 +13,11 @@ from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions, read_stream
 from harvester.readers.embedded import media_type, suffix_of_type, type_of_suffix
-from harvester.readers.html import decode_html, parse_html
+from harvester.readers.html import decode_html, decode_page, parse_html
 from harvester.web.client import OUT_OF_BUDGET, Client
 from harvester.web.messages import Answer, Request
 from harvester.web.robots import Robots
+from harvester.web.urls import names_sitemap
 
 _UNTYPED = frozenset({"", "application/octet-stream", "binary/octet-stream"})
 SEEN = "it was fetched before"
@@ -47,7 +48,7 @@ class Pages:
             reasons.update(zip(wanted, self.robots.screen(wanted), strict=True))
             return [reasons[url] for url in hops]
 
-        answers = self._client.get_all([Request(url) for url in urls], screen)
+        answers = self._client.get_all([Request(url, is_sitemap=names_sitemap(url)) for url in urls], screen)
         self._requested.update(urls, (answer.url for answer in answers))
         return answers
 
@@ -61,14 +62,16 @@ class Pages:
         elif suffix != ".html":
             yield from _read_file(answer, suffix) if self.admit(answer.body) else ()
         else:
+            markup, flaws = decode_page(answer.body, answer.headers.get("content-type"), answer.url)
             try:
-                document = parse_html(markup_of(answer), answer.url, answer.url)
+                document = parse_html(markup, answer.url, answer.url)
             except SourceError as error:
                 yield Skipped(asked, str(error))
                 return
             # Copies differ in their scripts and tokens, so a page is known by its text.
             if self.admit("\n".join(passage.text for passage in document.passages).encode() or answer.body):
                 yield document
+                yield from flaws
 
     def admit(self, content: bytes) -> bool:
         """Count a page against the budget, unless the same content came before."""

@@ -61,6 +61,8 @@ class Search:
                 for item in self._service.read(hits):
                     self._has_given |= isinstance(item, Document)
                     yield item
+            if turns.outage:
+                raise turns.outage
             if turns.unanswered and not self._has_given:
                 raise turns.unanswered
         except BudgetSpentError:
@@ -91,6 +93,7 @@ class _Turns:
         self._failures_in_a_row = 0
         self._failures: list[Skipped] = []
         self.unanswered: QueryError | None = None  # set while every search so far has failed
+        self.outage: ServiceError | None = None  # ends the searching, but the hits in hand are still dealt
 
     def take(self, count: int, may_search: Callable[[], bool]) -> list[Hit]:
         hits: list[Hit] = []
@@ -102,7 +105,7 @@ class _Turns:
                     hits.append(hit)
                     results.taken += 1
                     self._active.rotate(-1)
-            elif results.cursor is not None and self._searches < _MOST_SEARCHES and may_search():
+            elif results.cursor is not None and not self.outage and self._searches < _MOST_SEARCHES and may_search():
                 self._ask(results, results.cursor)
             elif self._waiting:
                 self._active[0] = self._waiting.popleft()
@@ -123,8 +126,11 @@ class _Turns:
             self._failures_in_a_row += 1
             self.unanswered = error if self._failures_in_a_row == self._searches else None
             if self._failures_in_a_row == _FAILURES_IN_A_ROW:
-                raise
-            self._failures.append(Skipped(f"{self._service.name} search for {results.query}", str(error)))
+                self.outage = error
+            else:
+                self._failures.append(Skipped(f"{self._service.name} search for {results.query}", str(error)))
+        except ServiceError as error:
+            self.outage = error
         else:
             self._failures_in_a_row, self.unanswered = 0, None
             results.hits.extend(hits)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from protego import Protego
 
@@ -24,6 +24,7 @@ class _Rules:
     parsed: Protego
     problem: str  # why nothing may be fetched
     checked: float
+    renewal_problem: str = ""  # why nothing new may be fetched
 
     def forbids(self, url: str) -> str:
         return self.problem or ("" if self.parsed.can_fetch(url, AGENT) else "robots.txt forbids it")
@@ -39,9 +40,7 @@ class Robots:
         unknown = [origin for origin in dict.fromkeys(map(origin_of, urls)) if origin not in self._rules]
         for origin, answer in zip(unknown, self._fetch(unknown), strict=True):
             self._adopt(origin, answer)
-        for url in urls:
-            self._renew_for(url)
-        return [self._rules[origin_of(url)].forbids(url) for url in urls]
+        return [self._objection(url) for url in urls]
 
     def sitemaps(self, url: str) -> list[str]:
         """Those declared for the origin of an address that has been screened."""
@@ -50,14 +49,18 @@ class Robots:
     def _fetch(self, origins: Sequence[str], *, anew: bool = False) -> list[Answer]:
         return self._client.get_all([Request(f"{origin}/robots.txt") for origin in origins], anew=anew)
 
-    def _renew_for(self, url: str) -> None:
-        """Old rules may replay an old run, but they may not permit a new request."""
+    def _objection(self, url: str) -> str:
+        """Old rules may replay the pages of an old run, but they neither permit nor refuse anything else."""
         origin = origin_of(url)
-        rules = self._rules[origin]
-        if time.time() - rules.checked < _LIFETIME or rules.forbids(url) or self._client.cache.get(url):
-            return
-        self._client.refund_cache_hit()  # the new copy takes the old one's place in the budget, as it will on a rerun
-        self._adopt(origin, self._fetch([origin], anew=True)[0])
+        old = self._rules[origin]
+        if time.time() - old.checked < _LIFETIME or (not old.forbids(url) and self._client.cache.get(url)):
+            return old.forbids(url)
+        if not old.renewal_problem:
+            self._client.refund_cache_hit()  # the new copy takes the old one's place in the budget, as on a rerun
+            self._adopt(origin, self._fetch([origin], anew=True)[0])
+            if problem := self._rules[origin].problem:
+                self._rules[origin] = replace(old, renewal_problem=problem)
+        return self._rules[origin].renewal_problem or self._rules[origin].forbids(url)
 
     def _adopt(self, origin: str, answer: Answer) -> None:
         text = problem = ""

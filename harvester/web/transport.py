@@ -23,6 +23,8 @@ from harvester.web.messages import Answer, Request
 from harvester.web.options import WebOptions
 
 AGENT = "harvester"
+TOO_LARGE = "it is larger than the limit"
+_USUAL_HEADERS = {"Accept": "*/*", "Accept-Encoding": "gzip", "Connection": "close"}
 _TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 _MEDIA = ("image/", "video/", "audio/", "font/")
 _KNOWN_CAUSES = (PrivateAddressError, socket.gaierror, ConnectionError, TimeoutError)
@@ -47,27 +49,28 @@ class Transport:
                 return deadline.watch(self._guard.connect(host, port, timeout, may_be_private=request.may_be_private))
 
             adapter = cleanup.enter_context(closing(_DiallingAdapter(dial)))
-            headers = {"User-Agent": self._agent, "Accept-Encoding": "gzip", "Connection": "close"}
-            prepared = requests.Request("GET", request.url, headers={**headers, **request.secret_headers}).prepare()
+            headers = {"User-Agent": self._agent, **_USUAL_HEADERS, **request.headers, **request.secret_headers}
+            prepared = requests.Request("GET", request.url, headers=headers).prepare()
             try:
                 trusted = os.environ.get("REQUESTS_CA_BUNDLE") or True
                 with adapter.send(prepared, stream=True, timeout=timeout, verify=trusted) as response:
-                    answer = self._receive(request.url, response)
+                    answer = self._receive(request, response)
             except (OSError, HTTPError, ValueError, PrivateAddressError) as error:
                 answer = _explain(request.url, error)
             if deadline.passed:
                 return Answer(request.url).failing(f"no whole answer came within {timeout:g} s", transient=True)
             return answer
 
-    def _receive(self, url: str, response: requests.Response) -> Answer:
-        status, limit = response.status_code, self._options.max_bytes
+    def _receive(self, request: Request, response: requests.Response) -> Answer:
+        url, status = request.url, response.status_code
+        limit = self._options.max_sitemap_bytes if request.is_sitemap else self._options.max_bytes
         headers = {name.lower(): value for name, value in response.headers.items()}
         body = bytearray()
         if not (response.is_redirect or headers.get("content-type", "").startswith(_MEDIA)):
             for chunk in response.iter_content(1 << 16):
                 body += chunk
                 if len(body) > limit:
-                    return Answer(url).failing(f"it is larger than the limit of {limit:,} bytes")
+                    return Answer(url).failing(f"{TOO_LARGE} of {limit:,} bytes")
         wait = 0.0
         with suppress(InvalidHeader):
             wait = Retry().parse_retry_after(headers.get("retry-after", "0"))

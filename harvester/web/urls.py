@@ -14,6 +14,11 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|msclkid)=", re.I)
 _LONGEST = 4000
 
+_SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.I)
+_WIKIMEDIA = re.compile(
+    r"(?:^|\.)(?:wik(?:ipedia|tionary|ibooks|inews|iquote|isource|iversity|ivoyage|imedia|idata)|mediawiki)\.org$"
+)
+
 
 def normalise(url: str, base: str = "") -> str | None:
     """The address as it will be requested, or None unless it is plain http(s) with no user name or password."""
@@ -59,3 +64,11 @@ def origin_of(url: str) -> str:
 def site_of(url: str) -> str:
     """Host and port, whatever the scheme and with or without `www`."""
     return urlsplit(url).netloc.removeprefix("www.")
+
+
+def names_sitemap(url: str) -> bool:
+    return _SITEMAP.search(urlsplit(url).path) is not None
+
+
+def is_wikimedia(host: str) -> bool:
+    return _WIKIMEDIA.search(host) is not None

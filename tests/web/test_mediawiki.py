@@ -9,6 +9,10 @@ API = "http://wiki.test/w/api.php"
 LAG = ({"error": {"code": "maxlag", "info": "Waiting for a database", "lag": 9}}, {"Retry-After": "7"})
 TITLES = [f"{kind} {number}" for kind in ("Cheese", "River", "Moth") for number in range(120)] + ["R&B <live>"]
 
+SKIN = """<title>{title} - Wikipedia</title><nav><a href="/">Main page</a></nav><h1 id="firstHeading">{title}</h1>
+<div id="mw-content-text"><h2>Kinds<span class="mw-editsection">[edit]</span></h2><ul><li>Brie<li>Edam</ul></div>
+<div id="mw-normal-catlinks"><a>Categories</a><ul><li><a>Made up</a></ul></div>"""
+
 
 def api(request):
     """Finds the titles that hold the query's first word."""
@@ -130,9 +134,13 @@ def test_the_api_is_found_from_any_address_of_the_wiki(run, wiki, url):
 
 
 def test_wikipedia_with_a_contact_reads_rendered_pages_at_its_pace(internet, run):
-    site = internet.serve("https://de.wikipedia.org", {"/w/api.php": api})
+    pages = {f"/wiki/Cheese_{number}": SKIN.format(title=f"Cheese {number}") for number in range(2)}
+    site = internet.serve("https://de.wikipedia.org", {"/w/api.php": api, **pages})
     outcome = run(contact="ann@farm.test", delay=0, pages=8).search("wikipedia:de", "Cheese")
     assert outcome.sources == ["https://de.wikipedia.org/wiki/Cheese_0", "https://de.wikipedia.org/wiki/Cheese_1"]
+    assert site.paths == ["/w/api.php", "/robots.txt", *pages]
+    assert [passage.text for passage in outcome.documents[0].passages] == ["Cheese 0", "Kinds", "Brie", "Edam"]
+    assert outcome.documents[0].categories == ["Made up"]
     assert all(0.3 <= later.time - earlier.time < 1 for earlier, later in pairwise(site.log))
 
 
@@ -157,3 +165,26 @@ def test_an_unknown_service_is_refused_with_the_choices(run, service):
     with pytest.raises(UsageError, match="Choose from: wikipedia") as caught:
         run().web.search(service, ["Cheese"])
     assert "KEY123" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("seconds", "pause"), [(0.9, 0.35), (1.5, 5)])
+def test_wikipedia_gets_a_rest_after_a_slow_answer(internet, run, seconds, pause):
+    def slow(request):
+        internet.clock.wait(seconds)
+        return api(request)
+
+    site = internet.serve("https://en.wikipedia.org", {"/w/api.php": slow})
+    run(contact="ann@farm.test").search("wikipedia", "R&B")
+    assert site.log[1].time - site.log[0].time == pytest.approx(seconds + pause)
+
+
+def test_every_content_namespace_is_searched(run, wiki):
+    def with_annex(request):
+        if "meta" in request.query:
+            spaces = {str(number): {"id": number, "content": number in (0, 104)} for number in (0, 1, 102, 104)}
+            return {"query": {"search": [], "namespaces": spaces}}
+        return api(request)
+
+    wiki.routes["/w/api.php"] = with_annex
+    assert run(pages=8).search(API, "R&B", "Moth").titles == ["R&B <live>", "Moth 0"]
+    assert [seen.query.get("srnamespace") for seen in wiki.log if "srsearch" in seen.query] == [None, "0|104", "0|104"]

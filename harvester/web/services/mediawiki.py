@@ -1,4 +1,7 @@
-"""Any MediaWiki, through its Action API. The API has its own etiquette, which stands in for robots.txt."""
+"""Any MediaWiki, through its Action API. The API has its own etiquette, which stands in for robots.txt.
+
+Wikimedia's robot policy wants page HTML taken from the site, whose caches hold it, so there the API only searches.
+"""
 
 from __future__ import annotations
 
@@ -17,25 +20,25 @@ from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import ReadOptions, read_stream
 from harvester.readers.html import parse_fragment
-from harvester.web.client import Client
+from harvester.web.client import OUT_OF_BUDGET, Client
 from harvester.web.errors import QueryError
 from harvester.web.messages import Answer, Request
 from harvester.web.options import CONTACT_VARIABLE, WebOptions
-from harvester.web.pages import Pages, markup_of
+from harvester.web.pages import SEEN, Pages, markup_of
+from harvester.web.services.articles import Article, from_api, from_site
 from harvester.web.services.base import Cursor, Hit, Service, rows_at, value_at
-from harvester.web.urls import host_of, normalise, origin_of
+from harvester.web.urls import host_of, is_wikimedia, normalise, origin_of
 
-_WIKIMEDIA = re.compile(
-    r"(?:^|\.)(?:wik(?:ipedia|tionary|ibooks|inews|iquote|isource|iversity|ivoyage|imedia|idata)|mediawiki)\.org$"
-)
 # Wikimedia allows 200 requests a minute to a client that gives a contact, and 10 to one that does not.
 _DELAY = 0.35
 _ANONYMOUS_DELAY = 6.5
 _REACHABLE_RESULTS = 10_000
 _EXPORT_BATCH = 20  # the API cuts off an answer at 8 MB
+_MOST_NAMESPACES = 50  # the API's limit on the values of a parameter
 _FAILURES_IN_A_ROW = 3
 _BUSY = re.compile(r"maxlag|ratelimited|readonly|too-busy|backend-error|^internal_api_error")
 _REFUSED = re.compile(r"readapidenied|permissiondenied|search-text-disabled")
+_LIST_NAMESPACES = {"meta": "siteinfo", "siprop": "namespaces"}  # asked along with the first search
 _PARSE = {"prop": "text|categories", "redirects": 1, "disableeditsection": 1, "disabletoc": 1, "disablelimitreport": 1}
 
 _log = logging.getLogger(__name__)
@@ -45,9 +48,10 @@ class MediaWiki(Service):
     def __init__(self, url: str, client: Client, pages: Pages, options: WebOptions) -> None:
         super().__init__(f"the wiki at {origin_of(url)}", client, pages)
         self._url = url
-        self._is_wikimedia = _WIKIMEDIA.search(host_of(url)) is not None
+        self._is_wikimedia = is_wikimedia(host_of(url))
         self._in_bulk = options.wikitext
         self._failures_in_a_row = 0
+        self._scope: Cursor | None = None  # the namespaces to search, once the wiki has told them
         client.pacer.suggest(host_of(url), _DELAY)
         if self._is_wikimedia:
             anonymous = not options.contact.strip()
@@ -62,12 +66,16 @@ class MediaWiki(Service):
 
     def search(self, query: str, cursor: Cursor) -> tuple[list[Hit], Cursor | None]:
         fixed = {"action": "query", "list": "search", "srsearch": query, "srwhat": "text", "srlimit": 50, "srprop": ""}
-        answer = self._ask({**cursor, **fixed})
+        answer = self._ask({**cursor, **fixed, **(_LIST_NAMESPACES if self._scope is None else self._scope)})
         data = answer.json()
         if "error" in data and not answer.transient and not _REFUSED.search(answer.problem):
             raise QueryError(f"A search of {self.name} failed: {answer.problem}.")
         if answer.problem:
             raise self._failure(answer, "Give the address of the api.php of a wiki that anyone may read.")
+        if self._scope is None:
+            self._scope = _content_scope(data)
+            if self._scope or value_at(data, "query", "search") is None:
+                return self.search(query, cursor)
         rows = [row for row in rows_at(data, "query", "search") if isinstance(row.get("title"), str)]
         hits = [Hit(str(row.get("pageid")), self._address_of(row["title"])) for row in rows]
         offset = value_at(data, "continue", "sroffset")
@@ -79,36 +87,35 @@ class MediaWiki(Service):
     def read(self, hits: Sequence[Hit]) -> Iterator[Document | Skipped]:
         if self._in_bulk:
             answer = self._ask({"action": "query", "pageids": "|".join(hit.key for hit in hits), "export": 1})
+        elif self._is_wikimedia:
+            (answer,) = self._pages.fetch([hits[0].url])
         else:
             answer = self._ask({"action": "parse", "pageid": hits[0].key, **_PARSE})
         self._failures_in_a_row = self._failures_in_a_row + 1 if answer.transient else 0
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             raise self._failure(answer, "")
+        if answer.problem == SEEN or answer.problem.endswith(OUT_OF_BUDGET):
+            return
         if answer.problem:
             yield from (Skipped(hit.url, answer.problem) for hit in hits)
         elif self._in_bulk:
             yield from self._exported(hits, answer.json())
         else:
-            yield from self._rendered(hits[0], answer.json())
+            article = from_site(markup_of(answer)) if self._is_wikimedia else from_api(answer.json())
+            yield from self._rendered(hits[0], article)
 
-    def _rendered(self, hit: Hit, data: dict[str, Any]) -> Iterator[Document | Skipped]:
-        title, text = value_at(data, "parse", "title"), value_at(data, "parse", "text")
-        text = value_at(text, "*") or text  # old wikis know only the first format
-        if not (isinstance(title, str) and isinstance(text, str)):
+    def _rendered(self, hit: Hit, article: Article | None) -> Iterator[Document | Skipped]:
+        if article is None:
             yield Skipped(hit.url, "the wiki sent no text for it")
-        elif self._pages.admit((url := self._address_of(title)).encode()):  # a redirect ends at another title
+            return
+        url = self._address_of(article.title) if article.title else hit.url  # a redirect ends at another title
+        if self._pages.admit(url.encode()):
             try:
-                document = parse_fragment(text, url, title, markup=text)
+                document = parse_fragment(article.html, url, article.title, markup=article.html)
             except SourceError as error:
                 yield Skipped(url, str(error))
-                return
-            document.url = url
-            document.categories = [
-                str(row["category"]).replace("_", " ")
-                for row in rows_at(data, "parse", "categories")
-                if "category" in row and not row.get("hidden")
-            ]
-            yield document
+            else:
+                yield replace(document, url=url, categories=article.categories)
 
     def _exported(self, hits: Sequence[Hit], data: dict[str, Any]) -> Iterator[Document | Skipped]:
         dump = str(value_at(data, "query", "export") or "").encode(errors="replace")
@@ -147,6 +154,15 @@ class MediaWiki(Service):
     def _address_of(self, title: str) -> str:
         name = quote(title.replace(" ", "_"), safe="/:(),!*@$", errors="replace")
         return urljoin(self._endpoint, "/wiki/" if self._is_wikimedia else "index.php?title=") + name
+
+
+def _content_scope(data: dict[str, Any]) -> Cursor:
+    """A search covers only namespace 0 unless told, but a wiki may keep its lists or recipes in another."""
+    listed = value_at(data, "query", "namespaces")
+    spaces = listed.values() if isinstance(listed, dict) else ()
+    # Old wikis write a flag that is set as "".
+    content = [str(value_at(space, "id")) for space in spaces if value_at(space, "content") in (True, "")]
+    return {"srnamespace": "|".join(content[:_MOST_NAMESPACES])} if set(content) - {"0"} else {}
 
 
 def _inspect(answer: Answer) -> Answer:
