@@ -11,7 +11,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, cast
 
@@ -21,6 +21,7 @@ from harvester.model.document import Skipped
 from harvester.model.errors import SourceError
 from harvester.readers import limits
 from harvester.readers.decoding import mend
+from harvester.readers.packages import OLE_MAGIC, is_chapter, ole_suffix, package_fields, zip_suffix
 from harvester.readers.streams import RawStream, look_ahead, stream_from
 from harvester.readers.walking import DEPENDENCIES, dependency_folder, is_hidden
 
@@ -43,7 +44,8 @@ _EARNING_STEP = 8192
 _ZSTD_STEP = 1024  # which can unpack to 32 MB at most
 _TAR_MAGIC = slice(257, 262)
 _PACKED_SUFFIX = re.compile(r"\.(?:gz|gzip|bz2|xz|zst|zstd)$", re.I)
-_OFFICE_PARTS = {"word/document.xml": ".docx", "word/document2.xml": ".docx", "xl/workbook.xml": ".xlsx"}
+_ZSTD_DICTIONARY = b"\x5d\x2a\x4d\x18"  # the frame with which a .warc.zst may open
+_ZSTD_FRAME = b"\x28\xb5\x2f\xfd"
 _ENCRYPTED_FLAG = 1
 
 
@@ -56,6 +58,7 @@ class Part:
     suffix: str  # in lower case, with the dot
     head: bytes  # the stream's first bytes
     path: Path | None = None  # where it lies on disk, unless it was packed
+    fields: dict[str, str] = field(default_factory=dict)  # what its package says about it
 
 
 def explain(error: Exception) -> str:
@@ -81,7 +84,7 @@ def unpack_stream(stream: BinaryIO, source: str, name: str = "") -> Iterator[Par
 
 
 def open_office_file(stream: BinaryIO) -> zipfile.ZipFile:
-    """Open a DOCX or xlsx file, unless it would unpack past the limits. `zipfile` holds parts to their stated size."""
+    """Open a zipped document, unless it would unpack past the limits. `zipfile` holds parts to their stated size."""
     archive = zipfile.ZipFile(stream)
     parts = archive.infolist()
     if any(part.file_size > limits.LARGEST_XML_PART for part in parts if part.filename.endswith(".xml")):
@@ -90,6 +93,10 @@ def open_office_file(stream: BinaryIO) -> zipfile.ZipFile:
     if sum(part.file_size for part in parts) > limits.unpacked_allowance(packed):
         raise limits.too_compressed()
     return archive
+
+
+def seekable(stream: BinaryIO) -> BinaryIO:
+    return stream if stream.seekable() else io.BytesIO(limits.read_whole(stream, limits.LARGEST_FILE))
 
 
 class _Unpacker:
@@ -106,6 +113,9 @@ class _Unpacker:
                 raise SourceError(f"it is packed more than {limits.DEEPEST_PACKING} layers deep; unpack it first")
             if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                 yield from self._unzip(stream, source, depth)
+            elif head.startswith(OLE_MAGIC):
+                stream = seekable(stream)
+                yield Part(stream, source, ole_suffix(stream), head)
             elif head[_TAR_MAGIC] == b"ustar" and b"\0" in head:
                 yield from self._untar(self._earning(stream, depth), source, depth)
             elif decompress := _decompressor(head):
@@ -118,18 +128,25 @@ class _Unpacker:
             yield Skipped(source, explain(error))
 
     def _unzip(self, stream: BinaryIO, source: str, depth: int) -> Iterator[Part | Skipped]:
-        if not stream.seekable():
-            stream = io.BytesIO(limits.read_whole(stream, limits.LARGEST_FILE))
+        stream = seekable(stream)
         archive = zipfile.ZipFile(stream)
-        names = set(archive.namelist())
-        if suffix := next((suffix for part, suffix in _OFFICE_PARTS.items() if part in names), None):
-            yield Part(stream, source, suffix, b"PK\x03\x04")
-            return
-        if "META-INF/manifest.xml" in names or "ppt/presentation.xml" in names:
-            raise SourceError("OpenDocument and PowerPoint files are not supported; save it as DOCX, xlsx or PDF")
+        suffix = zip_suffix(archive)
+        fields = {} if suffix in ("", ".xlsx", ".ods") else package_fields(archive)  # a sheet's rows have their own
+        if suffix == ".epub":
+            chapters = [member for member in archive.infolist() if is_chapter(member.filename)]
+            for part in self._unzip_members(archive, chapters, stream, source, depth):
+                yield part if isinstance(part, Skipped) else replace(part, fields=fields)
+        elif suffix:
+            yield Part(stream, source, suffix, b"PK\x03\x04", fields=fields)
+        else:
+            yield from self._unzip_members(archive, archive.infolist(), stream, source, depth)
+
+    def _unzip_members(
+        self, archive: zipfile.ZipFile, wanted: list[zipfile.ZipInfo], stream: BinaryIO, source: str, depth: int
+    ) -> Iterator[Part | Skipped]:
         unearned = 0 if depth else stream.seek(0, io.SEEK_END)
         members = _Members(source)
-        for member in archive.infolist():
+        for member in wanted:
             if member.is_dir() or not members.admits(member.filename):
                 continue
             inner_source = f"{source}/{member.filename}"
@@ -185,7 +202,7 @@ def _decompressor(head: bytes) -> Callable[[BinaryIO], io.BufferedIOBase] | None
         return bz2.BZ2File
     if head.startswith(b"\xfd7zXZ\0"):
         return lzma.LZMAFile
-    if head.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
+    if head.startswith((_ZSTD_FRAME, _ZSTD_DICTIONARY, b"\x50\x2a\x4d\x18")):
         return _ZstdFile
     return None
 
@@ -204,8 +221,10 @@ class _ZstdFile(io.BufferedIOBase):
 
     @staticmethod
     def _decompress(stream: BinaryIO) -> Iterator[bytes]:
+        head, stream = look_ahead(stream, len(_ZSTD_DICTIONARY))
+        dictionary = _read_dictionary(stream) if head == _ZSTD_DICTIONARY else None
         # Large dumps are packed with `--long=31`, which the default window refuses.
-        decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+        decompressor = zstandard.ZstdDecompressor(dictionary, max_window_size=1 << 31)
         packed = stream.read(_ZSTD_STEP)
         while packed:
             frame = decompressor.decompressobj()
@@ -215,6 +234,16 @@ class _ZstdFile(io.BufferedIOBase):
                     raise EOFError("it ends within a frame")
                 yield frame.decompress(packed)
             packed = frame.unused_data or stream.read(_ZSTD_STEP)
+
+
+def _read_dictionary(stream: BinaryIO) -> zstandard.ZstdCompressionDict:
+    size = int.from_bytes(stream.read(8)[4:], "little")
+    if size > limits.LARGEST_DOCUMENT:
+        raise limits.too_large(limits.LARGEST_DOCUMENT)
+    content = stream.read(size)
+    if content.startswith(_ZSTD_FRAME):
+        content = limits.read_whole(zstandard.ZstdDecompressor().stream_reader(content))
+    return zstandard.ZstdCompressionDict(content)
 
 
 class _Members:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
-from harvester.readers.containers import Part
+from harvester.readers.containers import unpack_stream
 from harvester.readers.formats import read_parts
 from harvester.readers.html import decode_page, parse_html
 from harvester.readers.limits import check_lines
@@ -18,10 +18,24 @@ from harvester.readers.plain import parse_plain
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _OFFICE = "application/vnd.openxmlformats-officedocument"
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
 _FILE_TYPES = {
     "application/pdf": ".pdf",
     f"{_OFFICE}.wordprocessingml.document": ".docx",
     f"{_OFFICE}.spreadsheetml.sheet": ".xlsx",
+    f"{_OFFICE}.presentationml.presentation": ".pptx",
+    f"{_OPEN_DOCUMENT}.text": ".odt",
+    f"{_OPEN_DOCUMENT}.spreadsheet": ".ods",
+    f"{_OPEN_DOCUMENT}.presentation": ".odp",
+    "application/msword": ".doc",
+    "application/vnd.ms-excel": ".xls",
+    "application/vnd.ms-powerpoint": ".ppt",
+    "application/rtf": ".rtf",
+    "text/rtf": ".rtf",
+    "application/epub+zip": ".epub",
+    "application/x-subrip": ".srt",
+    "text/vtt": ".vtt",
+    "text/x-rst": ".rst",
     "text/markdown": ".md",
     "text/csv": ".csv",
     "text/tab-separated-values": ".tsv",
@@ -53,8 +67,8 @@ def read_body(
     """Read bytes of a type that `is_readable`."""
     kind = media_type(content_type)
     if kind in _FILE_TYPES:
-        part = Part(io.BytesIO(body), source, _FILE_TYPES[kind], body[:1024])
-        for item in read_parts([part], replace(options, encoding=None)):
+        parts = unpack_stream(io.BytesIO(body), source, f"body{_FILE_TYPES[kind]}")
+        for item in read_parts(parts, replace(options, encoding=None)):
             yield item if isinstance(item, Skipped) else replace(item, url=url)
         return
     try:

@@ -12,6 +12,7 @@ from harvester.outputs.recognition import OWN_OUTPUT, is_result
 from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.decoding import detect_encoding
 from harvester.readers.options import ReadOptions
+from harvester.readers.packages import OLE_MAGIC
 from harvester.readers.shares import WHOLE, Deferred, Share
 
 # A format is a module of this package with `read(part, options)`. It is imported when a file first needs it.
@@ -19,28 +20,37 @@ _SUFFIXES = {
     "text": ".txt .text",
     "html": ".html .htm .xhtml .shtml",
     "markdown": ".md .markdown .mdown .mkd .mdx",
-    "records": ".jsonl .ndjson .json",
-    "spreadsheet": ".csv .tsv .tab .xlsx",
+    "records": ".jsonl .ndjson .json .ipynb",
+    "spreadsheet": ".csv .tsv .tab .xlsx .xls .ods",
+    "parquet": ".parquet",
     "mail": ".mbox .mbx .eml .mht .mhtml",
     "docx": ".docx",
+    "office": ".pptx .odt .odp .doc .ppt",
+    "outlook": ".msg",
+    "subtitles": ".srt .vtt",
+    "rst": ".rst .rest",
     "pdf": ".pdf",
     "zim": ".zim",
     "warc": ".warc .wet",
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 # These yield `Deferred` records, so that several workers can share one file.
-_DIVISIBLE = frozenset({"text", "records", "warc", "wikidump"})
+_DIVISIBLE = frozenset({"text", "records", "parquet", "warc", "wikidump"})
 _NOT_DOCUMENTS = frozenset({".css", ".js", ".mjs", ".map", ".svg", ".ps", ".eps"})
+# Programs save pages, text and mail under these names too, for Office to open.
+_OLE_SUFFIXES = frozenset({".xls", ".doc", ".ppt", ".msg"})
 
 # Signatures overrule a file's name. Hints count only where the name says nothing.
 _SIGNATURES = re.compile(
-    rb"(?P<pdf>%PDF-\d)|(?P<warc>WARC/\d\.\d+\r?\n)|(?P<zim>ZIM\x04)|(?P<old_office>\xd0\xcf\x11\xe0|\{\\rtf1)"
+    rb"(?P<pdf>%PDF-\d)|(?P<warc>WARC/\d\.\d+\r?\n)|(?P<zim>ZIM\x04)|(?P<parquet>PAR1\x15)"
+    rb"|(?P<office>(?:\xef\xbb\xbf)?\s*\{\\rtf1)"
 )
 _HINTS = re.compile(
     r"""(?P<wikidump>(?:<\?xml[^>]*>\s*)?(?:<!.*?)?<mediawiki[\s>])
     | (?P<html>(?:<[?!][^>]*>\s*)*<(?:!doctype\s+html|(?:html|head|body|meta|title|div|p|h[1-6]|[ou]l|table)[\s>]))
-    | (?P<xml><\?xml)
-    | (?P<records>\{\s*"|\[\s*(?:\{|"[^"\n]*"\s*[,\]]))
+    | (?P<xml><\?xml|<[\w:.-]+\s[^<>]*xmlns)
+    | (?P<subtitles>WEBVTT\s|\d+\s+\d+:\d\d:\d\d[,.]\d+\ *-->)
+    | (?P<records>(?:(?:\#|//)[^\n]*+\s++)*+\{\s*"|\[\s*(?:\{|"[^"\n]*"\s*[,\]]))
     | (?P<mail>(?:From\ [^\n]*\n)?
         (?=(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?:message-id|received|mime-version|subject):)
         (?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?:from|return-path|received|delivered-to):)
@@ -74,7 +84,10 @@ def _read_part(part: Part | Skipped, options: ReadOptions, share: Share) -> Iter
     place = -1
     for place, item in enumerate(import_module(f"{__package__}.{format}").read(part, options)):
         if share.holds(part.source, place):
-            yield from _parse(item, part.source) if callable(item) else [item]
+            for read in _parse(item, part.source) if callable(item) else [item]:
+                if part.fields and isinstance(read, Document):
+                    read.fields = part.fields | read.fields
+                yield read
     if place < 0:
         raise SourceError("it holds no documents or rows of data")
 
@@ -91,21 +104,20 @@ def format_of(part: Part) -> str:
     if not part.head:
         raise SourceError("it is empty")
     if signature := _SIGNATURES.match(part.head):
-        if signature.lastgroup == "old_office":
-            raise SourceError("it is an old or encrypted Office file; save it as DOCX or xlsx, with no password")
         return str(signature.lastgroup)
-    if part.suffix in _BY_SUFFIX:
-        if b"\0" in part.head and _BY_SUFFIX[part.suffix] in ("html", "records", "mail"):
+    suffix = "" if part.suffix in _OLE_SUFFIXES and not part.head.startswith(OLE_MAGIC) else part.suffix
+    if suffix in _BY_SUFFIX:
+        if b"\0" in part.head and _BY_SUFFIX[suffix] in ("html", "records", "mail"):
             detect_encoding(part.head)  # these formats' own decoders would take anything for text
-        return _BY_SUFFIX[part.suffix]
+        return _BY_SUFFIX[suffix]
     if part.suffix in _NOT_DOCUMENTS:
         raise SourceError(f"{part.suffix} files are not documents")
     start = part.head.replace(b"\0", b"").decode("ascii", "ignore").lstrip()
     if hint := _HINTS.match(start):
-        if hint.lastgroup == "xml":
-            raise SourceError("it is XML, but neither XHTML nor a MediaWiki dump; convert it to HTML or JSON Lines")
         return str(hint.lastgroup)
-    return "spreadsheet" if not part.suffix and _is_tabular(start) else "text"
+    if suffix == ".xml" and start.startswith("<"):
+        return "xml"
+    return "spreadsheet" if not suffix and _is_tabular(start) else "text"
 
 
 def _is_tabular(start: str) -> bool:

@@ -20,6 +20,8 @@ from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
 
 _OPENS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|article|section|div|p|h[1-6]|[ou]l|table)[\s>]", re.I)
+# As in e-books. An HTML parser would take the rest of the page for the content of these.
+_SELF_CLOSED = re.compile(r"<(title|script|style|iframe|textarea)(\s[^<>]*)?/>")
 _META_FIELDS = {
     **dict.fromkeys(("date", "dc.date", "dcterms.date", "article:published_time", "datepublished", "pubdate"), "date"),
     **dict.fromkeys(("author", "dc.creator"), "author"),
@@ -30,8 +32,12 @@ _META_FIELDS = {
 def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
     declared = f"text/html; charset={options.encoding}" if options.encoding else None
     markup, flaws = decode_page(read_whole(part.stream), declared, part.source)
-    yield parse_html(markup, part.source)
+    yield parse_html(_SELF_CLOSED.sub(r"<\1\2></\1>", markup) if _is_xhtml(markup) else markup, part.source)
     yield from flaws
+
+
+def _is_xhtml(markup: str) -> bool:
+    return "http://www.w3.org/1999/xhtml" in markup[:1000]
 
 
 def decode_page(body: bytes, content_type: str | None, source: str) -> tuple[str, list[Skipped]]:

@@ -32,6 +32,9 @@ _OTHER_REPORT = headings.OTHER_REPORT + _folded(
     "toppagina's, apparaat, zoekopmaak, kraj, urządzenie, страна, устройство, дата, "
     "上位のページ, 国, デバイス, 日付, 検索での見え方, 国家/地区, 设备, 日期, 국가, 기기, 날짜"
 )
+MATOMO = _folded(
+    "label, nb_visits, bezeichnung, libellé, etiqueta, etichetta, rótulo, search results pages, suchergebnisseiten"
+)
 FILTER = _folded("filter, filtre, filtro, filtr, фильтр, フィルタ")
 # "hits" is as often the number of results.
 _COUNT = tuple(name for name in headings.COUNT if name != "hits") + _folded(

@@ -15,11 +15,31 @@ from harvester.outputs.recognition import OWN_OUTPUT, is_result
 from harvester.readers.containers import READ_ERRORS, explain, unpack_file
 from harvester.readers.decoding import WRONG_ENCODING, is_damaged, mend
 from harvester.readers.delimited import is_comment
+from harvester.readers.headings import find_column
+from harvester.readers.log_headings import MATOMO
 from harvester.readers.log_layout import LogLayout, OtherReportError, find_layout, parse_count, wanted_headings
 from harvester.readers.options import ReadOptions
 from harvester.readers.sheets import Sheet, cell_at, is_total, read_wanted_sheets
 
 _NO_QUERY = frozenset({"", "-", "--", "(not set)", "(not provided)", "(other)", "no data available"})
+# Matomo sums up its rarer queries in one row. Those that were really asked, it puts in lower case.
+_MATOMO_REST = frozenset(
+    {
+        "Others",
+        "Andere",
+        "Sonstige",
+        "Autres",
+        "Otros",
+        "Otras",
+        "Altri",
+        "Outros",
+        "Overige",
+        "Inne",
+        "Другие",
+        "その他",
+        "其他",
+    }
+)
 _NO_COUNT = frozenset({"", "-", "--", "–", "—", "n/a", "na", "nan", "null"})
 _HIGHEST_COUNT = 2**31 - 1
 _LONGEST_QUERY = 2000
@@ -163,6 +183,7 @@ class _RowReader:
         self._layout = layout
         self._has_sections = is_commented and bool(layout.header)
         self._query_heading = cell_at(layout.header, layout.query_column)
+        self._is_matomo = find_column(layout.header, MATOMO) is not None
         self._in_other_table = False
         self._after_gap = False
         self._sum = 0
@@ -178,7 +199,7 @@ class _RowReader:
             self._in_other_table |= self._after_gap
             return LogRow(cells, text)
         self._after_gap = not query and not any(cells)
-        if self._in_other_table or query.lower() in _NO_QUERY:
+        if self._in_other_table or query.lower() in _NO_QUERY or (self._is_matomo and query in _MATOMO_REST):
             return LogRow(cells, text)
         written = "1" if layout.count_column is None else cell_at(cells, layout.count_column)
         count = _parse_count(written)

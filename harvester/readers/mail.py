@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,26 +27,41 @@ from harvester.readers.html import parse_fragment
 from harvester.readers.limits import LARGEST_DOCUMENT, LARGEST_MESSAGE, MEGABYTE, check_lines, read_whole, too_large
 from harvester.readers.options import ReadOptions
 from harvester.readers.plain import parse_plain
+from harvester.readers.streams import look_ahead, stream_from
 
 # Many writers leave "From " in a body unescaped, so a separator must have a time too.
 _SEPARATOR = re.compile(rb"From (?:\S+ .{0,80}\d\d:\d\d|-?\s*$)")
 _ESCAPED_FROM = re.compile(rb">+From ")
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.M)
 _REPLY_MARKS = re.compile(r"^(?:(?:re|fwd?|aw|wg):\s*)+", re.I)
+_SOFT_BREAK = re.compile(r"(?<!^--) \r?\n(?:>+ ?| )?(?=[^\r\n])", re.M)
+_TOO_DEEP = "its parts are nested too deeply"
+_HEAD_SIZE = 1024
 _LONGEST_SUBJECT = 2000
 _HEADERS = ("from", "to", "cc", "subject", "date", "list-id")  # kept as fields
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
-    if not part.head.startswith(b"From "):
-        yield from _read_message(read_whole(part.stream, LARGEST_MESSAGE), part.source, options)
+    # An editor that saves mail as UTF-16, or with a byte-order mark, recodes its headers and bodies alike.
+    encoding = json.detect_encoding(part.head)
+    is_recoded = encoding != "utf-8"
+    stream = _as_utf8(part.stream, encoding) if is_recoded else part.stream
+    head, stream = look_ahead(stream, _HEAD_SIZE)
+    stream.read(len(head) - len(head.lstrip()))
+    if not head.lstrip().startswith(b"From "):
+        yield from _read_raw(read_whole(stream, LARGEST_MESSAGE), part.source, options, is_recoded)
         return
-    for number, raw in enumerate(_split_mailbox(part.stream), 1):
+    for number, raw in enumerate(_split_mailbox(stream), 1):
         source = f"{part.source}#{number}"
         if raw is None:
             yield Skipped(source, str(too_large(LARGEST_MESSAGE)))
         else:
-            yield from _read_message(raw, source, options)
+            yield from _read_raw(raw, source, options, is_recoded)
+
+
+def _as_utf8(stream: BinaryIO, encoding: str) -> BinaryIO:
+    text = codecs.getreader(encoding)(stream, "replace")
+    return stream_from(lambda count: text.read(count, max(count // 4, 1)).encode())
 
 
 def _split_mailbox(stream: BinaryIO) -> Iterator[bytes | None]:
@@ -62,16 +79,27 @@ def _split_mailbox(stream: BinaryIO) -> Iterator[bytes | None]:
             message += line[1:] if _ESCAPED_FROM.match(line) else line
 
 
-def _read_message(raw: bytes, source: str, options: ReadOptions) -> Iterator[Document | Skipped]:
+def _read_raw(raw: bytes, source: str, options: ReadOptions, is_recoded: bool) -> Iterator[Document | Skipped]:
     try:
         message = message_from_bytes(raw)
+        for leaf in message.walk() if is_recoded else ():
+            if leaf.get_content_maintype() == "text" and not str(leaf.get_payload()).isascii():
+                leaf.set_param("charset", "utf-8")
+    except RecursionError:
+        yield Skipped(source, _TOO_DEEP)
+    else:
+        yield from read_message(message, source, options)
+
+
+def read_message(message: Message, source: str, options: ReadOptions) -> Iterator[Document | Skipped]:
+    try:
         leaves = list(_leaves(message))
         bodies = [leaf for leaf in leaves if _is_body(leaf)]
         fields = short_fields((name, _header_text(message.get(name, ""))) for name in _HEADERS)
         document = _to_document(bodies, _REPLY_MARKS.sub("", _header_text(message.get("Subject", ""))), source)
         yield replace(document, fields=fields)
     except (RecursionError, SourceError) as error:
-        yield Skipped(source, str(error) if isinstance(error, SourceError) else "its parts are nested too deeply")
+        yield Skipped(source, str(error) if isinstance(error, SourceError) else _TOO_DEEP)
         return
     for leaf in leaves:
         name = _header_text(leaf.get_filename() or "")
@@ -107,7 +135,7 @@ def _is_body(leaf: Message) -> bool:
 
 
 def _to_document(bodies: list[Message], subject: str, source: str) -> Document:
-    texts = [check_lines(_decode(_payload(body), body.get_content_charset())) for body in bodies]
+    texts = [_body_text(body) for body in bodies]
     if sum(map(len, texts)) > LARGEST_DOCUMENT:
         raise too_large(LARGEST_DOCUMENT)
     is_html = [body.get_content_subtype() == "html" for body in bodies]
@@ -115,6 +143,14 @@ def _to_document(bodies: list[Message], subject: str, source: str) -> Document:
         return parse_plain(_QUOTE_MARKS.sub("", "\n\n".join(texts)), source, subject)
     html = "".join(text if rich else _as_html(text) for text, rich in zip(texts, is_html, strict=True))
     return parse_fragment(html, source, subject, markup=html)
+
+
+def _body_text(body: Message) -> str:
+    """By RFC 3676, a flowed line that ends in a space goes on in the next, and `delsp` takes that space away."""
+    text = check_lines(_decode(_payload(body), body.get_content_charset()))
+    if str(body.get_param("format")).lower() != "flowed":
+        return text
+    return _SOFT_BREAK.sub("" if str(body.get_param("delsp")).lower() == "yes" else " ", text)
 
 
 def _as_html(text: str) -> str:

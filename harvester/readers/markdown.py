@@ -39,8 +39,11 @@ def parse_markdown(text: str, source: str) -> Document:
         body = body[front_matter.end() :]
         if named := _TITLE.search(front_matter[2]):
             title = named[1].strip().strip("\"'")
+    return parse_fragment(render_markdown(body), source, title, markup=text)
+
+
+def render_markdown(body: str) -> str:
     tokens = _RENDERER.parse(_FOOTNOTE_MARK.sub("", body))
     if any(token.level >= DEEPEST_MARKDOWN - 1 for token in tokens):  # the parser has dropped what lies deeper
         raise too_many(DEEPEST_MARKDOWN, "levels of nesting")
-    html = _TASK_BOX.sub(r"\1", _RENDERER.renderer.render(tokens, _RENDERER.options, {}))
-    return parse_fragment(html, source, title, markup=text)
+    return _TASK_BOX.sub(r"\1", _RENDERER.renderer.render(tokens, _RENDERER.options, {}))

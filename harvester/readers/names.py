@@ -32,6 +32,7 @@ _RESOURCE = re.compile(r"(?:<?https?://[\w.]*(?:dbpedia\.org/(?:resource|page)|w
 _SYNSET = re.compile(r"(?:Synset\(')?(\S+)\.[nvasr]\.\d\d(?:'\))?")
 _TAGGED_LITERAL = re.compile(r'"?(.+?)"?@[a-z]{2}(?:-[A-Za-z]+)?')
 _CODE = re.compile(r"(?:wd:)?Q\d+|\d{8}-?[nvasr]|[nvasr]\d{8}")
+_BULLET = re.compile(r"([•·▪◦‣●○■\uf0b7]|(?:[-*+–—]|\(?\d{1,4}[.)]|[a-z][.)])(?=\s))\s*(?:\[[ xX]\] )?")
 _GUARDED_FORMULA = re.compile(r"^'(?=[=+\-@＝＋－＠])")
 
 
@@ -82,8 +83,9 @@ def _read_sheet(sheet: Sheet, column: str | None, wanted: list[str]) -> Iterator
     graded = find_column(header, headings.GRADE) if header else (1 if numeric == [1] and width == 2 else None)
     from_wordnet = heading.startswith("lemma")
     sums = dict.fromkeys(numeric, 0.0)
+    is_bulleted = bool(columns) and _is_bulleted(columns[named])
     for cells, _ in islice(sheet.rows, start, None):
-        name = cell_at(cells, named)
+        name = _without_bullet(cell_at(cells, named)) if is_bulleted else cell_at(cells, named)
         amounts = {at: parse_number(cell_at(cells, at)) for at in numeric}
         if not name or is_comment(cells) or (header and [cell.strip() for cell in cells] == header):
             continue
@@ -98,6 +100,19 @@ def _read_sheet(sheet: Sheet, column: str | None, wanted: list[str]) -> Iterator
         if spellings and not (heading.endswith("label") and _CODE.fullmatch(name)):
             name, *aliases = map(_plain_name, spellings)
             yield Entry(name, tuple(aliases), None if graded is None else _grade(cell_at(cells, graded)))
+
+
+def _is_bulleted(cells: list[str]) -> bool:
+    """Numbers must differ to count, since "1. FC Köln" is a name."""
+    marks = [bullet[1] for cell in cells if (bullet := _BULLET.match(cell))]
+    return len(marks) >= len(cells) / 2 and (len(set(marks)) > 1 or any(not mark[0].isdigit() for mark in marks))
+
+
+def _without_bullet(cell: str) -> str:
+    """A line that introduces the list gives ""."""
+    if bullet := _BULLET.match(cell):
+        return re.sub(r"^(\*\*|`)(.+)\1$", r"\2", cell[bullet.end() :])
+    return "" if cell.endswith(":") else cell
 
 
 def _labels(sheet: Sheet) -> list[str]:
@@ -121,7 +136,7 @@ def _find_names(header: list[str], wanted: list[str], columns: list[list[str]]) 
 
 
 def _are_ids(cells: list[str]) -> bool:
-    return all(_ADDRESS.fullmatch(cell) or _CODE.fullmatch(cell) for cell in cells)
+    return all(_ADDRESS.fullmatch(cell) or _CODE.fullmatch(cell) or _BULLET.fullmatch(f"{cell} ") for cell in cells)
 
 
 def _split(cell: str) -> list[str]:

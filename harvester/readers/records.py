@@ -23,6 +23,15 @@ _TEXT_FIELDS = ("text", "content", "contents", "body", "raw_content", "article",
 _ID_FIELDS = ("id", "_id", "doc_id", "docid")
 _URL_FIELDS = ("url", "uri", "link")
 _TITLE_FIELDS = ("title", "headline")
+# These say what a record is, and are never its text.
+_LABEL = re.compile(
+    r"(?:.*[._])?(?:id|url|uri|link|title|headline|type|kind|role|status|lang|language|category|tags?|labels?|"
+    r"version|date|time|timestamp)|.*_at",
+    re.I,
+)
+_LEAST_PROSE = 25  # characters, for a lone string to be the text although other strings lie deeper
+_DEEPEST_TEXT = 3
+_REMARK_MARKS = ("#", "//")
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Deferred | Skipped]:
@@ -44,9 +53,10 @@ def read_records(part: Part, encoding: str | None) -> Iterator[tuple[int, object
 
 
 def _parse_lines(lines: Iterator[tuple[int, str | None]], part: Part) -> Iterator[tuple[int, object] | Skipped]:
+    lines = ((number, line) for number, line in lines if not (line and line.startswith(_REMARK_MARKS)))
     first = list(islice(((number, line) for number, line in lines if line is None or line.strip()), 2))
     opening = (first[0][1] or "").strip() if first else ""
-    is_one_value = part.suffix == ".json" and (len(first) == 1 or opening.endswith(("[", "{", ",")))
+    is_one_value = part.suffix in (".json", ".ipynb") and (len(first) == 1 or opening.endswith(("[", "{", ",")))
     if is_one_value or _OPENS_ONE_VALUE.match(opening):
         yield from enumerate(_records_in(_parse(_join(chain(first, lines)))), 1)
         return
@@ -82,11 +92,19 @@ def _parse(text: str) -> object:
 
 def _records_in(value: object) -> list[object]:
     """The array itself, the one array of records that an object wraps, or else the lone record."""
-    if isinstance(value, dict) and not any(name in value for name in _TEXT_FIELDS):
+    if isinstance(value, dict) and not any(name in value for name in _TEXT_FIELDS) and not _is_notebook(value):
         arrays = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
         if len(arrays) == 1:
             return arrays[0]
     return value if isinstance(value, list) else [value]
+
+
+def _is_notebook(record: dict[str, object]) -> bool:
+    return "nbformat" in record and ("cells" in record or "worksheets" in record)
+
+
+def has_text_field(record: dict[str, object]) -> bool:
+    return any(name.lower() in _TEXT_FIELDS for name in record)
 
 
 def _to_document(record: object, file_source: str, number: int, text_field: str | None) -> Document:
@@ -94,11 +112,15 @@ def _to_document(record: object, file_source: str, number: int, text_field: str 
         return parse_text(mend(record), f"{file_source}#{number}")
     if not isinstance(record, dict):
         raise SourceError("it is neither a JSON object nor a string")
+    if _is_notebook(record):
+        from harvester.readers.notebook import parse_notebook
+
+        return parse_notebook(record, file_source if number == 1 else f"{file_source}#{number}")
     text = _look_up(record, text_field) if text_field else _guess_text(record)
     if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
         text = "\n\n".join(text)
     if not isinstance(text, str):
-        fields = ", ".join(list(record)[:12]) or "none"
+        fields = ", ".join(islice({**dict(_texts_in(record)), **record}, 12)) or "none"
         wanted = f"no text in {text_field!r}" if text_field else "no text in a field of a usual name"
         raise SourceError(mend(f"it has {wanted}; choose one with --text-field (its fields: {fields})"))
     title = _first_value(record, _TITLE_FIELDS)
@@ -115,9 +137,25 @@ def _guess_text(record: dict[str, object]) -> object:
             return text
     if named := [value for name, value in record.items() if name.lower() in _TEXT_FIELDS]:
         return max(named, key=bool)
-    others = (*_ID_FIELDS, *_URL_FIELDS, *_TITLE_FIELDS)
-    texts = [value for name, value in record.items() if isinstance(value, str) and name.lower() not in others]
-    return texts[0] if len(texts) == 1 else None
+    texts = {name: text for name, text in _texts_in(record) if not _LABEL.fullmatch(name)}
+    strings = [text for name, text in texts.items() if isinstance(record.get(name), str)]
+    listed = (inner for value in record.values() if isinstance(value, list) for inner in value)
+    nested = [len(text) for inner in listed if isinstance(inner, dict) for _, text in _texts_in(inner)]
+    if len(texts) == 1 and not nested:
+        return next(iter(texts.values()))
+    is_clear = len(strings) == 1 and len(strings[0]) >= max(_LEAST_PROSE, *map(len, texts.values()), *nested)
+    return strings[0] if is_clear else None
+
+
+def _texts_in(record: dict[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """The strings and lists of strings that --text-field could name."""
+    for name, value in record.items():
+        if isinstance(value, str):
+            yield prefix + name, value
+        elif isinstance(value, list) and value and all(isinstance(paragraph, str) for paragraph in value):
+            yield prefix + name, "\n\n".join(value)
+        elif isinstance(value, dict) and prefix.count(".") < _DEEPEST_TEXT:
+            yield from _texts_in(value, f"{prefix}{name}.")
 
 
 def _look_up(record: dict[str, object], path: str) -> object:

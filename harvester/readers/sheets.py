@@ -1,4 +1,4 @@
-"""Any file of rows (delimited text, xlsx or JSON records) as sheets of text cells."""
+"""Any file of rows (delimited text, a workbook, Parquet or JSON records) as sheets of text cells."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import TextIOWrapper
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
 from harvester.model.document import Skipped
@@ -19,6 +19,7 @@ from harvester.readers.delimited import MOST_TITLE_ROWS, declared_delimiter, fin
 from harvester.readers.formats import format_of
 from harvester.readers.headings import find_column, is_known_heading
 from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE, MOST_COLUMNS, too_large, too_many
+from harvester.readers.packages import OLE_MAGIC
 from harvester.readers.records import read_records
 
 _FENCE = "```"
@@ -28,6 +29,8 @@ _DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,2})?", re.I)
 _FIGURE = re.compile(r"[\W_]*\d[\d\W]*(?:[TZ][\d\W]*)*")
 _FAILED_FIGURE = re.compile(r"nan|n/a|null|-?inf(?:inity)?|#[A-Z/0]+[!?]?|--?", re.I)
 _TOTAL = re.compile(r"(?:(grand |sub-?)?totals?|sum|summe|gesamt)(\s?:.*)?", re.I)
+_REMARK = re.compile(r"\([^\d()][^()]*\)|\[[^\d\[\]]+\]")
+_UNITS = frozenset({"%", "€", "$", "£", "eur", "usd", "kg", "g", "t", "km", "m", "number", "integer", "int", "float"})
 _LONGEST_NUMBER = 30
 
 # A row's cells and, in a delimited file, its text without the line end. A plain tuple, since logs have millions.
@@ -70,8 +73,17 @@ def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
 
         for title, rows in read_workbook(part.stream):
             yield _sheet(f"{part.source}#{title}", ((cells, None) for cells in rows))
+    elif name == "spreadsheet" and part.head.startswith((OLE_MAGIC, b"PK\x03\x04")):
+        from harvester.readers.office import read_tables
+
+        for title, rows in read_tables(part):
+            yield _sheet(f"{part.source}#{title}" if title else part.source, ((cells, None) for cells in rows))
+    elif name == "parquet":
+        from harvester.readers.parquet import read_rows
+
+        yield record_sheet(part.source, read_rows(part))
     elif name == "records":
-        yield _record_sheet(part, encoding)
+        yield record_sheet(part.source, map(_as_fields, read_records(part, encoding)))
     elif name in ("text", "spreadsheet", "markdown", "mail"):  # a leading remark can pass for either of the last two
         yield _delimited_sheet(part, encoding)
     else:
@@ -127,12 +139,11 @@ def _whole_lines(text: TextIOWrapper) -> Iterator[str]:
             yield line
 
 
-def _record_sheet(part: Part, encoding: str | None) -> Sheet:
-    records = map(_as_fields, read_records(part, encoding))
+def record_sheet(source: str, records: Iterator[dict[str, object]]) -> Sheet:
     first = _take_sample(records, lambda record: len(str(record)))
     header = list(dict.fromkeys(chain.from_iterable(first)))
     rows = (([_as_cell(record.get(name)) for name in header], None) for record in chain(first, records))
-    sheet = _sheet(part.source, chain([(header, None)], rows))
+    sheet = _sheet(source, chain([(header, None)], rows))
     sheet.has_header = True
     return sheet
 
@@ -170,13 +181,39 @@ def find_start(sheet: Sheet, wanted: Sequence[str] = ()) -> tuple[int, list[str]
         under_titles = place <= MOST_TITLE_ROWS and _filled(cells) > 1 and not _holds_data(filled[:place], cells)
         could_be = (opens and (_filled(cells) > 1 or usual == 1)) or under_titles
         if could_be and find_column(cells, wanted) is not None and not any(map(is_figure, cells)):
-            return at + 1, cells
+            return _with_second_row(sheet, at, wanted)
     at, cells = next((row for row in filled[:MOST_TITLE_ROWS] if _filled(row[1]) >= min(usual, 2)), filled[0])
     below = sheet.body(at + 1)
     if _heads_addresses(cells, below) or (usual > 1 and _is_header(cells, below)):
-        return at + 1, cells
+        return _with_second_row(sheet, at, wanted)
     has_title = at > filled[0][0] and not any(sheet.sample[at - 1])
     return at if has_title else filled[0][0], []
+
+
+def _with_second_row(sheet: Sheet, at: int, wanted: Sequence[str]) -> tuple[int, list[str]]:
+    """A header may have a row of group names above its column names, or a row of units or translations below."""
+    upper, lower = sheet.sample[at], sheet.sample[at + 1] if at + 2 < len(sheet.sample) else []
+    if not any(lower) or is_comment(lower):
+        return at + 1, upper
+    below = sheet.body(at + 2)
+    over_figures = [cell for place, cell in enumerate(lower) if mostly_figures(column_of(below, place))]
+    has_groups = len(set(filter(None, upper))) < _filled(lower)
+    names_columns = sum(map(is_known_heading, lower)) >= (1 if has_groups else 2)
+    explains = all(_REMARK.fullmatch(cell) for cell in lower if cell)
+    # Under group names any words will do. Elsewhere they may be a first row's "unknown".
+    heads_figures = bool(over_figures) and all(
+        _could_head_figures(cell) or (has_groups and cell[:1].isalpha() and not _FAILED_FIGURE.fullmatch(cell))
+        for cell in over_figures
+    )
+    if not (explains or heads_figures or (names_columns and not any(map(is_figure, lower)))):
+        return at + 1, upper
+    lower_leads = find_column(upper, wanted) is None or (has_groups and find_column(lower, wanted) is not None)
+    pairs = zip_longest(*((lower, upper) if lower_leads and not explains else (upper, lower)), fillvalue="")
+    return at + 2, [first or second for first, second in pairs]
+
+
+def _could_head_figures(cell: str) -> bool:
+    return is_known_heading(cell) or _REMARK.fullmatch(cell) is not None or cell.lower() in _UNITS
 
 
 def _heads_addresses(cells: list[str], below: list[list[str]]) -> bool:

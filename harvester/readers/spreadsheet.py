@@ -1,4 +1,4 @@
-"""CSV, TSV and xlsx as documents: short cells form tables, and each row's long cells a text of their own."""
+"""CSV, TSV and workbooks as documents: short cells form tables, and each row's long cells a text of their own."""
 
 from __future__ import annotations
 
@@ -24,10 +24,10 @@ _PROSE_WORDS = 12
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document | Skipped]:
     for sheet in read_sheets(part, options.encoding):
-        yield from _read_sheet(sheet, options.text_field)
+        yield from read_sheet(sheet, options.text_field)
 
 
-def _read_sheet(sheet: Sheet, text_field: str | None) -> Iterator[Document | Skipped]:
+def read_sheet(sheet: Sheet, text_field: str | None) -> Iterator[Document | Skipped]:
     start, header = find_start(sheet)
     if not header and _opens_with_header(sheet, start):
         start, header = start + 1, sheet.sample[start]

@@ -12,12 +12,13 @@ from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 from harvester.model.document import Skipped
 from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.embedded import is_readable, left_out, media_type, read_body
+from harvester.readers.http_bodies import decode_body
 from harvester.readers.limits import read_whole
 from harvester.readers.options import ReadOptions
 from harvester.readers.shares import Deferred
 from harvester.readers.streams import stream_from
 
-_ENCODINGS = ("Content-Encoding", "Transfer-Encoding")
+_ENCODINGS = ("Transfer-Encoding", "Content-Encoding")
 _WITH_CONTENT = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
 
 
@@ -59,19 +60,19 @@ def read_payloads(part: Part) -> Iterator[Payload | Skipped]:
 
 
 def _read_content(record: WarcRecord) -> bytes:
-    is_encoded = record.is_http and any(name in record.http_headers for name in _ENCODINGS)
     stated = record.content_length
     body = read_whole(stream_from(record.reader.read))
-    if not is_encoded and len(body) < stated:
+    if len(body) < stated:
         raise EOFError("the file ends within this record")
-    return body
+    return decode_body(body, *(record.http_headers.get(name) or "" for name in _ENCODINGS)) if record.is_http else body
 
 
 def _open_payload(record: WarcRecord, url: str) -> str:
     """Move past any HTTP headers, and return the payload's content type or what else it is."""
     headers = record.headers
     if record.is_http:
-        record.parse_http(auto_decode="all", quirks_mode=True)
+        # Its own decoding would lose its place in the file at a bad body.
+        record.parse_http(auto_decode="none", quirks_mode=True)
         headers = record.http_headers
         if headers.status_code not in (200, 203, 206):
             return f"status {headers.status_code}"

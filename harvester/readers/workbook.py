@@ -9,6 +9,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
 
 from harvester.model.errors import SourceError
 from harvester.readers.containers import open_office_file
@@ -33,7 +34,12 @@ def _as_text(rows: Iterable[tuple[object, ...]]) -> Iterator[list[str]]:
         for row in islice(rows, _MOST_ROWS):
             if len(row) > MOST_COLUMNS and row[MOST_COLUMNS:].count(None) < len(row) - MOST_COLUMNS:
                 raise too_many(MOST_COLUMNS, "columns")
-            yield ["" if value is None else str(value) for value in row[:MOST_COLUMNS]]
+            yield ["" if value is None else _unescaped(str(value)) for value in row[:MOST_COLUMNS]]
+
+
+def _unescaped(cell: str) -> str:
+    """OOXML writes a control character as `_x000D_`, mostly the first half of a line break."""
+    return unescape(cell).replace("\r\n", "\n").replace("\r", "\n") if "_x" in cell else cell
 
 
 @contextmanager

@@ -15,12 +15,12 @@ _CHUNK = 1 << 16
 
 
 def finished_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:
-    """Yield each element of these names when it closes. The caller frees those it is done with by `release`.
+    """Yield each element of these names, or of any, when it closes. The caller frees them by `release`.
 
     libxml2's own limits stay on: 256 levels, 10 MB for one text, and no runaway entities.
     """
     parser = etree.XMLPullParser(
-        tag=tags, resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
+        tag=tags or None, resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
     )
     pending = 0
     try:

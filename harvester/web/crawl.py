@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from harvester.model.document import Document, Skipped
-from harvester.web.client import OUT_OF_BUDGET, Client
+from harvester.web.client import Client
 from harvester.web.links import page_links, read_sitemap
 from harvester.web.messages import Answer, Request
 from harvester.web.pages import SEEN, Pages
@@ -131,8 +131,7 @@ class Crawl:
             fetched.add(url)
             answer = self._client.get_all([Request(url, is_sitemap=True)], self._pages.robots.screen)[0]
             if answer.problem:
-                is_absent = url == guess and not answer.problem.startswith(TOO_LARGE)
-                if not is_absent and not answer.problem.endswith(OUT_OF_BUDGET):
+                if answer.problem.startswith(TOO_LARGE) or (url != guess and (answer.status or answer.transient)):
                     yield Skipped(url, f"this sitemap was not read: {answer.problem}")
                 continue
             sitemap = read_sitemap(answer)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from http.client import responses
@@ -104,10 +106,15 @@ class _Deadline:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._cleanup = ExitStack()
-        self.passed = False
+        self._due = math.inf
+
+    @property
+    def passed(self) -> bool:
+        return time.monotonic() >= self._due
 
     def watch(self, connection: socket.socket) -> socket.socket:
         handle = self._cleanup.enter_context(connection.dup())  # TLS takes the original over
+        self._due = time.monotonic() + self._seconds
         timer = threading.Timer(self._seconds, self._cut, [handle])
         timer.daemon = True
         self._cleanup.callback(timer.cancel)
@@ -115,7 +122,6 @@ class _Deadline:
         return connection
 
     def _cut(self, handle: socket.socket) -> None:
-        self.passed = True
         with suppress(OSError):
             handle.shutdown(socket.SHUT_RDWR)
 

@@ -118,10 +118,10 @@ def test_many_bad_lines_make_a_short_report(tmp_path):
         ("a.jsonl", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         ("a.txt", b"", "empty"),
         ("a.css", "p {}", "not documents"),
-        ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as DOCX"),
+        ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged Office file"),
         ("a.docx", "words", "damaged"),
-        ("a.odt", zipped({"META-INF/manifest.xml": ""}), "not supported"),
-        ("a.xml", "<?xml version='1.0'?><feed/>", "convert it"),
+        ("a.odt", zipped({"META-INF/manifest.xml": "", "content.xml": "<a"}), "damaged"),
+        ("a.xml", "<?xml version='1.0'?><feed>", "damaged"),
     ],
 )
 def test_unreadable_files_are_skipped_with_the_cause(tmp_path, name, content, cause):

@@ -7,12 +7,13 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from harvester.readers.pdf.inline import SENTENCE_END, is_raised, starts_line
 from harvester.readers.pdf.words import Box, Word
 
 BULLET = re.compile(r"[•·▪◦‣●○■□◆►➢✓*–\-\uf000-\uf0ff]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})\)|\d{1,3}\.|\[\d{1,3}\]")
+_FIGURE = re.compile(r"[-+−–$€£<>~]?\d[\d.,:/ ]*+[%€*]?|[-–—]")
 _PROSE_LETTERS = 28  # in a line; fewer make a cell or a name
 _MOST_COLUMNS = 3
 _NEIGHBOURS = 40
@@ -68,6 +69,10 @@ def had_room(last: Word, first: Word, edge: float) -> bool:
     """Whether the first word of a line would have fitted after the last word of the line before."""
     width = first.right - first.left
     return last.right + 0.5 * last.style.size + (min(width, first.style.size) if _is_unspaced(first) else width) < edge
+
+
+def is_figure(line: Line) -> bool:
+    return _FIGURE.fullmatch(" ".join(word.text for word in line.words)) is not None
 
 
 def _is_unspaced(word: Word) -> bool:
@@ -137,7 +142,8 @@ def find_paragraphs(lines: list[Line], edge: float) -> list[Paragraph]:
         paragraphs.append(Paragraph([block[0]]))
         for above, line in pairwise(block):
             limit = _next_obstacle(above, by_height, edge)
-            if _starts_paragraph(above, line, min(right, limit) if is_column else limit - 2 * above.size):
+            is_row = not is_prose and _has_figure(above, by_height) and _has_figure(line, by_height)
+            if is_row or _starts_paragraph(above, line, min(right, limit) if is_column else limit - 2 * above.size):
                 paragraphs.append(Paragraph([]))
             paragraphs[-1].lines.append(line)
         short = [paragraph for paragraph in paragraphs[start:] if _could_be_name(paragraph)]
@@ -212,6 +218,13 @@ def _next_obstacle(line: Line, by_height: list[Line], edge: float) -> float:
         other for other in by_height[start : start + _NEIGHBOURS] if other.baseline < line.baseline + 2 * line.size
     )
     return min((other.left for other in level if other.left >= line.right), default=edge + 2 * line.size)
+
+
+def _has_figure(line: Line, by_height: list[Line]) -> bool:
+    """Whether it is a figure or has one to its right, as in a table that is drawn column by column."""
+    start = bisect_left(by_height, line.baseline - 1, key=lambda other: other.baseline)
+    level = takewhile(lambda other: other.baseline < line.baseline + 1, by_height[start : start + _NEIGHBOURS])
+    return any(other.left >= line.left and is_figure(other) for other in level)
 
 
 def _starts_paragraph(above: Line, line: Line, edge: float) -> bool:

@@ -7,8 +7,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from harvester.readers.pdf.bands import split_band
 from harvester.readers.pdf.drawings import Drawings, Rule
 from harvester.readers.pdf.lines import Paragraph, find_lines, find_paragraphs
 from harvester.readers.pdf.words import Word
@@ -158,11 +159,18 @@ class _Grid:
         if len({column for _, column in cells}) < 2 or statistics.median(map(len, cells.values())) > _LONGEST_CELL:
             return None
         columns = list(pairwise(self._columns.lines))
-        rows: dict[int, list[Cell]] = defaultdict(lambda: [[] for _ in columns])
-        for (row, column), inside in sorted(cells.items()):
-            edge = edges[row, column] - inside[0].style.size / 2
-            rows[row][column] = find_paragraphs(find_lines(inside, drawings.dots), edge)
-        return PageTable(list(rows.values()), columns)
+        rows = []
+        for _, slots in groupby(sorted(cells), key=lambda slot: slot[0]):
+            band = {slot[1]: slot for slot in slots}
+            right = {column: edges[slot] - cells[slot][0].style.size / 2 for column, slot in band.items()}
+            for row in split_band({column: cells[slot] for column, slot in band.items()}, right):
+                rows.append(
+                    [
+                        find_paragraphs(find_lines(row[at], drawings.dots), right[at]) if at in row else []
+                        for at in range(len(columns))
+                    ]
+                )
+        return PageTable(rows, columns)
 
 
 def _centre(word: Word) -> tuple[float, float]:

@@ -1,0 +1,119 @@
+"""Slides, OpenDocument, RTF and the older Office formats, which anydoc parses, by way of HTML."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+from typing import BinaryIO
+
+import anydoc
+
+from harvester.model.document import Document
+from harvester.model.errors import SourceError
+from harvester.readers import limits
+from harvester.readers.containers import Part, open_office_file
+from harvester.readers.html import parse_fragment
+from harvester.readers.options import ReadOptions
+from harvester.readers.packages import ENCRYPTED
+
+
+def read(part: Part, options: ReadOptions) -> Iterator[Document]:
+    parsed = _parse(part)
+    html = _Writer().blocks([*parsed.blocks, *(block for note in parsed.notes for block in note.blocks)])
+    yield parse_fragment(html, part.source, markup=html)
+
+
+def read_tables(part: Part) -> Iterator[tuple[str, Iterator[list[str]]]]:
+    """Yield the name and rows of each sheet of an xls or ods file. A file's only sheet has no name."""
+    name = ""
+    for block in _parse(part).blocks:
+        if table := block.table:
+            yield name, ([_text(slot.cell.blocks) if slot.cell else "" for slot in row] for row in table.grid)
+        else:
+            name = _text([block])
+
+
+def _parse(part: Part) -> anydoc.Document:
+    body = _checked_body(part.stream, is_zip=part.head.startswith(b"PK"))
+    try:
+        return anydoc.to_document(body, anydoc.format_from_extension(part.suffix) if body.startswith(b"PK") else None)
+    except anydoc.EncryptedError:
+        raise SourceError(ENCRYPTED) from None
+    except anydoc.ResourceLimitError as error:
+        raise SourceError(f"it is past a limit on size or nesting ({error}); split it") from error
+    except anydoc.ConvertError as error:
+        raise SourceError(f"it is damaged, or not what its name says ({error})") from error
+
+
+def _checked_body(stream: BinaryIO, is_zip: bool) -> bytes:
+    if is_zip:
+        open_office_file(stream)
+        stream.seek(0)
+    body = limits.read_whole(stream, limits.LARGEST_FILE).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if body.startswith(b"{") and body.count(b"\\par") + body.count(b"\\cell") > limits.MOST_TAGS:
+        raise limits.too_many(limits.MOST_TAGS, "paragraphs and cells")
+    return body
+
+
+def _text(blocks: list[anydoc.Block]) -> str:
+    return "\n".join(_inline_text(block.content or []) for block in blocks)
+
+
+def _inline_text(inlines: list[anydoc.Inline]) -> str:
+    return "".join("\n" if i.kind == "line_break" else i.text or _inline_text(i.content or []) for i in inlines)
+
+
+class _Writer:
+    """Counts what it writes, since a few bytes of these formats can repeat a cell very many times."""
+
+    def __init__(self) -> None:
+        self._written = 0
+
+    def blocks(self, blocks: list[anydoc.Block]) -> str:
+        return "".join(map(self._block, blocks))
+
+    def _block(self, block: anydoc.Block) -> str:
+        if (content := block.content) is not None:
+            tag = f"h{min(block.level or 1, 6)}" if block.kind == "heading" else "p"
+            return f"<{tag}>{self._counted(_inlines(content))}</{tag}>\n"
+        if listing := block.list:
+            return "<ul>" + "".join(f"<li>{self.blocks(item.blocks)}</li>\n" for item in listing.items) + "</ul>\n"
+        if table := block.table:
+            rows = (self._row(row, "th" if at < table.header_rows else "td") for at, row in enumerate(table.grid))
+            return f"<table>{''.join(rows)}</table>\n"
+        if block.kind == "code_block":
+            return f"<pre>{self._counted(escape(block.text or ''))}</pre>\n"
+        return self.blocks(block.blocks or [])
+
+    def _row(self, slots: list[anydoc.CellSlot], tag: str) -> str:
+        html = []
+        for cell in filter(None, (slot.cell for slot in slots)):
+            spans = f" colspan={cell.col_span} rowspan={cell.row_span}" if cell.col_span * cell.row_span > 1 else ""
+            html.append(f"<{tag}{spans}>{self.blocks(cell.blocks)}</{tag}>")
+        return f"<tr>{''.join(html)}</tr>\n"
+
+    def _counted(self, html: str) -> str:
+        self._written += len(html)
+        if self._written > limits.LARGEST_DOCUMENT:
+            raise limits.too_large(limits.LARGEST_DOCUMENT)
+        return html
+
+
+def _inlines(inlines: list[anydoc.Inline]) -> str:
+    """Editors split text into runs at every change, so neighbours that look alike are joined."""
+    runs = ((tag, "".join(map(_inline, alike))) for tag, alike in groupby(inlines, key=_emphasis))
+    return "".join(f"<{tag}>{html}</{tag}>" if tag else html for tag, html in runs)
+
+
+def _emphasis(inline: anydoc.Inline) -> str:
+    style = inline.style
+    return "" if style is None else "b" if style.bold else "i" if style.italic else ""
+
+
+def _inline(inline: anydoc.Inline) -> str:
+    if inline.kind == "text":
+        return escape(inline.text or "", quote=False)
+    if target := inline.target:
+        return f'<a href="{escape(target.value)}">{_inlines(inline.content or [])}</a>'
+    return "<br>" if inline.kind == "line_break" else ""

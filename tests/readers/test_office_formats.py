@@ -1,0 +1,156 @@
+import datetime
+import gzip
+import random
+from email.message import EmailMessage
+
+import pytest
+from office_kit import ods, open_document, open_table, outlook, parquet, slides, xls
+from reader_kit import grid, lists, outline, read, read_one, refusal, save, texts, zipped
+
+from harvester.model.document import Document, Query, Role, Skipped
+from harvester.readers import ReadOptions, read_queries
+from harvester.readers.names import read_names
+
+ROWS = [["Town", "Cheese"], ["Meaux", "Brie"], ["Thônes", "Reblochon"]]
+ITEMS = ["Comté", "Bleu de Gex"]
+PROSE = "The dairy sells cheeses such as Brie and Feta to all the towns of the upper valley."
+ODT = open_document(
+    "text",
+    '<text:h text:outline-level="1">Cheeses</text:h><text:list>'
+    + "".join(f"<text:list-item><text:p>{item}</text:p></text:list-item>" for item in ITEMS)
+    + f"</text:list>{open_table(ROWS)}<text:p>{PROSE}</text:p>",
+    "<meta:initial-creator>Ann</meta:initial-creator>",
+)
+RTF = (
+    r"{\rtf1\ansi\ansicpg1252{\stylesheet{\s1\outlinelevel0 heading 1;}}"
+    r"{\*\listtable{\list{\listlevel\levelnfc23{\leveltext\'01\u8226 ?;}}\listid1}}"
+    r"{\*\listoverridetable{\listoverride\listid1\ls1}}\pard\s1\outlinelevel0 Cheeses\par"
+    r"\pard\ls1 Comt\'e9\par\pard\ls1 Bleu de Gex\par"
+    + "".join(rf"\trowd\cellx2000\cellx4000\pard\intbl {a}\cell {b}\cell\row" for a, b in ROWS).replace("ô", r"\u244?")
+    + rf"\pard {PROSE}\par}}"
+).encode()
+DOCUMENTS = {"a.odt": ODT, "a.rtf": RTF, "a.pptx": slides("Cheeses", ITEMS, ROWS, PROSE)}
+SHEETS = {
+    "a.xls": lambda rows: xls(Only=rows),
+    "a.ods": lambda rows: ods(Only=rows),
+    "a.parquet": lambda rows: parquet([dict(zip(rows[0], row, strict=True)) for row in rows[1:]]),
+}
+MESSAGE = outlook({0x37: "RE: Order", 0x42: "Ann", 0xE04: "Ben", 0x1000: PROSE}, {0x3707: "list.rtf", 0x3701: RTF})
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+@pytest.mark.parametrize("is_named", [True, False])
+def test_headings_lists_and_tables_are_kept(tmp_path, name, is_named):
+    content = DOCUMENTS[name]
+    document = read_one(tmp_path, name, content) if is_named else read_one(tmp_path, "a.gz", gzip.compress(content))
+    assert document.passages[0].text == "Cheeses"
+    assert document.passages[0].role in (Role.TITLE, Role.HEADING)
+    assert (lists(document), grid(document), texts(document)[-1]) == ([ITEMS], ROWS, PROSE)
+    assert document.fields.get("author") == (None if name == "a.rtf" else "Ann")
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_table_serves_as_a_document_a_log_and_a_list(tmp_path, name):
+    assert grid(read_one(tmp_path, name, SHEETS[name](ROWS))) == ROWS
+    assert read_names(tmp_path / name, "cheese") == ["Brie", "Reblochon"]
+    log = save(tmp_path, name, SHEETS[name]([["query", "count"], ["brie", 1200], ["feta", 3]]))
+    assert list(read_queries(log, ReadOptions())) == [Query("brie", 1200), Query("feta", 3)]
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_row_with_prose_keeps_its_short_cells_as_fields(tmp_path, name):
+    document, *_ = read(tmp_path, name, SHEETS[name]([["shop", "review"], ["Ann's", PROSE], ["Ben's", PROSE]]))
+    assert (texts(document), document.fields) == ([PROSE], {"shop": "Ann's"})
+
+
+@pytest.mark.parametrize(("name", "make"), [("a.xls", xls), ("a.ods", ods)])
+def test_each_sheet_is_named(tmp_path, name, make):
+    documents = read(tmp_path, name, make(North=ROWS, South=ROWS))
+    assert [document.source.rpartition("#")[2] for document in documents] == ["North", "South"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["<table>" + "".join(f"<tr><td>{a}<td>{b}" for a, b in ROWS), "".join(f"{a}\t{b}\n" for a, b in ROWS)],
+)
+def test_a_page_or_text_that_is_named_xls_is_read_as_what_it_is(tmp_path, content):
+    assert grid(read_one(tmp_path, "a.xls", content)) == ROWS
+
+
+def test_parquet_rows_with_text_are_records(tmp_path):
+    row = {"id": "k", "text": PROSE, "by": {"land": "CH"}, "posted": datetime.date(2020, 5, 1), "image": b"\x89\0"}
+    document, empty = read(tmp_path, "a.parquet", parquet([row, {"id": "l"}]))
+    assert (document.source[-2:], texts(document)) == ("#k", [PROSE])
+    assert document.fields == {"id": "k", "by.land": "CH", "posted": "2020-05-01", "date": "2020-05-01"}
+    assert isinstance(empty, Skipped)
+
+
+def test_an_outlook_message_has_its_headers_and_attachments(tmp_path):
+    message, attached = read(tmp_path, "a.msg", MESSAGE)
+    assert texts(message) == ["Order", PROSE]
+    assert message.fields == attached.fields == {"from": "Ann", "to": "Ben", "subject": "RE: Order"}
+    assert (attached.source.endswith("a.msg/list.rtf"), lists(attached)) == (True, [ITEMS])
+
+
+def test_an_outlook_message_is_read_from_its_html(tmp_path):
+    content = outlook({0x1000: "Comté, Brie", 0x1013: "<ul><li>Comté<li>Brie</ul>"})
+    assert lists(read_one(tmp_path, "unnamed", content)) == [["Comté", "Brie"]]
+
+
+def test_the_formats_are_read_as_attachments(tmp_path):
+    message = EmailMessage()
+    message.set_content("See these.")
+    for name, content in DOCUMENTS.items():
+        message.add_attachment(content, "application", "octet-stream", filename=name)
+    assert [lists(document) for document in read(tmp_path, "a.eml", bytes(message))[1:]] == [[ITEMS]] * 3
+
+
+def test_an_epub_gives_its_chapters_and_no_messages(tmp_path):
+    book = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": "<container/>",
+        "book.opf": "<package><creator>Ann</creator></package>",
+        "toc.ncx": "<?xml version='1.0'?><ncx>One</ncx>",
+        "style.css": "p {}",
+        "cover.png": b"\x89PNG\0\0",
+        "one.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body><p>{PROSE}</p></body></html>',
+    }
+    chapter = read_one(tmp_path, "a.epub", zipped(book))
+    assert (texts(chapter), chapter.fields) == ([PROSE], {"author": "Ann"})
+
+
+REPEATED = open_table([["x"]]).replace("table-row>", 'table-row table:number-rows-repeated="1000000">', 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("a.odt", lambda: open_document("text", "a" * 20_000_000), "300 times"),
+        ("a.odt", lambda: open_document("text", "<text:section>" * 300 + "</text:section>" * 300), "limit"),
+        (
+            "a.ods",
+            lambda: open_document(
+                "spreadsheet", REPEATED.replace("cell ", 'cell table:number-columns-repeated="999" ')
+            ),
+            "limit",
+        ),
+        ("a.parquet", lambda: parquet([{"text": "a" * 20_000_000}]), "300 times"),
+        ("a.parquet", lambda: parquet([{"text": "a" * 100_000}] * 200), "300 times"),
+        ("a.parquet", lambda: parquet([{"text": PROSE}])[:-9], "damaged"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, name, make, cause):
+    assert cause in refusal(tmp_path, name, make())
+
+
+@pytest.mark.parametrize("name", [*DOCUMENTS, *SHEETS, "a.msg"])
+def test_damage_never_raises(tmp_path, name):
+    content = SHEETS[name](ROWS) if name in SHEETS else DOCUMENTS.get(name, MESSAGE)
+    chance = random.Random(name)
+    for _ in range(25):
+        damaged = bytearray(content)
+        for _ in range(4):
+            damaged[chance.randrange(len(damaged))] = chance.randrange(256)
+        items = read(tmp_path, name, damaged)
+        assert outline(items)
+        assert all(isinstance(item, Document | Skipped) for item in items)
