@@ -88,7 +88,7 @@ def test_a_bad_line_costs_only_itself(tmp_path, line, place):
 
 def test_unknown_text_field_is_asked_for(tmp_path):
     record = '{"question": "Why?", "answer": "So.", "meta": {"note": "Deep."}}'
-    assert "--text-field (its fields: question, answer, meta)" in refusal(tmp_path, "a.jsonl", record)
+    assert "--text-field (its fields: question, answer, meta.note, meta)" in refusal(tmp_path, "a.jsonl", record)
     assert texts(read_one(tmp_path, "a.jsonl", record, text_field="meta.note")) == ["Deep."]
 
 
