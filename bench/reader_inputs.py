@@ -12,11 +12,16 @@ import zlib
 from collections.abc import Callable
 
 import openpyxl
+import pptx
+import pyarrow
+import pyarrow.parquet
+import xlwt
 import zstandard
 
 MEGABYTE = 1 << 20
 SENTENCE = "The valley trades cheeses such as Tomme, Reblochon and Beaufort with its neighbours."
 WORD_NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+OPEN_NAMESPACE = "urn:oasis:names:tc:opendocument:xmlns"
 LAUGHS = '<!ENTITY e0 "lol">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 
@@ -46,6 +51,49 @@ def xlsx(rows: int, far_cell: str = "") -> bytes:
         workbook.active[far_cell] = "far"
     workbook.save(saved)
     return saved.getvalue()
+
+
+def xls(rows: int) -> bytes:
+    workbook, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = workbook.add_sheet("Villages")
+    for number in range(rows):
+        for column, value in enumerate([f"Village {number}", f"Valley {number % 50}", number]):
+            sheet.write(number, column, value)
+    workbook.save(saved)
+    return saved.getvalue()
+
+
+def open_document(kind: str, body: bytes, doctype: str = "") -> bytes:
+    spaces = " ".join(f'xmlns:{name}="{OPEN_NAMESPACE}:{name}:1.0"' for name in ("office", "text", "table"))
+    opening = f"{doctype}<office:document-content {spaces}><office:body><office:{kind}>".encode()
+    content = opening + body + f"</office:{kind}></office:body></office:document-content>".encode()
+    return zipped({"mimetype": f"application/vnd.oasis.opendocument.{kind}".encode(), "content.xml": content})
+
+
+def ods(rows: int, row_repeats: int = 1, cell_repeats: int = 2) -> bytes:
+    cell = f'<table:table-cell table:number-columns-repeated="{cell_repeats}"><text:p>Village @</text:p></table:table-cell>'
+    row = f'<table:table-row table:number-rows-repeated="{row_repeats}">{cell}</table:table-row>'
+    return open_document("spreadsheet", repeated(row, "<table:table>", "</table:table>")(rows))
+
+
+def slides(count: int) -> bytes:
+    deck, saved = pptx.Presentation(), io.BytesIO()
+    for number in range(count):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = f"Part {number}", "\n".join([SENTENCE] * 20)
+    deck.save(saved)
+    return saved.getvalue()
+
+
+def parquet(texts: pyarrow.Array) -> bytes:
+    saved = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table({"text": texts}), saved, compression="zstd", store_schema=False)
+    return saved.getvalue()
+
+
+def notebook(cells: int) -> bytes:
+    cell = {"cell_type": "markdown", "source": f"## Part\n\n{SENTENCE}\n\n- One\n- Two"}
+    return json.dumps({"cells": [cell] * cells, "nbformat": 4}, indent=1).encode()
 
 
 def pdf(content: bytes, pages: int = 1, layers: int = 1) -> bytes:
@@ -99,6 +147,16 @@ GROWING: dict[str, tuple[Callable[[int], bytes], int]] = {
     "mail.mbox": (repeated(_MESSAGE), 3000),
     "table.csv": (repeated('Village @,"Valley, upper",@\n', "village,valley,people\n"), 30_000),
     "table.xlsx": (xlsx, 5000),
+    "table.xls": (xls, 2000),
+    "table.ods": (ods, 2000),
+    "slides.pptx": (slides, 30),
+    "report.odt": (lambda count: open_document("text", repeated(f"<text:p>@ {SENTENCE}</text:p>")(count)), 3000),
+    "report.rtf": (repeated(rf"@ {SENTENCE}\par ", r"{\rtf1\ansi ", "}"), 3000),
+    "records.parquet": (lambda count: parquet(pyarrow.array(f"{n} {SENTENCE}" for n in range(count))), 3000),
+    "notes.ipynb": (notebook, 400),
+    "film.srt": (repeated(f"@\n00:00:01,000 --> 00:00:02,000\n@ {SENTENCE}\n\n"), 3000),
+    "manual.rst": (repeated(f"Part @\n==========\n\n{SENTENCE}\n\n- *One*\n- Two\n\n"), 150),
+    "feed.xml": (repeated(f"<post><by>@</by><said>{SENTENCE * 3}</said></post>", "<all>", "</all>"), 1000),
     "queries.log": (repeated("cheap flights to village @\t3\n"), 100_000),
 }
 
@@ -146,5 +204,16 @@ HOSTILE: dict[str, tuple[str, Callable[[], bytes]]] = {
     "100 layers of gz": ("a.gz", lambda: nested_gzip(100)),
     "512 MB in DOCX": ("a.docx", lambda: docx(_LETTERS * 32)),
     "512 MB in a PDF stream, packed twice": ("a.pdf", lambda: pdf(_LETTERS * 32, layers=2)),
+    "One ods cell, repeated a billion times": ("a.ods", lambda: ods(1, 1_000_000, 1000)),
+    "One ods cell, repeated a million times": ("a.ods", lambda: ods(1, 1000, 1000)),
+    "Entity bomb, odt": ("a.odt", lambda: open_document("text", b"<text:p>&e9;</text:p>", f"<!DOCTYPE d [{LAUGHS}]>")),
+    "Entity bomb, XML": ("a.xml", lambda: f"<?xml version='1.0'?><!DOCTYPE d [{LAUGHS}]><d>&e9;</d>".encode()),
+    "100,000 nested groups, RTF": ("a.rtf", lambda: rb"{\rtf1 " + b"{" * 100_000 + b"x" + b"}" * 100_001),
+    "16 GB in Parquet, of one repeated value": (
+        "a.parquet",
+        lambda: parquet(pyarrow.DictionaryArray.from_arrays([0] * 16_384, ["a" * MEGABYTE])),
+    ),
+    "40,000 unclosed marks, reStructuredText": ("a.rst", lambda: b"a *b\n" * 40_000),
+    "200,000 unclosed tags, subtitles": ("a.srt", lambda: b"1\n0:00:01,000 --> 0:00:02,000\n" + b"<a [" * 200_000),
     "One xlsx cell at XFD1048576": ("a.xlsx", lambda: xlsx(3, "XFD1048576")),
 }

@@ -29,8 +29,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import anydoc
 import openpyxl
+import pyarrow.parquet
 import pypdfium2
+import pysubs2
+import xlrd
+from docutils.core import publish_doctree
 from fastwarc.warc import ArchiveIterator
 from libzim.reader import Archive
 from lxml import etree
@@ -49,6 +54,9 @@ from harvester.readers import ReadOptions, read_documents, read_queries
 MEGABYTE = 1e6
 MEMORY_CAP = 2 << 30
 SECONDS_CAP = 60
+
+# A format, its files, a library, and how that reads one of them.
+Case = tuple[str, list[Path], str, Callable[[Path], Iterable[object]]]
 
 
 class Reading(NamedTuple):
@@ -124,7 +132,7 @@ def rates(data: Path, converted: Path, folder: Path) -> Iterator[tuple[str, ...]
 
     log = folder / "queries.log"
     log.write_text(whole_log(), "utf-8")
-    cases: list[tuple[str, list[Path], str, Callable[[Path], Iterable[object]]]] = [
+    cases: list[Case] = [
         ("HTML", some(data / "general/web", 10), "selectolax", lambda p: [LexborHTMLParser(p.read_bytes()).text()]),
         (
             "Plain text",
@@ -165,6 +173,30 @@ def rates(data: Path, converted: Path, folder: Path) -> Iterator[tuple[str, ...]
         ),
         ("Query log", [log], "csv", lambda p: csv.reader(lines(p), delimiter="\t", quoting=csv.QUOTE_NONE)),
     ]
+    yield from compare([*cases, *made_cases(folder)])
+
+
+def made_cases(folder: Path) -> Iterator[Case]:
+    def parsed(path: Path) -> Iterable[object]:
+        return [anydoc.to_document(path.read_bytes())]
+
+    bare_readers: dict[str, tuple[str, str, Callable[[Path], Iterable[object]]]] = {
+        "pptx": ("slides.pptx", "anydoc", parsed),
+        "odt": ("report.odt", "anydoc", parsed),
+        "ods": ("table.ods", "anydoc", parsed),
+        "RTF": ("report.rtf", "anydoc", parsed),
+        "xls": ("table.xls", "xlrd", lambda p: xlrd.open_workbook(p).sheet_by_index(0).get_rows()),
+        "Parquet": ("records.parquet", "pyarrow", lambda p: pyarrow.parquet.ParquetFile(p).read().to_pylist()),
+        "Notebook": ("notes.ipynb", "json", lambda p: [json.loads(p.read_bytes())]),
+        "Subtitles": ("film.srt", "pysubs2", lambda p: pysubs2.load(str(p))),
+        "reStructuredText": ("manual.rst", "docutils", lambda p: [publish_doctree(p.read_text())]),
+        "Other XML": ("feed.xml", "lxml", lambda p: etree.iterparse(p)),
+    }
+    for label, (name, library, bare) in bare_readers.items():
+        yield label, made(folder, name, 3 * GROWING[name][1]), library, bare
+
+
+def compare(cases: Iterable[Case]) -> Iterator[tuple[str, ...]]:
     for name, paths, library, bare in cases:
         size = sum(path.stat().st_size for path in paths) / MEGABYTE
         ours, theirs = (min(seconds(use, paths) for _ in range(3)) for use in (read, bare))

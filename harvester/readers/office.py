@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
@@ -17,6 +18,9 @@ from harvester.readers.html import parse_fragment
 from harvester.readers.options import ReadOptions
 from harvester.readers.packages import ENCRYPTED
 
+_TYPED_BULLET = re.compile(r"^<p>((?:<\w>)?)[•·▪◦*–-]\s+")
+_NOTE_MARK = re.compile(r"(?:\[[^\]]{1,24}\])+")
+
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document]:
     parsed = _parse(part)
@@ -25,7 +29,7 @@ def read(part: Part, options: ReadOptions) -> Iterator[Document]:
 
 
 def read_tables(part: Part) -> Iterator[tuple[str, Iterator[list[str]]]]:
-    """Yield the name and rows of each sheet of an xls or ods file. A file's only sheet has no name."""
+    """Yield the name and rows of each sheet of an ods file. A file's only sheet has no name."""
     name = ""
     for block in _parse(part).blocks:
         if table := block.table:
@@ -71,7 +75,10 @@ class _Writer:
         self._written = 0
 
     def blocks(self, blocks: list[anydoc.Block]) -> str:
-        return "".join(map(self._block, blocks))
+        html = []
+        for is_list, run in groupby(map(self._block, blocks), key=lambda block: bool(_TYPED_BULLET.match(block))):
+            html += ["<ul>", *(_TYPED_BULLET.sub(r"<li><p>\1", item) for item in run), "</ul>\n"] if is_list else run
+        return "".join(html)
 
     def _block(self, block: anydoc.Block) -> str:
         if (content := block.content) is not None:
@@ -115,5 +122,7 @@ def _inline(inline: anydoc.Inline) -> str:
     if inline.kind == "text":
         return escape(inline.text or "", quote=False)
     if target := inline.target:
+        if target.kind == "anchor" and _NOTE_MARK.fullmatch(_inline_text([inline])):
+            return ""
         return f'<a href="{escape(target.value)}">{_inlines(inline.content or [])}</a>'
     return "<br>" if inline.kind == "line_break" else ""

@@ -68,15 +68,8 @@ class Sheet:
 def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
     """Yield a file's sheets: one, unless it is a workbook."""
     name = format_of(part) if part.head else "text"
-    if part.suffix == ".xlsx":
-        from harvester.readers.workbook import read_workbook
-
-        for title, rows in read_workbook(part.stream):
-            yield _sheet(f"{part.source}#{title}", ((cells, None) for cells in rows))
-    elif name == "spreadsheet" and part.head.startswith((OLE_MAGIC, b"PK\x03\x04")):
-        from harvester.readers.office import read_tables
-
-        for title, rows in read_tables(part):
+    if part.suffix == ".xlsx" or (name == "spreadsheet" and part.head.startswith((OLE_MAGIC, b"PK\x03\x04"))):
+        for title, rows in _read_workbook(part):
             yield _sheet(f"{part.source}#{title}" if title else part.source, ((cells, None) for cells in rows))
     elif name == "parquet":
         from harvester.readers.parquet import read_rows
@@ -88,6 +81,20 @@ def read_sheets(part: Part, encoding: str | None) -> Iterator[Sheet]:
         yield _delimited_sheet(part, encoding)
     else:
         raise SourceError("it is a document, not a list or table; save it as text, CSV or xlsx")
+
+
+def _read_workbook(part: Part) -> Iterator[tuple[str, Iterator[list[str]]]]:
+    if part.suffix == ".xlsx":
+        from harvester.readers.workbook import read_workbook
+
+        return read_workbook(part.stream)
+    if part.suffix == ".xls":
+        from harvester.readers.xls import read_xls
+
+        return read_xls(part.stream)
+    from harvester.readers.office import read_tables
+
+    return read_tables(part)
 
 
 def read_wanted_sheets(part: Part, encoding: str | None, wanted: Sequence[str]) -> list[Sheet]:

@@ -4,6 +4,7 @@ import random
 from email.message import EmailMessage
 
 import pytest
+import xlwt
 from office_kit import ods, open_document, open_table, outlook, parquet, slides, xls
 from reader_kit import grid, lists, outline, read, read_one, refusal, save, texts, zipped
 
@@ -154,3 +155,19 @@ def test_damage_never_raises(tmp_path, name):
         items = read(tmp_path, name, damaged)
         assert outline(items)
         assert all(isinstance(item, Document | Skipped) for item in items)
+
+
+def test_typed_bullets_make_a_list(tmp_path):
+    content = r"{\rtf1\ansi \bullet\tab Brie\par \bullet\tab Feta\par Both are soft.\par}"
+    assert lists(read_one(tmp_path, "a.rtf", content)) == [["Brie", "Feta"]]
+
+
+def test_rows_that_a_filter_hides_are_read_and_hidden_sheets_are_not(tmp_path):
+    book = xlwt.Workbook()
+    shown, hidden = book.add_sheet("Shown"), book.add_sheet("Hidden")
+    for number, name in enumerate(ITEMS):
+        shown.write(number, 0, name)
+        hidden.write(number, 0, name)
+    shown.row(1).hidden, hidden.visibility = True, 1
+    book.save(tmp_path / "saved")
+    assert texts(read_one(tmp_path, "a.xls", (tmp_path / "saved").read_bytes())) == ITEMS
