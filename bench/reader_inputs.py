@@ -71,7 +71,8 @@ def open_document(kind: str, body: bytes, doctype: str = "") -> bytes:
 
 
 def ods(rows: int, row_repeats: int = 1, cell_repeats: int = 2) -> bytes:
-    cell = f'<table:table-cell table:number-columns-repeated="{cell_repeats}"><text:p>Village @</text:p></table:table-cell>'
+    text = "<text:p>Village @</text:p>"
+    cell = f'<table:table-cell table:number-columns-repeated="{cell_repeats}">{text}</table:table-cell>'
     row = f'<table:table-row table:number-rows-repeated="{row_repeats}">{cell}</table:table-row>'
     return open_document("spreadsheet", repeated(row, "<table:table>", "</table:table>")(rows))
 

@@ -53,8 +53,8 @@ def export(folder: Path) -> Path:
     workspace.index([folder / "notes.txt"])
     workspace.harvest("teas")
     for number, name in enumerate(NAMES):
-        workspace.mark("teas", [name, f"Other {number}"], "accept")
-        workspace.merge("teas", [name, f"Other {number}"])
+        workspace["teas"].mark([name, f"Other {number}"], "accept")
+        workspace["teas"].merge(name, [f"Other {number}"])
     workspace.export("teas", folder / "synonyms.txt", "solr")
     return folder / "synonyms.txt"
 

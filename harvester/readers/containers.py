@@ -137,6 +137,7 @@ class _Unpacker:
             for part in self._unzip_members(archive, chapters, stream, source, depth):
                 yield part if isinstance(part, Skipped) else replace(part, fields=fields)
         elif suffix:
+            stream.seek(0)
             yield Part(stream, source, suffix, b"PK\x03\x04", fields=fields)
         else:
             yield from self._unzip_members(archive, archive.infolist(), stream, source, depth)

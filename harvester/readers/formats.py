@@ -49,6 +49,7 @@ _HINTS = re.compile(
     r"""(?P<wikidump>(?:<\?xml[^>]*>\s*)?(?:<!.*?)?<mediawiki[\s>])
     | (?P<html>(?:<[?!][^>]*>\s*)*<(?:!doctype\s+html|(?:html|head|body|meta|title|div|p|h[1-6]|[ou]l|table)[\s>]))
     | (?P<xml><\?xml|<[\w:.-]+\s[^<>]*xmlns)
+    | (?P<office>\{\\rtf1)
     | (?P<subtitles>WEBVTT\s|\d+\s+\d+:\d\d:\d\d[,.]\d+\ *-->)
     | (?P<records>(?:(?:\#|//)[^\n]*+\s++)*+\{\s*"|\[\s*(?:\{|"[^"\n]*"\s*[,\]]))
     | (?P<mail>(?:From\ [^\n]*\n)?

@@ -31,8 +31,8 @@ def parse_notebook(notebook: dict[str, object], source: str) -> Document:
 
 def _pieces(cell: dict[str, object]) -> Iterator[tuple[bool, str]]:
     """Yield Markdown and HTML, each with whether it is the former."""
-    if cell.get("cell_type") in ("markdown", "heading"):
-        yield True, "## " * (cell["cell_type"] == "heading") + _text(cell.get("source"))
+    if (kind := cell.get("cell_type")) != "code":
+        yield True, "## " * (kind == "heading") + _text(cell.get("source"))
     for output in _objects(cell.get("outputs")):
         data = _object(output.get("data"))
         if html := _text(data.get("text/html") or output.get("html")):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from html import escape
+from io import BytesIO
 from itertools import groupby
-from typing import BinaryIO
 
 import anydoc
 
@@ -15,6 +16,7 @@ from harvester.model.errors import SourceError
 from harvester.readers import limits
 from harvester.readers.containers import Part, open_office_file
 from harvester.readers.html import parse_fragment
+from harvester.readers.open_document import survey_tables
 from harvester.readers.options import ReadOptions
 from harvester.readers.packages import ENCRYPTED
 
@@ -23,41 +25,39 @@ _NOTE_MARK = re.compile(r"(?:\[[^\]]{1,24}\])+")
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Document]:
-    parsed = _parse(part)
+    parsed, _ = _parse(part)
     html = _Writer().blocks([*parsed.blocks, *(block for note in parsed.notes for block in note.blocks)])
     yield parse_fragment(html, part.source, markup=html)
 
 
 def read_tables(part: Part) -> Iterator[tuple[str, Iterator[list[str]]]]:
-    """Yield the name and rows of each sheet of an ods file. A file's only sheet has no name."""
-    name = ""
-    for block in _parse(part).blocks:
-        if table := block.table:
-            yield name, ([_text(slot.cell.blocks) if slot.cell else "" for slot in row] for row in table.grid)
-        else:
+    """Yield the name and rows of each visible sheet of an ods file. A file's only sheet has no name."""
+    name, (parsed, hidden) = "", _parse(part)
+    for block in parsed.blocks:
+        if (table := block.table) is None:
             name = _text([block])
+        elif name not in hidden:
+            yield name, ([_text(slot.cell.blocks) if slot.cell else "" for slot in row] for row in table.grid)
 
 
-def _parse(part: Part) -> anydoc.Document:
-    body = _checked_body(part.stream, is_zip=part.head.startswith(b"PK"))
+def _parse(part: Part) -> tuple[anydoc.Document, set[str]]:
+    """The document, and the names of its hidden sheets."""
+    body = limits.read_whole(part.stream, limits.LARGEST_FILE).removeprefix(BOM_UTF8).lstrip()
+    hidden: set[str] = set()
+    if is_zip := body.startswith(b"PK"):
+        archive = open_office_file(BytesIO(body))
+        if "content.xml" in archive.namelist():
+            hidden = survey_tables(archive, len(body))
+    elif body.count(b"\\par") + body.count(b"\\cell") > limits.MOST_TAGS:  # as RTF writes them
+        raise limits.too_many(limits.MOST_TAGS, "paragraphs and cells")
     try:
-        return anydoc.to_document(body, anydoc.format_from_extension(part.suffix) if body.startswith(b"PK") else None)
+        return anydoc.to_document(body, anydoc.format_from_extension(part.suffix) if is_zip else None), hidden
     except anydoc.EncryptedError:
         raise SourceError(ENCRYPTED) from None
     except anydoc.ResourceLimitError as error:
         raise SourceError(f"it is past a limit on size or nesting ({error}); split it") from error
     except anydoc.ConvertError as error:
         raise SourceError(f"it is damaged, or not what its name says ({error})") from error
-
-
-def _checked_body(stream: BinaryIO, is_zip: bool) -> bytes:
-    if is_zip:
-        open_office_file(stream)
-        stream.seek(0)
-    body = limits.read_whole(stream, limits.LARGEST_FILE).removeprefix(b"\xef\xbb\xbf").lstrip()
-    if body.startswith(b"{") and body.count(b"\\par") + body.count(b"\\cell") > limits.MOST_TAGS:
-        raise limits.too_many(limits.MOST_TAGS, "paragraphs and cells")
-    return body
 
 
 def _text(blocks: list[anydoc.Block]) -> str:
@@ -75,9 +75,10 @@ class _Writer:
         self._written = 0
 
     def blocks(self, blocks: list[anydoc.Block]) -> str:
-        html = []
+        html: list[str] = []
         for is_list, run in groupby(map(self._block, blocks), key=lambda block: bool(_TYPED_BULLET.match(block))):
-            html += ["<ul>", *(_TYPED_BULLET.sub(r"<li><p>\1", item) for item in run), "</ul>\n"] if is_list else run
+            written = "".join(_TYPED_BULLET.sub(r"<li><p>\1", block) for block in run)
+            html.append(f"<ul>{written}</ul>\n" if is_list else written)
         return "".join(html)
 
     def _block(self, block: anydoc.Block) -> str:

@@ -21,7 +21,7 @@ from harvester.readers.sheets import record_sheet
 from harvester.readers.spreadsheet import read_sheet
 
 _BATCH_ROWS = 1024
-_BATCH_BYTES = 512 * limits.MEGABYTE  # even if every row repeats the longest value that its column could hold
+_BATCH_BYTES = 128 * limits.MEGABYTE  # even if every row repeats the longest value that its column could hold
 _VALUE_BYTES = 4  # what a value costs in memory, however few bits it takes in the file
 
 

@@ -31,7 +31,7 @@ _LABEL = re.compile(
 )
 _LEAST_PROSE = 25  # characters, for a lone string to be the text although other strings lie deeper
 _DEEPEST_TEXT = 3
-_REMARK_MARKS = ("#", "//")
+_REMARK_MARKS = ("#", "//", "```")
 
 
 def read(part: Part, options: ReadOptions) -> Iterator[Deferred | Skipped]:

@@ -133,7 +133,7 @@ REPEATED = open_table([["x"]]).replace("table-row>", 'table-row table:number-row
             lambda: open_document(
                 "spreadsheet", REPEATED.replace("cell ", 'cell table:number-columns-repeated="999" ')
             ),
-            "limit",
+            "300 times",
         ),
         ("a.parquet", lambda: parquet([{"text": "a" * 20_000_000}]), "300 times"),
         ("a.parquet", lambda: parquet([{"text": "a" * 100_000}] * 200), "300 times"),
@@ -171,3 +171,12 @@ def test_rows_that_a_filter_hides_are_read_and_hidden_sheets_are_not(tmp_path):
     shown.row(1).hidden, hidden.visibility = True, 1
     book.save(tmp_path / "saved")
     assert texts(read_one(tmp_path, "a.xls", (tmp_path / "saved").read_bytes())) == ITEMS
+
+
+def test_a_hidden_ods_sheet_is_left_out(tmp_path):
+    style = (
+        '<style:style xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0" style:name="off">'
+        '<style:table-properties table:display="false"/></style:style>'
+    )
+    hidden = open_table([["Secret"]], "Hidden").replace("table:name", 'table:style-name="off" table:name')
+    assert grid(read_one(tmp_path, "a.ods", open_document("spreadsheet", style + hidden + open_table(ROWS)))) == ROWS
