@@ -21,7 +21,7 @@ from harvester.readers.sheets import record_sheet
 from harvester.readers.spreadsheet import read_sheet
 
 _BATCH_ROWS = 1024
-_BATCH_BYTES = 128 * limits.MEGABYTE  # even if every row repeats the longest value that its column could hold
+_BATCH_BYTES = 128 * limits.MEGABYTE  # even if every row repeats the longest value that its group could hold
 _VALUE_BYTES = 4  # what a value costs in memory, however few bits it takes in the file
 
 
@@ -61,11 +61,10 @@ def _batches(file: ParquetFile, allowance: int) -> Iterator[pyarrow.RecordBatch]
         raise limits.too_many(limits.MOST_COLUMNS, "columns")
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)
-        columns = [group.column(at) for at in range(group.num_columns)]
-        if sum(column.total_uncompressed_size + _VALUE_BYTES * column.num_values for column in columns) > allowance:
+        # The columns could tell more, but asking a damaged one makes pyarrow end the process.
+        if group.total_byte_size + _VALUE_BYTES * group.num_rows * group.num_columns > allowance:
             raise limits.too_compressed()
-        texts = sum(column.total_uncompressed_size for column in columns if column.physical_type == "BYTE_ARRAY")
-        size = min(max(_BATCH_BYTES // (texts + 1), 1), _BATCH_ROWS)
+        size = min(max(_BATCH_BYTES // max(group.total_byte_size, 1), 1), _BATCH_ROWS)
         yield from file.iter_batches(size, [number], use_threads=False)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from html import escape, unescape
 from itertools import groupby
 
@@ -75,9 +76,17 @@ def _inline(element: Element, depth: int) -> str:
 
 
 def _entity(reference: Element) -> str:
-    """Entities are not resolved, but most are HTML's."""
+    """Entities are not resolved, but most are HTML's, or short names that the file itself declares."""
     written = reference.text or ""
-    return "" if (meant := unescape(written)).endswith(";") else meant
+    own = _own_entities(reference.getroottree().getroot()).get(written, written)
+    return "" if "&" in own and unescape(own) == own else unescape(own)
+
+
+@lru_cache(maxsize=1)
+def _own_entities(root: Element) -> dict[str, str]:
+    declared = root.getroottree().docinfo.internalDTD
+    entities = declared.iterentities() if declared else ()  # type: ignore[attr-defined]  # stale stubs
+    return {f"&{entity.name};": entity.content for entity in entities if 0 < len(entity.content or "") <= LONGEST_VALUE}
 
 
 def children_html(children: list[Element], depth: int) -> str:

@@ -113,8 +113,9 @@ def test_xml_prose_keeps_its_structure(tmp_path):
     document = read_one(
         tmp_path,
         "a.xml",
-        '<!DOCTYPE book SYSTEM "book.dtd"><book><title>Cheeses</title><section><title>Soft</title>'
-        "<para>Try <name>Brie</name> and Comt&eacute;.</para><kinds><kind>Feta</kind><kind>Edam</kind></kinds>"
+        '<!DOCTYPE book SYSTEM "book.dtd" [<!ENTITY best "Brie">]>'
+        "<book><title>Cheeses</title><section><title>Soft</title>"
+        "<para>Try <name>&best;</name> and Comt&eacute;.</para><kinds><kind>Feta</kind><kind>Edam</kind></kinds>"
         f"<table>{rows}</table></section></book>",
     )
     assert texts(document)[:3] == ["Cheeses", "Soft", "Try Brie and Comté."]
@@ -160,3 +161,10 @@ def test_xml_as_deep_as_the_limit_is_read(tmp_path):
 )
 def test_what_cannot_be_read_is_refused_with_the_cause(tmp_path, name, content, cause):
     assert cause in refusal(tmp_path, name, content)
+
+
+def test_xml_loads_no_other_file(tmp_path):
+    other = save(tmp_path, "other.txt", "Private").as_uri()
+    assert texts(read_one(tmp_path, "a.xml", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{other}">]><a>Public&e;</a>')) == [
+        "Public"
+    ]

@@ -180,3 +180,8 @@ def test_a_hidden_ods_sheet_is_left_out(tmp_path):
     )
     hidden = open_table([["Secret"]], "Hidden").replace("table:name", 'table:style-name="off" table:name')
     assert grid(read_one(tmp_path, "a.ods", open_document("spreadsheet", style + hidden + open_table(ROWS)))) == ROWS
+
+
+def test_an_outlook_body_that_is_not_read_is_named(tmp_path):
+    message, flaw = read(tmp_path, "a.msg", outlook({0x37: "Order", 0x1009: b"packed"}))
+    assert (texts(message), "only as packed RTF" in flaw.reason) == (["Order"], True)
