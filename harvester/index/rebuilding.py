@@ -92,10 +92,13 @@ def _analyse(task: _Task, folder: Path, language: str) -> SegmentEntry:
 
 
 def _await_fields(writer: Writer) -> None:
-    """Format 1 kept no fields of records, rows or mail. The next `index` that finds such a file reads it again."""
+    """Format 1 kept no fields of records, rows or mail, and its readers skipped formats that are now read.
+
+    The next `index` that finds such a file reads it again.
+    """
     of_records: set[int] = set()
     for tables in writer.tables():
         of_records.update(tables["documents.origin"][tables["documents.name"] != tables["documents.origin"]].tolist())
     for name, origin in writer.origins.items():
-        if origin.modified > 0 and not origin.is_log and hash_text(name) in of_records:
+        if origin.modified > 0 and (origin.skipped or (not origin.is_log and hash_text(name) in of_records)):
             origin.modified -= 1  # enough to count as changed, and too little to hide that it has only moved
