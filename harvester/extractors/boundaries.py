@@ -88,7 +88,6 @@ def _strength(corpus: Corpus, readings: Readings, keys: Keys, proper_list: Mask)
     goes_lower = has(first, t.CAPITAL) & ~has(first, t.INITIAL) & ~has(last, t.CAPITAL | t.NUMBER)
     doubt = np.where(goes_lower, np.where(proper_list | (lengths > 2), _TRAILS_LOWER, _SPECIES_LIKE), 0.0)
     doubt += _LEADS_LOWER * (has(last, t.CAPITAL) & ~has(first, t.CAPITAL))
-    doubt += _HOLDS_VERB * (
-        sum_by(reading, has(bits, t.VERB) | (has(bits, t.WEAK) & (tokens > starts[reading])), len(keys)) > 0
-    )
+    is_verb = has(bits, t.VERB) | (has(bits, t.WEAK) & ~has(bits, t.CONNECTOR) & (tokens > starts[reading]))
+    doubt += _HOLDS_VERB * (sum_by(reading, is_verb, len(keys)) > 0)
     return np.asarray(known + _FIT_BONUS[fits] - doubt - _UNATTESTED_JOIN * (joined & (alone == 0)))
