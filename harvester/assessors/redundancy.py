@@ -22,7 +22,7 @@ def urns(repeats: Floats, draws: float, members: float, errors: float, precision
     return np.asarray(np.exp(-np.logaddexp(0, against)))
 
 
-def count_draws(supports: Sequence[Support], names: int) -> Floats:
+def _count_draws(supports: Sequence[Support], names: int) -> Floats:
     """How many good, independent patterns gave each name."""
     repeats = np.zeros(names)
     for support in supports:
@@ -38,7 +38,7 @@ class Redundancy(Assessor):
         return ["redundancy", "redundancy.repeats"]
 
     def assess(self, state: State, supports: Sequence[Support]) -> dict[str, Floats]:
-        repeats = count_draws(supports, len(state.pool))
+        repeats = _count_draws(supports, len(state.pool))
         members = max(np.minimum(repeats, 1).sum() * _PRECISION, 1)
         # Real repetition is skewed, which the uniform model would hold against every rare member.
         damped = np.log1p(repeats) / np.log(2)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, best_by, run_lengths, run_starts, spread, sum_by, tally
+from harvester.assessors.divergence import jensen_shannon
 
 # An entry is one number that sorts by feature: the feature's leading bits, then the name's row, then the count.
 _ROW_BITS, _COUNT_BITS = 20, 10
@@ -134,12 +135,7 @@ class Overlap:
         shared, weights, (rows, features, shares) = self._shared, self._weights, self._live
         own = shared.counts.take(self._weighted) / shared.totals.take(shared.rows.take(self._weighted))
         others = self._sum_by_feature(own).take(features) - weights.take(rows) * shares
-        live = np.flatnonzero(others > 1e-9)
-        rows, p = rows.take(live), shares.take(live)
-        q = others.take(live) / (weights.sum() - weights).take(rows)
-        # Features that only one side has contribute their whole mass, so only shared ones lower it from 1.
-        saved = p * np.log2(1 + q / p) + q * np.log2(1 + p / q)
-        return np.asarray(1 - sum_by(rows, saved, len(weights)) / 2)
+        return jensen_shannon(rows, shares, others / np.maximum(weights.sum() - weights, 1e-9).take(rows), len(weights))
 
     def precision(self) -> tuple[Floats, Floats]:
         """Of the other names that have each feature, what share are weighted? Each name's mean and soft maximum."""

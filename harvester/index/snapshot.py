@@ -67,6 +67,12 @@ class Index:
             self._lexicons[corpus] = Lexicon(corpus, self._stored.get(corpus) or build_lexicon(corpus))
         return self._lexicons[corpus]
 
+    def with_lexicon(self, lexicon: Lexicon) -> Index:
+        """The same index with the names that another detector found, as cross-validation needs."""
+        view = copy(self)
+        view._lexicons = {self.main: lexicon}
+        return view
+
     def log_alone(self) -> Index:
         """The same index without its documents."""
         view = copy(self)

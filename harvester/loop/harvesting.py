@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from harvester.index import Index
 from harvester.loop.checks import check_request
@@ -14,6 +15,7 @@ from harvester.model.harvest import Harvest, Round
 from harvester.model.request import NO_FEEDBACK, ClassSpec, Feedback, Settings
 from harvester.ranking.confidence import with_added_odds
 from harvester.results.harvest import build_harvest
+from harvester.sweep.sweeping import sweep
 
 _DEFAULTS = Settings()
 
@@ -28,16 +30,19 @@ def run_harvest(
     exclusive: Sequence[ClassSpec] = (),
     on_round: Callable[[Round], None] | None = None,
     fetch: Fetch | None = None,
+    sweep_weights: Path | None = None,
 ) -> Harvest:
     """Grow one class.
 
     `exclusive` classes share no member with it. `fetch` gets search queries before each round, and returns a new
-    index if it added pages.
+    index if it added pages. Cross-validation gives the folder of other `sweep_weights` than the shipped ones.
     """
     check_request(index, spec, feedback, settings, can_fetch=fetch is not None)
     parts = choose_parts(index.language, settings, plugins)
     check_heard(parts)
     grown = run_rounds(index, spec, feedback, parts, exclusive=exclusive, on_round=on_round, fetch=fetch)
     ranked = with_log_alone(grown)
+    if "sweep" not in settings.without:
+        ranked = sweep(ranked, sweep_weights)
     ranked = with_added_odds(ranked, grown.bootstrap.panel.log_odds(ranked.state, ranked.table))
     return build_harvest(ranked, spec, feedback, grown.rounds, grown.stop, merges="aliases" not in settings.without)

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from harvester.arrays import Floats
 from harvester.model.harvest import Completeness
 
-_FEWEST_MEMBERS = 8
-# The median, and about the 5% and 95% points, of the truth over the raw estimate, on the training classes.
-_MEDIAN, _LOW, _HIGH = 0.6, 0.11, 2.5
+_FEWEST_MEMBERS = 8  # accepted; with fewer, the class is too little known for an estimate
+_MERE_SIGHTING = 0.02  # the confidence of a name for which direct evidence has nothing to say
+# On held-out classes, the probabilities add up to too much for a small class and too little for a large one.
+_USUAL_SIZE, _SIZE_POWER, _LEAST_FACTOR, _MOST_FACTOR = 250, 0.4, 0.4, 2.0
+_LOW, _HIGH = 0.15, 4.5  # the truth over the estimate was between these about nine times in ten
 _SLACK = 4.0  # added before scaling, so that a small estimate has an interval too
 
 
-def chao1(sightings: Floats) -> float:
-    """The bias-corrected estimate of unseen species, from how many were seen once and twice."""
-    once, twice = int((sightings == 1).sum()), int((sightings == 2).sum())
-    return once * (once - 1) / (2 * (twice + 1))
+def estimate_completeness(confidence: Floats, accepted: int, unlisted: float | None) -> Completeness | None:
+    """The probabilities of the rows below the cut add up to it, with those of the `unlisted` rest of the lexicon.
 
-
-def estimate_completeness(confidence: Floats, draws: Floats, accepted: int) -> Completeness | None:
-    """Members below the cut, by their confidence, plus those that no pattern gave, by capture and recapture."""
+    That is None where there was too little text for a sweep, and only what the text states is counted.
+    """
     if accepted < _FEWEST_MEMBERS:
         return None
-    unfound = float(confidence[accepted:].sum()) + min(chao1(np.rint(draws[:accepted])), accepted)
-    middle, low, high = (max((unfound + _SLACK) * factor - _SLACK, 0) for factor in (_MEDIAN, _LOW, _HIGH))
-    return Completeness(round(middle), int(low), round(high))
+    left = confidence[accepted:]
+    if unlisted is None:
+        expected = float(left[left > _MERE_SIGHTING].sum())
+    else:
+        factor = min(max((accepted / _USUAL_SIZE) ** _SIZE_POWER, _LEAST_FACTOR), _MOST_FACTOR)
+        expected = factor * float(left.sum() + unlisted)
+    low, high = (max((expected + _SLACK) * error - _SLACK, 0) for error in (_LOW, _HIGH))
+    return Completeness(round(expected), int(low), round(high))

@@ -10,30 +10,39 @@ import numpy as np
 from harvester.arrays import Floats
 from harvester.model.harvest import Candidate
 
+_FEWEST_ROWS, _ROWS_PER_MEMBER = 1200, 5
 _LEAST_ACCEPTED, _ALWAYS_ACCEPTED = 0.45, 2 / 3
 _RECALL_WEIGHT = 0.2  # beta squared: a wrong row in an export costs more than a missing one
 
 
-def cut(confidence: Floats) -> int:
+def listed_rows(confidence: Floats) -> int:
+    """How many rows to return, accepted or not."""
+    return max(_FEWEST_ROWS, int(_ROWS_PER_MEMBER * confidence.sum()))
+
+
+def cut(confidence: Floats, down_to: float = 1.0) -> int:
     """How many leading rows to accept: as many as give the best expected F score, within plain bounds.
 
     None is accepted unless the first is likelier than not, and a row that is twice as likely right as wrong always is.
+    So is one with a confidence of `down_to`, where a sweep has found that the class ends.
     """
     if not len(confidence) or confidence[0] < 0.5:
         return 0
     right, counts = np.cumsum(confidence), np.arange(1, len(confidence) + 1)
     best = np.argmax(right / (counts + _RECALL_WEIGHT * right[-1]) * (confidence >= _LEAST_ACCEPTED)) + 1
-    return int(max(best, np.count_nonzero(confidence >= _ALWAYS_ACCEPTED)))
+    return int(max(best, np.count_nonzero(confidence >= min(down_to, _ALWAYS_ACCEPTED))))
 
 
-def accept(rows: Iterable[Candidate], given: Container[str], *, keep: bool = False) -> list[Candidate]:
+def accept(
+    rows: Iterable[Candidate], given: Container[str], *, keep: bool = False, down_to: float = 1.0
+) -> list[Candidate]:
     """The rows in order of confidence, accepted down to the cut. Equals stay in the order in which they came.
 
     The names `given` by the user lead and have no say in the cut. With `keep`, no accepted row loses its place.
     """
     ranked = sorted(rows, key=lambda row: (row.name not in given, -row.confidence))
     confidence = np.array([row.confidence for row in ranked if row.name not in given])
-    accepted = len(ranked) - len(confidence) + cut(confidence)
+    accepted = len(ranked) - len(confidence) + cut(confidence, down_to)
     if keep:
         accepted = max([accepted, *(rank for rank, row in enumerate(ranked, 1) if row.accepted)])
     return [

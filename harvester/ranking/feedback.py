@@ -6,7 +6,7 @@ found them, if they are used alike, or simply in being of one class, which lets 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -25,19 +25,24 @@ _BARE_SIGHTING = 0.02  # the strength of one that says nothing else
 
 def corrected(state: State, supports: Sequence[Support], panel: Panel, logits: Floats) -> Floats:
     marked = np.array(sorted({*state.given.accepted.values(), *state.given.rejected.values()}), np.int64)
+    said = np.array([state.given.verdicts[row] for row in marked.tolist()], float)
+
+    def likeness(rows: Ints) -> Floats:
+        by_patterns = _PATTERNS * _pattern_likeness(supports, rows, len(state.pool))
+        return np.asarray(_WHOLE_CLASS + by_patterns + _SIGNATURES * panel.likeness(state, rows))
+
+    return corrected_by(logits, marked, said, likeness)
+
+
+def corrected_by(logits: Floats, marked: Ints, said: Floats, likeness: Callable[[Ints], Floats]) -> Floats:
+    """`likeness` gives the covariance of every name's error with that of each of some rows."""
     if not len(marked):
         return logits.copy()
-    said = np.array([state.given.verdicts[row] for row in marked.tolist()], float)
     surprising = np.argsort(-np.abs(said - sigmoid(logits[marked])), kind="stable")[:_MOST_MARKS]
     marked, said = marked[surprising], said[surprising]
-    likeness = (
-        _WHOLE_CLASS
-        + _PATTERNS * _pattern_likeness(supports, marked, len(state.pool))
-        + _SIGNATURES * panel.likeness(state, marked)
-    )
-    return np.asarray(
-        logits + likeness @ posterior_weights(likeness[marked] + _ALONE * np.eye(len(marked)), logits[marked], said)
-    )
+    kernel = likeness(marked)
+    weights = posterior_weights(kernel[marked] + _ALONE * np.eye(len(marked)), logits[marked], said)
+    return np.asarray(logits + kernel @ weights)
 
 
 def posterior_weights(kernel: Floats, prior: Floats, verdicts: Floats) -> Floats:

@@ -115,7 +115,8 @@ def rescore(tagged: TaggerSignals, weights: Mapping[str, float]) -> Harvest:
     }
     order = [row for row in np.lexsort((-logits, -confidence)).tolist() if row in worthy]
     given = {rows[row].name for row, said in tagged.fixed.items() if said}
-    candidates = accept([replace(rows[row], confidence=float(confidence[row])) for row in order], given)
+    rescored = [replace(rows[row], confidence=float(confidence[row])) for row in order]
+    candidates = accept(rescored, given, down_to=min((row.confidence for row in harvest.accepted), default=1.0))
     return relisted(harvest, sorted([*candidates, *harvest.candidates[judged:]], key=lambda row: -row.confidence))
 
 

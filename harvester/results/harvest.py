@@ -11,14 +11,13 @@ from math import isnan
 import numpy as np
 
 from harvester.arrays import Floats, Ints, sorted_set, sum_by
-from harvester.assessors.redundancy import count_draws
 from harvester.coref.pages import page_identifiers
 from harvester.index.spellings import count_mentions
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Candidate, Harvest, Round, Stop
 from harvester.model.request import ClassSpec, Feedback
 from harvester.ranking.completeness import estimate_completeness
-from harvester.ranking.cut import accept
+from harvester.ranking.cut import accept, listed_rows
 from harvester.results.absence import short_keys
 from harvester.results.aliases import Thing, find_things
 from harvester.results.evidence import Quotations
@@ -28,7 +27,6 @@ from harvester.state.ranked import RankedNames
 from harvester.text.identity import name_identity
 from harvester.workers.garbage import collector_paused
 
-_FEWEST_ROWS = 1200  # a larger class gets twice its likely size
 _NEAR_MISSES = 25  # rows below the cut that also get their page
 _FOUND_BY = 0.3  # the summed share of a name's sightings from which a kind is said to have found it
 _NAMING_SEEDS = 3
@@ -44,7 +42,7 @@ def build_harvest(
         raise UsageError(" ".join([*notes_on_seeds(state, spec), "Give seeds that do, or a class name."]))
     listing = _Listing(ranked, find_things(ranked, _shortlist(ranked), _marked(ranked, feedback), merges=merges))
     given = {listing.things[listing.ranks[row]].name for row, said in state.given.verdicts.items() if said}
-    candidates = accept(listing.candidates(), given)
+    candidates = accept(listing.candidates(), given, down_to=ranked.boundary)
     accepted = sum(row.accepted for row in candidates)
     leading = candidates[: accepted + _NEAR_MISSES]
     for row, page in zip(leading, page_identifiers(state.index, [row.name for row in leading]), strict=True):
@@ -53,7 +51,8 @@ def build_harvest(
     inferred = None if state.named_by_user or not state.labels else state.labels[0].plural
     from_seeds = ", ".join(sorted(spec.seeds or feedback.accepted)[:_NAMING_SEEDS])
     labels, subclasses, rivals = related_classes(ranked)
-    draws = listing.best(count_draws(ranked.supports, len(ranked.table)))
+    confidence = np.array([row.confidence for row in candidates])
+    beyond = None if ranked.unlisted is None else ranked.unlisted + ranked.confidence[listing.ranks < 0].sum()
     unlisted = np.append(listing.ranks, -1)[ranked.table.rows_of(ranked.proposed)] < 0
     return Harvest(
         name=spec.name or inferred or next(iter(spec.labels), None) or from_seeds,
@@ -67,13 +66,13 @@ def build_harvest(
         patterns=best_patterns(ranked.supports, ranked.confidence),
         subclasses=subclasses,
         rivals=rivals,
-        completeness=estimate_completeness(np.array([thing.confidence for thing in listing.things]), draws, accepted),
+        completeness=estimate_completeness(confidence, accepted, beyond),
         passed_over=short_keys(ranked.proposed[unlisted]).tobytes(),
     )
 
 
 def _shortlist(ranked: RankedNames) -> Ints:
-    best = np.lexsort((ranked.table.keys, -ranked.confidence))[: max(_FEWEST_ROWS, int(2 * ranked.confidence.sum()))]
+    best = np.lexsort((ranked.table.keys, -ranked.confidence))[: listed_rows(ranked.confidence)]
     return sorted_set(best, np.array(list(ranked.state.given.verdicts), np.int64))
 
 

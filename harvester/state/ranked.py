@@ -25,6 +25,8 @@ class RankedNames:
     scores: Mapping[str, Floats]  # those that `why` shows; NaN where one was not measured
     supports: Sequence[Support]  # the sightings of the names, from which their evidence is quoted
     proposed: Keys  # every name that an extractor gave, whether or not it has a row
+    boundary: float = 1.0  # the confidence at which a sweep found that the class ends
+    unlisted: float | None = None  # how many members a sweep expects among the names that have no row
 
     def extended(self, names: NameTable, findings: Sequence[Findings] = ()) -> RankedNames:
         """With new names, at no confidence, and with more findings about any of the names.

@@ -39,8 +39,12 @@ class GoldClass(msgspec.Struct, frozen=True, dict=True):
 
     def judge(self, names: Sequence[str], seeds: Sequence[str]) -> Ints:
         """The number of the member that each name is, or else WRONG, or UNJUDGED for a seed or a neutral name."""
-        known = self._known | dict.fromkeys(map(fold_name, seeds), UNJUDGED)
-        return np.array([known.get(fold_name(name), WRONG) for name in names], np.int64)
+        folded, given = list(map(fold_name, names)), set(map(fold_name, seeds))
+        return np.where([name in given for name in folded], UNJUDGED, self.judge_folded(folded))
+
+    def judge_folded(self, names: Sequence[str]) -> Ints:
+        """The same for names that are folded already, and no seeds."""
+        return np.array([self._known.get(name, WRONG) for name in names], np.int64)
 
     def average_precision(self, names: Sequence[str], seeds: Sequence[str]) -> float:
         """Of a ranking, over the members that are no seeds. A second spelling of a member is passed over."""

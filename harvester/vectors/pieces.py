@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, locate
+from harvester.arrays import HashTable, Ints, Keys, Mask
 
 CONTINUATION = "##"  # opens a piece that cannot begin a word
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -19,7 +20,8 @@ _MULTIPLIER = 0x9E3779B97F4A7C15
 _NOT_A_PIECE = -1
 
 
-class PieceTrie(NamedTuple):
+@dataclass(frozen=True)
+class PieceTrie:
     """Every prefix of every piece, as sorted hashes."""
 
     keys: Keys
@@ -52,13 +54,18 @@ class PieceTrie(NamedTuple):
         starts = np.flatnonzero(piece_at != _NOT_A_PIECE)
         return np.searchsorted(np.flatnonzero(characters == ord("\n")), starts) - 1, piece_at[starts]
 
+    @cached_property
+    def _table(self) -> HashTable:
+        # One more multiplication spreads the prefixes that differ only in their last character.
+        return HashTable(self.keys * np.uint64(_MULTIPLIER))
+
     def _longest(self, characters: Ints, starts: Ints, keys: Keys) -> tuple[Ints, Ints]:
         pieces, lengths = np.full(len(starts), _NOT_A_PIECE, np.int32), np.ones(len(starts), np.int64)
         matching, length = np.arange(len(starts)), 0
         while len(matching):
             keys = keys * np.uint64(_MULTIPLIER) + characters[starts[matching] + length]
             length += 1
-            prefixes = locate(self.keys, keys)
+            prefixes = self._table.rows_of(keys * np.uint64(_MULTIPLIER))
             known = prefixes >= 0
             matching, keys, spelled = matching[known], keys[known], self.pieces[prefixes[known]]
             whole = spelled != _NOT_A_PIECE

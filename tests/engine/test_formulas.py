@@ -10,7 +10,6 @@ from harvester.assessors.pmi import naive_bayes, pmi
 from harvester.assessors.redundancy import urns
 from harvester.assessors.vectors import Vectors
 from harvester.assessors.walk import walk_with_restart
-from harvester.ranking.completeness import chao1
 from harvester.ranking.cut import cut
 from harvester.ranking.feedback import posterior_weights
 
@@ -69,10 +68,6 @@ def test_urns_is_the_posterior_of_two_poisson_rates():
     right = members * stats.poisson.pmf(repeats, draws * precision / members)
     wrong = errors * stats.poisson.pmf(repeats, draws * (1 - precision) / errors)
     assert urns(repeats, draws, members, errors, precision) == pytest.approx(right / (right + wrong))
-
-
-def test_chao1_on_a_worked_example():
-    assert chao1(np.array([1] * 6 + [2] * 2 + [9])) == 6 * 5 / (2 * 3)
 
 
 def test_the_cut_falls_in_the_gap():

@@ -192,7 +192,9 @@ def test_one_accepted_row_does_not_take_over_a_class_grown_from_its_name(tmp_pat
     folder, classes = invented
     update_index(tmp_path, [folder], [])
     spec, feedback = ClassSpec("gliders"), Feedback((classes["gliders"][0],))
-    first_round = run_harvest(Index(tmp_path), spec, feedback=feedback, settings=Settings(rounds=1))
+    first_round = run_harvest(
+        Index(tmp_path), spec, feedback=feedback, settings=Settings(rounds=1, without=frozenset({"sweep"}))
+    )
     assert not any("text signature" in row.scores for row in first_round.candidates)  # nothing is compared with it yet
     whole = run_harvest(Index(tmp_path), spec, feedback=feedback)
     assert {row.name for row in whole.accepted} == set(classes["gliders"])

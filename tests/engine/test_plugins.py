@@ -59,7 +59,7 @@ def test_an_extractor_is_given_the_members_and_its_names_are_assessed_if_they_oc
         given.append(members)
         return ["committee", "Atlantis", ""]
 
-    harvest = large["text"].harvest("rivers", seeds, extractors=[atlas], save=False)
+    harvest = large["text"].harvest("rivers", seeds, extractors=[atlas], without=["sweep"], save=False)
     rows = {row.name: row for row in harvest.candidates}
     assert set(given[0]) == set(seeds) < set(given[-1])
     assert "Atlantis" not in rows

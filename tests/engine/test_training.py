@@ -38,7 +38,8 @@ def test_a_fitted_ranker_learns_a_plug_ins_signal_and_needs_it(world, large, tmp
     assert report.fitted > report.shipped + 0.05
 
     def precision(**options):
-        names = [row.name for row in large["text"].harvest("airlines", save=False, **options).candidates]
+        harvest = large["text"].harvest("airlines", without=["sweep"], save=False, **options)
+        names = [row.name for row in harvest.candidates]
         return GoldClass("", "", [[name] for name in classes["airlines"]]).average_precision(names, [])
 
     assert precision(ranker=ranker, assessors=[Ending]) > precision() + 0.05

@@ -1,0 +1,1 @@
+"""Learns a class from the bootstrap's best names, and judges the lexicon by it."""

@@ -1,0 +1,136 @@
+"""Fits a class on each view, and turns the fits into signals that mean the same for every class."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, pick, sorted_set, top
+from harvester.assessors.pmi import pmi_signals
+from harvester.learning import logit
+from harvester.sweep.core import Core
+from harvester.sweep.judgement import Judgement
+from harvester.sweep.label import label_signals
+from harvester.sweep.profiles import Profiles
+
+# The readings of a class that each view is fitted to. Dense views add a discriminant for the last.
+FITS = ("anchors", "leaders", "labelled", "contrast", "members", "discriminant")
+_MEMBERS = FITS.index("members")
+_ANCHORS, _LEADERS, _LABELLED, _FEWEST_MEMBERS = 6, 40, 300, 60
+_LEAST_MEMBER = 0.03
+_SHARPNESS = 1.5  # the power of a name's probability that is its weight as an example
+_RIVALS_PER_MEMBER = 8
+_REJECTED_WEIGHT = 10.0  # against 1 for a sure name that came close
+_UNPOOLED = -8.0  # the log odds of a name that the bootstrap never assessed
+_BOOTSTRAP_SCORES = ("agreement", "topicality", "theme", "text signature", "walk", "redundancy", "termness")
+# What counts for a name where the members have it too, and against it where they do not.
+_SHARED_TRAITS = (
+    *("name.confidence", "name.peak", "name.hits", "form.capital", "form.length"),
+    *("form.kind_0", "form.kind_1", "form.kind_2", "form.kind_3"),
+    *("label.kind", "label.name", "label.head_last", "label.head_nearby"),
+)
+
+
+class Signals(NamedTuple):
+    rows: Ints  # the candidates that are worth judging
+    of_names: dict[str, Floats]  # an entry for each of those
+    of_class: dict[str, float]
+
+
+class ClassModel:
+    """One class over some candidates."""
+
+    def __init__(self, core: Core, profiles: Profiles) -> None:
+        self.core, self.profiles = core, profiles
+        rows = profiles.names.rows_of(core.keys)
+        self.pooled = rows[rows >= 0]
+        self.pool_rows = np.full(len(profiles.names), -1)
+        self.pool_rows[self.pooled] = np.flatnonzero(rows >= 0)
+        self.accepted, self.rejected = (rows[said & (rows >= 0)] for said in (core.accepted, core.rejected))
+        self._fixed = profiles.signals | label_signals(core, profiles)
+        self.ends_in_label = self._fixed["label.head_last"]
+        self._beside_label = profiles.names.rows_of(core.discriminators.keys)
+
+    def first_judgement(self) -> Judgement:
+        """The bootstrap's."""
+        return Judgement(self.pooled, logit(self.core.confidence[self.pool_rows[self.pooled]]))
+
+    def beliefs(self, judgement: Judgement) -> Floats:
+        beliefs = judgement.probabilities(len(self.profiles.names))
+        beliefs[self.accepted], beliefs[self.rejected] = 1, 0
+        return beliefs
+
+    def signals(self, earlier: Judgement, count: int) -> Signals:
+        """Of about `count` promising candidates, and the pool."""
+        profiles, beliefs = self.profiles, self.beliefs(earlier)
+        order = top(beliefs, len(beliefs))
+        examples, weights = self._examples(beliefs, order)
+        fits = {name: profiles.standardised(view.scores(examples, weights)) for name, view in profiles.views.items()}
+        rows = self._worth_judging(order, fits, count)
+
+        of_names = {name: values.take(rows) for name, values in self._fixed.items()}
+        of_class: dict[str, float] = {}
+        anchors, members = weights[:, 0], weights[:, _MEMBERS]
+        for view, fit in fits.items():
+            of_names |= {f"{view}.{name}": column for name, column in zip(FITS, fit[rows].T, strict=False)}
+            of_class[f"{view}.cohesion"] = members @ fit[examples, -1]
+            of_class[f"{view}.anchors_held"] = anchors @ fit[examples, -1]
+        for name in _SHARED_TRAITS:
+            usual = profiles.background @ self._fixed[name] / profiles.background.sum()
+            of_class[name] = members @ self._fixed[name].take(examples) - usual
+            of_names[f"shared.{name}"] = (of_names[name] - usual) * of_class[name]
+        of_names |= {f"link.{name}": np.sqrt(matrix[rows] @ beliefs) for name, matrix in profiles.links.items()}
+        of_names |= profiles.edges.signals(examples, beliefs[examples], rows)
+        of_names["signature"] = 1 - profiles.sparse["contexts"].divergence(examples, members, rows)
+        return Signals(rows, of_names | self._pmi(rows, beliefs) | self._from_bootstrap(rows), of_class)
+
+    def _examples(self, beliefs: Floats, order: Ints) -> tuple[Ints, Floats]:
+        """Some rows, and their weights in each of the `FITS`."""
+        members = order[: max(_FEWEST_MEMBERS, np.count_nonzero(beliefs > _LEAST_MEMBER))]
+        near = self._fixed["label.head_left"] + self._fixed["label.head_right"] + self._fixed["label.head_nearby"] / 2
+        near *= self.profiles.weights * np.sqrt(beliefs + _LEAST_MEMBER)
+        labelled = top(near, _LABELLED)
+        # Names that come close and are turned down stand for the rival classes, and so do those that the user rejected.
+        rivals = np.append(order[: int(_RIVALS_PER_MEMBER * beliefs.sum())], self.rejected)
+        rows = sorted_set(members, labelled, rivals)
+
+        def shares(chosen: Ints, weights: Floats) -> Floats:
+            column = np.zeros(len(rows), np.float32)
+            column[np.searchsorted(rows, chosen)] = weights[chosen]
+            return np.asarray(column / (column.sum() + 1e-12))
+
+        opposed = self.profiles.weights.copy()
+        opposed[self.rejected] = _REJECTED_WEIGHT
+        columns = [
+            shares(self.accepted if len(self.accepted) else order[:_ANCHORS], beliefs),
+            shares(order[:_LEADERS], beliefs),
+            shares(labelled, near),
+            shares(members, beliefs**2) - shares(rivals, opposed),
+            shares(members, beliefs**_SHARPNESS),
+        ]
+        return rows, np.column_stack(columns)
+
+    def _worth_judging(self, order: Ints, fits: dict[str, Floats], count: int) -> Ints:
+        promise = np.log(self.profiles.weights) + self._fixed["label.name"] / 2
+        promise += sum(fit[:, _MEMBERS] for fit in fits.values()) / 2
+        return sorted_set(self.pooled, order[: count // 2], top(promise - promise.min() + 1, count))
+
+    def _pmi(self, rows: Ints, beliefs: Floats) -> dict[str, Floats]:
+        places = np.full(len(beliefs) + 1, -1)
+        places[rows] = np.arange(len(rows))
+        hits = self.profiles.names.hits[rows].astype(float)
+        return pmi_signals(self.core.discriminators, places[self._beside_label], hits, beliefs[rows])
+
+    def _from_bootstrap(self, rows: Ints) -> dict[str, Floats]:
+        core, at = self.core, self.pool_rows[rows]
+        odds = np.nan_to_num(core.log_odds, nan=_UNPOOLED).clip(_UNPOOLED, -_UNPOOLED)
+        ranks = np.argsort(np.argsort(-odds, kind="stable")) + 1
+        return {
+            "bootstrap.pooled": at >= 0,
+            "bootstrap.odds": pick(odds - _UNPOOLED, at),
+            "bootstrap.confidence": pick(core.confidence, at),
+            "bootstrap.rank": pick(np.log((len(ranks) + 1) / ranks), at),
+            "bootstrap.sure_odds": pick((odds - _UNPOOLED) * core.sureness, at),
+            **{f"bootstrap.{name}": pick(core.score(name), at) for name in _BOOTSTRAP_SCORES},
+        }

@@ -1,0 +1,60 @@
+"""What the bootstrap and the user have said of a class, which is all that the sweep learns it from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from harvester.arrays import Floats, Keys, Mask, mask_of
+from harvester.assessors.pmi import Discriminators, count_discriminators
+from harvester.state.ranked import RankedNames
+from harvester.text.tokens import Phrase
+
+_LEADERS = 10
+
+
+@dataclass(frozen=True)
+class Core:
+    # One entry for each name of the bootstrap's pool:
+    keys: Keys
+    phrases: Sequence[Phrase]
+    log_odds: Floats  # the ranker's
+    confidence: Floats  # calibrated
+    scores: Mapping[str, Floats]
+    accepted: Mask  # seeds too
+    rejected: Mask
+
+    label: str  # the class's name, as given or inferred, or else empty
+    head: int  # its word that says what kind of thing a member is, or 0
+    modifiers: Sequence[int]  # its other words
+    named_by_user: bool
+    discriminators: Discriminators  # the phrases that stand beside it, for PMI
+
+    def score(self, name: str) -> Floats:
+        """Zero where it was not measured."""
+        return np.nan_to_num(self.scores.get(name, np.zeros(len(self.keys))))
+
+    @cached_property
+    def sureness(self) -> float:
+        """How much the bootstrap found beyond what it was given, from 0 to 1."""
+        return float(np.sort(self.confidence[~self.accepted])[-_LEADERS:].sum() / _LEADERS)
+
+    @staticmethod
+    def of(ranked: RankedNames) -> Core:
+        state, table = ranked.state, ranked.table
+        accepted, rejected = (
+            mask_of([row for row, said in state.given.verdicts.items() if said == verdict], len(table))
+            for verdict in (True, False)
+        )
+        label = state.labels[0] if state.labels else None
+        return Core(
+            *(table.keys, table.phrases, ranked.log_odds, ranked.confidence, ranked.scores, accepted, rejected),
+            label=f"{label.singular} {label.plural}" if label else "",
+            head=label.head if label else 0,
+            modifiers=label.modifiers if label else (),
+            named_by_user=state.named_by_user,
+            discriminators=count_discriminators(state),
+        )

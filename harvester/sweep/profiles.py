@@ -1,0 +1,79 @@
+"""All that a sweep needs to know of its candidates, and that does not depend on the class."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Mask, sum_by
+from harvester.index.corpus import Corpus
+from harvester.learning import logit
+from harvester.sweep import features
+from harvester.sweep.candidates import Candidates
+from harvester.sweep.edges import Edges
+from harvester.sweep.links import neighbours, nesting, overlaps
+from harvester.sweep.views import DenseView, SparseView
+from harvester.sweep.weights import TypeEncoder
+from harvester.sweep.windows import Windows
+from harvester.text import traits as t
+from harvester.text.phrases import has
+
+_UNLIKELY_NAME = 0.05  # the least weight of a candidate among the names from which a class is told apart
+_SPARSE_VIEWS = {
+    "contexts": features.contexts,
+    "nearby": features.nearby_words,
+    "places": features.places,
+    "lists": features.lists,
+    "words": features.own_words,
+    "letters": features.letters,
+}
+
+
+class Profiles:
+    def __init__(self, corpus: Corpus, names: Candidates, encoder: TypeEncoder) -> None:
+        self.corpus, self.names = corpus, names
+        windows = Windows(corpus, names)
+        self.weights: Floats = (names.confidence + _UNLIKELY_NAME).astype(np.float32)
+        self.background: Floats = self.weights * names.stands_for
+        rivals, groups = overlaps(windows)
+        self.groups = groups  # of rival readings
+        self.links = {"rivals": rivals, **nesting(windows), **neighbours(windows)}
+        self.edges = Edges(windows)
+        joints = has(windows.own_traits, t.SEPARATOR | t.CONJUNCTION)
+        self.is_joined: Mask = sum_by(windows.own_owners, joints, len(names)) > 0
+
+        form = features.form(windows)
+        dense = features.dense_features(windows, form)
+        dense["type"] = encoder.encode(list(dense.values()))
+        self.dense = {name: DenseView(each, self.background, groups) for name, each in dense.items()}
+        self.sparse = {name: SparseView(*of(windows), self.weights, groups) for name, of in _SPARSE_VIEWS.items()}
+        self.views: dict[str, DenseView | SparseView] = {**self.dense, **self.sparse}
+        signals = {f"form.{name}": values for name, values in form.items()} | self._termhood(windows)
+        self.signals = {name: values.astype(np.float32) for name, values in signals.items()}
+
+    def standardised(self, scores: Floats) -> Floats:
+        """Columns of scores in units of their spread over the lexicon, with the far ones drawn in."""
+        scores = np.ascontiguousarray(scores.T)
+        scores /= np.sqrt(scores**2 @ self.background / self.background.sum() + 1e-20)[:, None]
+        scores /= np.sqrt(1 + np.abs(scores))
+        return scores.T
+
+    def likeness(self, rows: Ints, others: Ints) -> Floats:
+        """The mean cosine of each pair, by meaning, usage and type."""
+        views = [self.dense[view].features for view in ("meaning", "usage", "type")]
+        return np.asarray(sum(each[rows] @ each[others].T for each in views) / len(views))
+
+    def _termhood(self, windows: Windows) -> dict[str, Floats]:
+        """Whether each is a whole name, of whatever class."""
+        names = self.names
+        signals = {
+            "confidence": logit(names.confidence.clip(0.01, 0.99)),
+            "peak": names.peak,
+            "marked": np.minimum(names.mass / np.maximum(names.hits, 1), 1),
+            "usual": windows.mean(names.probabilities),
+            "mass": np.log1p(names.mass),
+            "hits": np.log1p(names.hits),
+            "mentions": np.log(names.counts),
+            "spread": np.log1p(names.documents) - np.log1p(names.hits),
+            **{link: np.log1p(matrix @ names.confidence) for link, matrix in self.links.items()},
+        }
+        return {f"name.{name}": values for name, values in signals.items()}

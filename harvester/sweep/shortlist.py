@@ -1,0 +1,109 @@
+"""Chooses the names to judge. A small lexicon is judged whole, and a large one is screened first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, Keys, sorted_set, spread, sum_by, top
+from harvester.index.lexicon.table import Lexicon
+from harvester.index.search import term_items
+from harvester.model.document import Layout
+from harvester.sweep.candidates import Candidates
+from harvester.sweep.core import Core
+from harvester.text.tokens import Phrase
+
+SMALL_LEXICON = 250_000  # names
+_MOST_CANDIDATES = 60_000
+_FIRST_SCREENED, _SCREENED_PER_MEMBER, _MOST_SCREENED = 1500, 25, 30_000
+_WORTH_WIDENING = 2  # times as many candidates
+_BACKGROUND = 1200  # names drawn at random, which show what a name is usually like
+_LEAST_POOLED = 0.01  # the confidence from which a pooled name is judged even if the detector never marked it
+_EXAMPLES, _LISTED_EXAMPLES, _LISTS, _LONGEST_LIST = 1000, 200, 6, 400
+_PRIOR_NAMES = 1.0  # of no class, imagined to stand in each context
+_KIND_DOUBT = 0.05
+_LIST_WEIGHT = 3.0
+
+
+def is_small(lexicon: Lexicon) -> bool:
+    return len(lexicon) <= SMALL_LEXICON
+
+
+def first_candidates(lexicon: Lexicon, core: Core) -> Candidates:
+    if is_small(lexicon):
+        return likeliest_names(lexicon, core)
+    return screened_names(lexicon, core, core.keys, core.confidence, _FIRST_SCREENED)
+
+
+def wider_candidates(lexicon: Lexicon, core: Core, names: Candidates, beliefs: Floats) -> Candidates | None:
+    """None if these names are enough for a class with so many members."""
+    count = min(int(_SCREENED_PER_MEMBER * beliefs.sum()), _MOST_SCREENED)
+    if is_small(lexicon) or count < _WORTH_WIDENING * len(names):
+        return None
+    return screened_names(lexicon, core, names.keys, beliefs, count)
+
+
+def likeliest_names(lexicon: Lexicon, *cores: Core) -> Candidates:
+    """All of a small lexicon but its least likely readings, with the pool."""
+    return _with_pools(lexicon, cores, top(lexicon.confidence, _MOST_CANDIDATES), np.empty(0, np.int64))
+
+
+def screened_names(lexicon: Lexicon, core: Core, keys: Keys, beliefs: Floats, count: int) -> Candidates:
+    """The names that a quick look at the whole lexicon finds most like some believed members, with the pool."""
+    best = top(beliefs, _EXAMPLES)
+    rows = lexicon.rows_of(keys[best])
+    members, weights = rows[rows >= 0], beliefs[best][rows >= 0]
+    if not len(members):
+        return _with_pools(lexicon, [core], members, _random_rows(lexicon))
+    weights = (weights**2 / (weights**2).sum()).astype(np.float32)
+    usual, total = _usual_contexts(lexicon)
+    support = lexicon.contexts[members].T @ weights
+    shared = np.flatnonzero(support)
+    support[shared] = np.log1p(support[shared] * total / (usual[shared] + _PRIOR_NAMES * total / _EXAMPLES))
+    promise = lexicon.contexts @ support
+    promise += 2 * np.log(
+        lexicon.confidence * (lexicon.kinds @ (weights @ lexicon.kinds[members]) + _KIND_DOUBT) + 1e-4
+    )
+    listed, votes = _listed_with(lexicon, members[:_LISTED_EXAMPLES])
+    promise[listed] += _LIST_WEIGHT * np.log1p(votes)
+    return _with_pools(lexicon, [core], np.append(members, top(promise - promise.min(), count)), _random_rows(lexicon))
+
+
+@lru_cache(maxsize=1)
+def _usual_contexts(lexicon: Lexicon) -> tuple[Floats, float]:
+    return lexicon.contexts.T @ lexicon.confidence, float(lexicon.confidence.sum())
+
+
+def _random_rows(lexicon: Lexicon) -> Ints:
+    """Keys are hashes, so any evenly spaced rows are a random sample."""
+    return np.arange(0, len(lexicon), max(len(lexicon) // _BACKGROUND, 1))
+
+
+def _listed_with(lexicon: Lexicon, members: Ints) -> tuple[Ints, Floats]:
+    """The names in lists that hold members, and how many members stand with each."""
+    corpus = lexicon.corpus
+    groups, counts = np.unique(
+        corpus.group_of(term_items(corpus, lexicon.keys[members], _LISTS).rows), return_counts=True
+    )
+    sizes = corpus.get("groups.items", groups)
+    kept = (sizes <= _LONGEST_LIST * counts) & ~np.isin(corpus.get("groups.layout", groups), (Layout.LONE, Layout.MENU))
+    items, owners = spread(corpus.get("groups.first", groups[kept]), sizes[kept])
+    starts = corpus.get("items.start", items)
+    rows = lexicon.rows_of(corpus.span_keys(starts, starts + corpus.get("items.length", items)))
+    listed, numbers = np.unique(rows[rows >= 0], return_inverse=True)
+    return listed, sum_by(numbers, counts[kept][owners[rows >= 0]], len(listed))
+
+
+def _with_pools(lexicon: Lexicon, cores: Sequence[Core], chosen: Ints, drawn: Ints) -> Candidates:
+    unmarked: dict[int, Phrase] = {}
+    for core in cores:
+        pooled = lexicon.rows_of(core.keys)
+        chosen = sorted_set(chosen, pooled[pooled >= 0])
+        wanted = np.flatnonzero((pooled < 0) & ((core.confidence >= _LEAST_POOLED) | core.accepted | core.rejected))
+        unmarked |= {int(core.keys[row]): core.phrases[row] for row in wanted.tolist()}
+    rows = sorted_set(chosen, drawn)
+    stands_for = np.where(np.isin(rows, chosen), 1, len(lexicon) / max(len(drawn), 1))
+    others = Candidates.from_phrases(lexicon.corpus, np.array(list(unmarked), np.uint64), list(unmarked.values()))
+    return Candidates.from_lexicon(lexicon, rows, stands_for).joined(others)

@@ -1,0 +1,111 @@
+import shutil
+from statistics import fmean
+
+import pytest
+
+from harvester import Workspace
+from harvester.sweep import shortlist
+
+
+def harvest(workspace, news, kind, named=True, **options):
+    return workspace.harvest(kind if named else None, news.members[kind][:3], save=False, **options)
+
+
+def precision_and_recall(result, members):
+    right = {row.name for row in result.accepted} & set(members)
+    return len(right) / len(result.accepted), len(right) / len(members)
+
+
+@pytest.fixture(scope="module")
+def companies(newsroom, news):
+    return harvest(newsroom, news, "companies")
+
+
+@pytest.mark.parametrize("kind", ["companies", "people", "towns"])
+@pytest.mark.parametrize("named", [True, False])
+def test_a_class_of_hundreds_is_found_though_most_are_named_once(newsroom, news, kind, named):
+    precision, recall = precision_and_recall(harvest(newsroom, news, kind, named), news.members[kind])
+    assert precision >= (0.9 if named else 0.7)
+    assert recall >= 0.75
+
+
+def test_it_is_the_sweep_that_finds_them(newsroom, news, companies):
+    members = news.members["companies"]
+    without = harvest(newsroom, news, "companies", without=["sweep"])
+    assert precision_and_recall(companies, members)[1] > 1.5 * precision_and_recall(without, members)[1]
+
+
+def test_a_lexicon_too_large_to_judge_whole_is_screened(newsroom, news, monkeypatch):
+    monkeypatch.setattr(shortlist, "SMALL_LEXICON", 100)
+    precision, recall = precision_and_recall(harvest(newsroom, news, "companies"), news.members["companies"])
+    assert precision >= 0.9
+    assert recall >= 0.6
+
+
+def test_a_small_class_stays_small(newsroom, news):
+    assert {row.name for row in harvest(newsroom, news, "ferries").accepted} == set(news.members["ferries"])
+
+
+def test_a_class_that_is_not_there_gives_nothing(newsroom):
+    result = newsroom.harvest("dinosaurs", save=False)
+    assert result.accepted == []
+    assert result.completeness is None
+
+
+def test_every_row_is_quoted_and_a_swept_one_says_why(companies, news):
+    assert all(row.evidence for row in companies.candidates)
+    swept = [row for row in companies.accepted if row.evidence[0].extractor == "sweep"]
+    assert swept
+    for row in swept:
+        quote = row.evidence[0]
+        assert quote.text[quote.start : quote.end] in (row.name, *row.aliases)
+        assert any(quote.text in story for story in news.stories)
+        assert {"class model", "pmi", "text signature"} <= row.scores.keys()
+    reasons = [row.evidence[0].pattern for row in swept]
+    assert fmean("members do" in reason for reason in reasons) > 0.9
+    nearest = [name for reason in reasons for name in reason.partition("most like ")[2].split(", ")]
+    assert fmean(name in news.members["companies"] for name in nearest) > 0.9
+
+
+def test_the_estimate_holds_the_number_of_members_left(companies, news):
+    left = set(news.members["companies"]) - {row.name for row in companies.accepted}
+    assert companies.completeness.low <= len(left) <= companies.completeness.high
+
+
+def test_nothing_is_said_to_be_left_when_one_list_is_all_there_is(tmp_path, news):
+    (tmp_path / "towns.csv").write_text("Town,Wards\n" + "\n".join(f"{name},3" for name in news.members["towns"]))
+    result = Workspace(tmp_path / "work").harvest("towns", news.members["towns"][:2], sources=[tmp_path / "towns.csv"])
+    assert len(result.accepted) == len(news.members["towns"])
+    assert (result.completeness.unfound, result.completeness.low) == (0, 0)
+
+
+def test_rejections_count_against_names_like_them(newsroom, news, companies):
+    miners = [name for name in news.members["companies"][3:] if name.endswith("Mining")]
+    after = newsroom.harvest("companies", news.members["companies"][:3], miners[:8], save=False)
+
+    def mean_rank(result):
+        ranks = {row.name: rank for rank, row in enumerate(result.candidates)}
+        return fmean(ranks.get(name, len(ranks)) for name in miners[8:])
+
+    assert mean_rank(after) > mean_rank(companies) + 50
+
+
+def test_the_list_does_not_depend_on_how_the_documents_arrived(tmp_path, news, companies):
+    workspace = Workspace(tmp_path)
+    workspace.index_texts(news.stories[:40:-1])
+    workspace.index_texts(news.stories[40::-1])
+    again = harvest(workspace, news, "companies")
+    assert [(row.name, row.confidence) for row in again.candidates] == [
+        (row.name, row.confidence) for row in companies.candidates
+    ]
+
+
+def test_a_swept_class_is_saved_explained_and_keeps_its_marks(tmp_path, newsroom, news):
+    workspace = Workspace(shutil.copytree(newsroom.folder, tmp_path / "work"))
+    first = workspace.harvest("companies", news.members["companies"][:3])
+    name = next(row.name for row in first.accepted if row.evidence[0].extractor == "sweep")
+    assert "most like" in workspace["companies"].evidence(name)[0].pattern
+    workspace["companies"].mark([name], "reject")
+    again = workspace.rerank("companies")
+    assert name not in {row.name for row in again.accepted}
+    assert len(again.accepted) > 0.7 * len(first.accepted)
