@@ -78,10 +78,10 @@ def _read(folder: Path, *names: str) -> list[Gold]:
 
 def fold_of(gold: Gold) -> int:
     """Related classes share a fold. A class on which the ranker is never trained may use any."""
-    return _folds().get(_family(gold), 0)
+    return _folds().get(family_of(gold), 0)
 
 
-def _family(gold: Gold) -> str:
+def family_of(gold: Gold) -> str:
     family = gold.get("family", gold["id"])
     return str(_FAMILIES.get(family, family))
 
@@ -89,7 +89,7 @@ def _family(gold: Gold) -> str:
 @cache
 def _folds() -> dict[str, int]:
     ordered = sorted(yardstick(), key=lambda gold: (gold["corpus"], gold["kind"], gold["id"])) + training_classes()
-    return {family: number % FOLDS for number, family in enumerate(dict.fromkeys(map(_family, ordered)))}
+    return {family: number % FOLDS for number, family in enumerate(dict.fromkeys(map(family_of, ordered)))}
 
 
 def cases_of(classes: list[Gold], seed_sets: int = 3, modes: tuple[str, ...] = MODES) -> Iterator[Case]:

@@ -1,0 +1,193 @@
+"""The harvests on which the sweep is trained: open and closed classes, in corpora of every size.
+
+Size alone must not tell the two apart. So closed classes are also sought in small corpora, open ones in small samples
+and planted in the large corpus, and some classes where they do not occur.
+"""
+
+from __future__ import annotations
+
+import json
+import random
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from bench.data import data_path, work_folder
+from bench.names_train import FOLDS
+from harvester.index import Index
+from harvester.index.update import update_index
+from harvester.model.request import ClassSpec
+from harvester.text.folding import fold_name
+from harvester.training.gold import GoldClass, read_records
+
+CLASSES = Path(__file__).with_name("classes")
+LABELS: dict[str, dict[str, list[str]]] = tomllib.loads((CLASSES / "open-labels.toml").read_text("utf-8"))
+MODES = ("both", "seeds", "name")
+PLANTED = "planted"  # the general corpus, with these among its pages:
+_PLANTS = ("encyclopedia", "politics", "drug-abstracts")
+_PLANTED_MEMBERS, _PLANTED_CLASSES = 700, 9  # the fewest members of a class that is sought there; the most classes
+# Corpora that are also sampled, and the documents in each sample.
+_SAMPLES = {
+    "encyclopedia": (400, 3000),
+    "drug-abstracts": (15, 150),
+    "job-ads": (10,),
+    "music": (150,),
+    "politics": (150,),
+    "forum": (200,),
+    "german": (600,),
+    "ingredient-lists": (100,),
+}
+_HOSTS = (
+    "encyclopedia",
+    "encyclopedia-2",
+    "politics",
+    "short-english",
+    "science",
+    "drug-abstracts",
+)  # of closed classes
+_FEWEST_MEMBERS, _HOSTED, _ABSENT = 10, 14, 3
+_SEEDS, _SEED_SETS, _COMMONEST = 3, 3, 25
+
+
+class Case(NamedTuple):
+    gold: GoldClass
+    mode: str
+    spec: ClassSpec
+    fold: int
+    group: str  # under which it is reported
+    labelled_in: str = ""  # the corpus whose names alone can be judged, if it is not the whole
+
+
+def corpus_fold(corpus: str) -> int | None:
+    """That of the name detector which never saw it, if there is one. None where the classes choose the fold."""
+    name = corpus.partition("@")[0]
+    return next((fold for fold, held_out in enumerate(FOLDS) if name in held_out), 0 if name in LABELS else None)
+
+
+def closed_classes() -> list[GoldClass]:
+    return [gold for name in ("training", "training-queries") for gold in read_records(CLASSES / f"{name}.jsonl")]
+
+
+def family_folds(given: Mapping[str, Sequence[GoldClass]]) -> dict[str, int]:
+    golds = [*(gold for each in given.values() for gold in each), *closed_classes()]
+    families = dict.fromkeys(gold.family or gold.name for gold in golds)
+    return {family: number % len(FOLDS) for number, family in enumerate(families)}
+
+
+def training_cases(given: Mapping[str, Sequence[GoldClass]]) -> Iterator[Case]:
+    """`given` are further classes, by the group under which they are reported. Each is sought in every mode."""
+    closed, known, folds = closed_classes(), [gold for golds in given.values() for gold in golds], family_folds(given)
+    draw = random.Random(0)
+
+    def case(gold: GoldClass, mode: str, group: str, seeds: Sequence[str] = (), labelled_in: str = "") -> Case:
+        fold = corpus_fold(labelled_in or gold.corpus)
+        seeds = () if mode == "name" else seeds or gold.draw_seeds(draw)
+        spec = ClassSpec(None if mode == "seeds" else gold.name, seeds=tuple(seeds))
+        fold = folds[gold.family or gold.name] if fold is None else fold
+        gold = replace(gold, corpus=PLANTED) if gold.corpus == "general" else gold
+        return Case(gold, mode, spec, fold, group, labelled_in)
+
+    for group, golds in given.items():
+        for gold in golds:
+            yield from (
+                case(gold, mode, group, gold.seed_sets[n % len(gold.seed_sets)]) for n, mode in enumerate(MODES)
+            )
+    yield from (case(gold, MODES[number % 3], "other closed") for number, gold in enumerate(closed))
+    taken = {(gold.corpus, gold.name) for gold in known}
+    for corpus in LABELS:
+        golds = labelled_classes(corpus)
+        for number, gold in enumerate(gold for gold in golds if (corpus, gold.name) not in taken):
+            yield from (case(gold, mode, "other open") for mode in ("both", MODES[1 + number % 2]))
+        if corpus in _PLANTS:
+            large = [gold for gold in golds if len(gold.members) >= _PLANTED_MEMBERS][:_PLANTED_CLASSES]
+            for number, gold in enumerate(large):
+                for mode in ("both", MODES[1 + number % 2])[: 1 + (number % 3 < 2)]:
+                    yield case(replace(gold, corpus=PLANTED), mode, PLANTED, labelled_in=corpus)
+    for corpus, sizes in _SAMPLES.items():
+        for size in sizes:
+            for number, gold in enumerate(labelled_classes(f"{corpus}@{size}")[:12]):
+                yield case(gold, MODES[number % 3], "samples")
+    for corpus in (*_HOSTS, "music", "forum", "anatomy", "ingredient-lists", "job-ads", "drug-abstracts@150"):
+        guests = [gold for gold in closed if folds[gold.family or gold.name] == corpus_fold(corpus)]
+        held = [_held(gold, corpus) for gold in guests if gold.corpus != "queries"]
+        hosted = [gold for gold in held if len(gold.members) >= _FEWEST_MEMBERS and corpus in _HOSTS]
+        for number, gold in enumerate(draw.sample(hosted, min(len(hosted), _HOSTED))):
+            yield case(gold, MODES[number % 2], "hosted")
+        absent = [gold for gold in held if not gold.members]
+        yield from (case(gold, "name", "absent") for gold in draw.sample(absent, min(len(absent), _ABSENT)))
+
+
+def labelled_classes(corpus: str) -> list[GoldClass]:
+    """A spelling is a member where most of its labels say so, and neutral where only some do."""
+    labels, spelled = span_labels(corpus)
+    golds = []
+    for name, own in LABELS[corpus.partition("@")[0]].items():
+        counts = {folded: count for folded, seen in labels.items() if (count := sum(seen[label] for label in own))}
+        members = sorted((each for each in counts if 2 * counts[each] > labels[each].total()), key=lambda m: -counts[m])
+        if len(members) >= _FEWEST_MEMBERS:
+            neutral = [spelled[each] for each in sorted(counts.keys() - set(members))]
+            golds.append(_gold(name, corpus, [[spelled[member]] for member in members], neutral))
+    return golds
+
+
+def span_labels(corpus: str) -> tuple[dict[str, Counter[str]], dict[str, str]]:
+    """The labels of each folded spelling, and how it was first written."""
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    spelled: dict[str, str] = {}
+    for document in _documents(corpus):
+        for start, end, label in document["spans"]:
+            labels[folded := fold_name(name := document["text"][start:end])][label] += 1
+            spelled.setdefault(folded, name)
+    return labels, spelled
+
+
+def _gold(name: str, corpus: str, members: list[list[str]], neutral: list[str], family: str = "") -> GoldClass:
+    """The commonest members come first, and the seeds are among them."""
+    draw, common = random.Random(f"{corpus}/{name}"), members[: min(_COMMONEST, len(members) // 2)]
+    seed_sets = [[member[0] for member in draw.sample(common, min(_SEEDS, len(common)))] for _ in range(_SEED_SETS)]
+    return GoldClass(name, corpus, members, neutral, seed_sets, family)
+
+
+def _held(gold: GoldClass, corpus: str) -> GoldClass:
+    """A class on another corpus, cut to the members that it holds."""
+    text = _text(corpus)
+    counts = [
+        text.count(f" {member[0] if corpus != 'short-english' else member[0].lower()} ") for member in gold.members
+    ]
+    ranked = sorted(zip(counts, gold.members, strict=True), key=lambda pair: -pair[0])
+    neutral = [*gold.neutral, *(spelling for count, member in ranked if not count for spelling in member)]
+    return _gold(gold.name, corpus, [member for count, member in ranked if count], neutral, gold.family or gold.name)
+
+
+@cache
+def _text(corpus: str) -> str:
+    return " ".join(document["text"] for document in _documents(corpus)).translate(str.maketrans(",.;()", "     "))
+
+
+def _documents(corpus: str) -> Iterable[dict[str, Any]]:
+    """`NAME@COUNT` is a sample."""
+    name, _, count = corpus.partition("@")
+    lines = data_path(f"labelled/open/{name}.jsonl").read_text("utf-8").split("\n")[:-1]
+    return map(json.loads, random.Random(corpus).sample(lines, int(count)) if count else lines)
+
+
+@cache
+def open_index(corpus: str) -> Index:
+    """Built on first use."""
+    folder = work_folder() / f"sweep-{corpus}"
+    if not (folder / "index" / "manifest.json").exists():
+        if "@" in corpus:
+            folder.mkdir(exist_ok=True)
+            texts = "".join(json.dumps({"text": document["text"]}) + "\n" for document in _documents(corpus))
+            (folder / "sample.jsonl").write_text(texts, "utf-8")
+            sources = [folder / "sample.jsonl"]
+        else:
+            sources = [data_path(name) for name in (("general", *_PLANTS) if corpus == PLANTED else (corpus,))]
+        documents, logs = ([], sources) if corpus.endswith("queries") else (sources, [])
+        update_index(folder / "index", documents, logs)
+    return Index(folder / "index")
