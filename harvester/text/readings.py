@@ -98,7 +98,8 @@ def phrase_ends(bits: Ints, starts: Ints, ends: Ints, *, leading: bool, split_na
     usable &= right & (t.GLUED | t.WEAK) != t.GLUED | t.WEAK  # "Paris-based" is one word
     usable &= (all_proper | (lengths <= _LONGEST_GUESS)) & (split_names | ~within_name)
     natural = all_proper & ~has(dropped, t.CAPITAL | t.LINKING | t.NUMBER | t.POSSESSIVE) & ~has(kept, t.INITIAL)
-    natural |= has(dropped, t.VERB | t.WEAK) & ~has(kept, t.VERB | t.WEAK) & (leading | has(dropped, t.VERB))
+    at_verb = has(dropped, t.VERB | t.WEAK) & ~has(dropped, t.CONNECTOR) & ~has(kept, t.VERB | t.WEAK)
+    natural |= at_verb & (leading | has(dropped, t.VERB))
     return Readings(phrases, cut - lengths if leading else cut, lengths, np.where(natural, NATURAL, PARTIAL)).where(
         usable
     )
