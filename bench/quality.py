@@ -1,4 +1,4 @@
-"""List quality on the yardstick, cross-validated by class: python -m bench.quality [SECTION...]
+"""What the rounds find before the sweep, cross-validated by class: python -m bench.quality [SECTION...]
 
 Run bench.train first. Each class is harvested with the ranker of its fold, which saw neither it nor its relatives.
 """
@@ -19,7 +19,6 @@ from harvester.assessors import ASSESSORS
 from harvester.extractors import EXTRACTORS
 from harvester.inspection.queue import most_informative
 from harvester.loop import run_harvest
-from harvester.loop.parts import STEPS
 from harvester.model.harvest import Harvest
 from harvester.model.request import Feedback
 
@@ -29,9 +28,8 @@ Row = dict[str, Any]
 
 
 def harvest(case: Case, without: frozenset[str] = frozenset(), **options: Any) -> Harvest:
-    return run_harvest(
-        open_index(case.gold["corpus"]), case.spec, settings=held_out(case.fold, without=without), **options
-    )
+    settings = held_out(case.fold, without=without | {"sweep"})
+    return run_harvest(open_index(case.gold["corpus"]), case.spec, settings=settings, **options)
 
 
 def measure(case: Case, without: frozenset[str] = frozenset()) -> Row:
@@ -157,7 +155,7 @@ def ablation() -> None:
     cases = [Case(gold, ("seeds", "both", "name")[number % 3], 0) for number, gold in enumerate(on_documents())]
     logged = list(cases_of(on_the_log(), 1, ("seeds",)))
     table = []
-    for part in ("nothing", *(part.name for part in (*EXTRACTORS, *ASSESSORS)), *STEPS):
+    for part in ("nothing", *(part.name for part in (*EXTRACTORS, *ASSESSORS)), "naming", "aliases"):
         rows = in_parallel(partial(measure, without=frozenset({part} - {"nothing"})), cases + logged)
         text, log = rows[: len(cases)], rows[len(cases) :]
         table.append((part, mean(text, "map"), mean(text, "f1"), mean(text, "repeats"), mean(log, "map")))
