@@ -10,14 +10,15 @@ import numpy as np
 from harvester.arrays import Floats
 from harvester.model.harvest import Candidate
 
-_FEWEST_ROWS, _ROWS_PER_MEMBER = 1200, 5
+_FEWEST_ROWS, _ROWS_PER_MEMBER, _MOST_GUESSES = 1200, 10, 10_000
 _LEAST_ACCEPTED, _ALWAYS_ACCEPTED = 0.45, 2 / 3
 _RECALL_WEIGHT = 0.2  # beta squared: a wrong row in an export costs more than a missing one
 
 
 def listed_rows(confidence: Floats) -> int:
     """How many rows to return, accepted or not."""
-    return max(_FEWEST_ROWS, int(_ROWS_PER_MEMBER * confidence.sum()))
+    members = float(confidence.sum())
+    return int(max(_FEWEST_ROWS, min(_ROWS_PER_MEMBER * members, 2 * members + _MOST_GUESSES)))
 
 
 def cut(confidence: Floats, down_to: float = 1.0) -> int:

@@ -45,7 +45,9 @@ _Pair = tuple[int, int, float, str]
 
 def find_alias_pairs(ranked: RankedNames, rows: list[int], *, merges: bool) -> list[AliasPair]:
     """A rejected name is never likely, so it is paired with nothing but its plain respellings."""
-    likely = [row for row in rows if ranked.confidence[row] >= _LEAST_CONFIDENCE]
+    # A sweep lists thousands of doubtful names, and one that became an alias would be exported with its row.
+    least = np.where(ranked.is_swept, ranked.boundary, _LEAST_CONFIDENCE)
+    likely = [row for row in rows if ranked.confidence[row] >= least[row]]
     pairs = list(_respellings(ranked, rows, likely))
     if merges:
         pairs += [pair for find in (_slips, _short_forms, _acronyms, _declared) for pair in find(ranked, likely)]

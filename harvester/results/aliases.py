@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, mask_of
+from harvester.arrays import Ints, mask_of
 from harvester.coref.aliases import cluster_aliases
 from harvester.coref.names import parse_name
 from harvester.index.search import Matches, titled_documents
@@ -66,14 +66,15 @@ def find_things(ranked: RankedNames, rows: Ints, marked: Collection[int], *, mer
             continue
         group.sort(key=lambda row: (row not in marked, -_appeal(ranked, row), names[row]))
         decided = group[0] in ranked.state.given.verdicts
-        joint = float(confidence[group[0]]) if decided else _joint_confidence(confidence[group])
+        joint = float(confidence[group[0]]) if decided else _joint_confidence(ranked, group)
         things.append(Thing(names[group[0]], joint, group, {row: links[row].why for row in group[1:] if row in links}))
     return things
 
 
-def _joint_confidence(confidences: Floats) -> float:
-    """Evidence that was split among several names adds up, as odds."""
-    if confidences.max() > 1 - 1e-9:
+def _joint_confidence(ranked: RankedNames, rows: list[int]) -> float:
+    """Evidence that was split among several names adds up, as odds. The sweep's is not split: it sees their ties."""
+    confidences = ranked.confidence[rows]
+    if confidences.max() > 1 - 1e-9 or ranked.is_swept[rows].any():
         return float(confidences.max())
     odds = (confidences / (1 - confidences)).sum()
     return float(odds / (1 + odds))

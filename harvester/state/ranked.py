@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from harvester.arrays import Floats, Keys
+from harvester.arrays import Floats, Keys, Mask
 from harvester.state.findings import Findings
 from harvester.state.snapshot import State
 from harvester.state.support import Support
@@ -27,6 +28,11 @@ class RankedNames:
     proposed: Keys  # every name that an extractor gave, whether or not it has a row
     boundary: float = 1.0  # the confidence at which a sweep found that the class ends
     unlisted: float | None = None  # how many members a sweep expects among the names that have no row
+
+    @cached_property
+    def is_swept(self) -> Mask:
+        """The names that a sweep judged, and the ranker never saw."""
+        return np.asarray(np.isnan(self.log_odds) & (self.unlisted is not None))
 
     def extended(self, names: NameTable, findings: Sequence[Findings] = ()) -> RankedNames:
         """With new names, at no confidence, and with more findings about any of the names.
