@@ -37,7 +37,7 @@ class Edges:
     def signals(self, members: Ints, weights: Floats, rows: Ints) -> dict[str, Floats]:
         """For some rows: how often members hold the words that stand outside each, and leave out those at its ends."""
         counts = {place: np.asarray(matrix[members].T @ weights) for place, matrix in self._at.items()}
-        signals: dict[str, Floats] = {}
+        signals = {}
         for outer, inner in (("left", "first"), ("right", "last")):
             total = counts["inside"] + counts[outer] + _PRIOR_SIGHTINGS
             outside, ending = self._at[outer][rows], self._at[inner][rows]
@@ -45,4 +45,4 @@ class Edges:
             signals[f"edge.{outer}_ends"] = outside @ (counts[inner] / total)
             signals[f"edge.{inner}_left_out"] = ending @ (counts[outer] / total)
             signals[f"edge.{inner}_within"] = ending @ ((counts["inside"] - counts[inner]) / total)
-        return signals
+        return {name: np.asarray(values) for name, values in signals.items()}
