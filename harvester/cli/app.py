@@ -8,51 +8,90 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
+from typer.core import TyperGroup
 
 from harvester.cli.output import say
 from harvester.model.errors import HarvesterError, UsageError
 
-# Each command, and the module that has a function of that name. A run imports only the one that it needs.
+
+class Group(StrEnum):
+    """The headings of `--help`, in order."""
+
+    FIRST = "Start here"
+    READING = "Read a list and ask about it"
+    CORRECTING = "Correct a list"
+    COMPARING = "Use your own lists and logs"
+    SOURCES = "Look after sources and the workspace"
+    MODELS = "Train and run models"
+
+
+class Command(NamedTuple):
+    module: str  # which has a function of the command's name. A run imports only the one that it needs
+    group: Group
+
+
 COMMANDS = {
-    "index": "sources",
-    "crawl": "sources",
-    "forget": "sources",
-    "status": "upkeep",
-    "check": "upkeep",
-    "harvest": "harvesting",
-    "rerank": "harvesting",
-    "restore": "harvesting",
-    "refine": "tagging",
-    "serve": "serving",
-    "show": "reading",
-    "why": "reading",
-    "queue": "reading",
-    "facts": "asking",
-    "relate": "asking",
-    "ask": "asking",
-    "mark": "correcting",
-    "merge": "correcting",
-    "split": "correcting",
-    "rename": "correcting",
-    "cut": "correcting",
-    "mute": "correcting",
-    "undo": "correcting",
-    "drop": "correcting",
-    "export": "exporting",
-    "annotate": "exporting",
-    "audit": "comparing",
-    "evaluate": "comparing",
-    "train": "tagging",
-    "train-ranker": "ranker_training",
-    "tag": "tagging",
-    "score": "tagging",
-    "coref": "resolving",
-    "dedupe": "resolving",
+    "index": Command("sources", Group.FIRST),
+    "harvest": Command("harvesting", Group.FIRST),
+    "serve": Command("serving", Group.FIRST),
+    "why": Command("reading", Group.FIRST),
+    "export": Command("exporting", Group.FIRST),
+    "show": Command("reading", Group.READING),
+    "queue": Command("reading", Group.READING),
+    "facts": Command("asking", Group.READING),
+    "relate": Command("asking", Group.READING),
+    "ask": Command("asking", Group.READING),
+    "mark": Command("correcting", Group.CORRECTING),
+    "merge": Command("correcting", Group.CORRECTING),
+    "split": Command("correcting", Group.CORRECTING),
+    "rename": Command("correcting", Group.CORRECTING),
+    "cut": Command("correcting", Group.CORRECTING),
+    "mute": Command("correcting", Group.CORRECTING),
+    "undo": Command("correcting", Group.CORRECTING),
+    "drop": Command("correcting", Group.CORRECTING),
+    "rerank": Command("harvesting", Group.CORRECTING),
+    "refine": Command("tagging", Group.CORRECTING),
+    "restore": Command("harvesting", Group.CORRECTING),
+    "audit": Command("comparing", Group.COMPARING),
+    "evaluate": Command("comparing", Group.COMPARING),
+    "annotate": Command("exporting", Group.COMPARING),
+    "crawl": Command("sources", Group.SOURCES),
+    "forget": Command("sources", Group.SOURCES),
+    "status": Command("upkeep", Group.SOURCES),
+    "check": Command("upkeep", Group.SOURCES),
+    "train": Command("tagging", Group.MODELS),
+    "train-ranker": Command("ranker_training", Group.MODELS),
+    "tag": Command("tagging", Group.MODELS),
+    "score": Command("tagging", Group.MODELS),
+    "coref": Command("resolving", Group.MODELS),
+    "dedupe": Command("resolving", Group.MODELS),
 }
+
+
+def commands_of(group: Group) -> list[str]:
+    return [name for name, command in COMMANDS.items() if command.group is group]
+
+
+class _GroupedHelp(TyperGroup):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """The commands come before the options, under their headings and with their whole first lines."""
+        width = max(map(len, COMMANDS))
+        for group in Group:
+            with formatter.section(group):
+                formatter.write_dl([(name.ljust(width), summary_of(self, name)) for name in commands_of(group)])
+        super().format_options(ctx, formatter)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """They are written with the options."""
+
+
+def summary_of(app: TyperGroup, name: str) -> str:
+    return (app.commands[name].help or "").splitlines()[0]
 
 
 def _print_version(asked: bool) -> None:
@@ -85,6 +124,7 @@ def _help(function: Callable[..., None]) -> dict[str, Any]:
 
 def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedHelp,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
@@ -92,7 +132,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     app.callback(**_help(harvester))(harvester)
     for name in names:
-        command = getattr(import_module(f"harvester.cli.{COMMANDS[name]}"), name.replace("-", "_"))
+        command = getattr(import_module(f"harvester.cli.{COMMANDS[name].module}"), name.replace("-", "_"))
         app.command(name, **_help(command))(command)
     return app
 

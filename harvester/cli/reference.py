@@ -5,7 +5,7 @@ from __future__ import annotations
 from typer.core import TyperGroup
 from typer.main import get_command
 
-from harvester.cli.app import build_app
+from harvester.cli.app import Group, build_app, commands_of, summary_of
 
 _INTRODUCTION = """# Commands
 
@@ -21,15 +21,18 @@ _INTRODUCTION = """# Commands
 
 
 def reference() -> str:
-    group = get_command(build_app())
-    assert isinstance(group, TyperGroup)
-    root = group.context_class(group, info_name="harvester", terminal_width=110, max_content_width=110)
-    rows, sections = [], []
-    for name, command in group.commands.items():
-        rows.append(f"| [`{name}`](#{name}) | {(command.help or '').splitlines()[0]} |\n")
-        text = command.get_help(command.context_class(command, info_name=name, parent=root))
-        sections.append(f"\n## {name}\n\n```text\n{text}\n```\n")
-    return f"{_INTRODUCTION}\n| Command | What it does |\n|---|---|\n{''.join(rows)}{''.join(sections)}"
+    app = get_command(build_app())
+    assert isinstance(app, TyperGroup)
+    root = app.context_class(app, info_name="harvester", terminal_width=110, max_content_width=110)
+    tables, sections = [], []
+    for group in Group:
+        tables.append(f"\n| {group} | What it does |\n|---|---|\n")
+        for name in commands_of(group):
+            command = app.commands[name]
+            tables.append(f"| [`{name}`](#{name}) | {summary_of(app, name)} |\n")
+            text = command.get_help(command.context_class(command, info_name=name, parent=root))
+            sections.append(f"\n## {name}\n\n```text\n{text}\n```\n")
+    return "".join([_INTRODUCTION, *tables, *sections])
 
 
 if __name__ == "__main__":
