@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
 from harvester.exporters import choose_format, export_classes
 from harvester.exporters.common import ExportReport
 from harvester.exporters.sources import SourceNamer, source_namer
+from harvester.index.manifest import read_manifest
 from harvester.inspection.audit import Finding, audit
 from harvester.inspection.entries import NameList, read_items
 from harvester.inspection.evaluation import DEFAULT_DEPTHS, Evaluation, evaluate
 from harvester.inspection.queue import most_informative
+from harvester.inspection.terms import unseen_names
 from harvester.inspection.why import Explanation, explain
 from harvester.kb.base import KnowledgeBase
 from harvester.kb.names import tidy_names
@@ -136,6 +138,18 @@ class Workspace:
 
         return forget(self.folder, self._sources, self.knowledge, listed(sources))
 
+    def indexed(self) -> list[SourceSummary]:
+        """The files, folders and sites that the index holds."""
+        return self._sources.summaries()
+
+    def index_version(self) -> str:
+        """Changes whenever any program changes the index."""
+        return read_manifest(self.folder / "index").version
+
+    def check_names(self, names: Iterable[str]) -> list[str]:
+        """A warning, with near spellings, for each of these names that occurs nowhere in the index."""
+        return unseen_names(names, self._sources.require())
+
     def names(self, limit: int | None = None) -> list[Name]:
         """The names and terms in the documents, or in the log if there are none, the surest first."""
         from harvester.index.lexicon.rows import best_names
@@ -169,9 +183,10 @@ class Workspace:
         extractors: Iterable[ExtractorLike] = (),
         assessors: Iterable[AssessorLike] = (),
         on_round: Callable[[Round], None] | None = None,
+        before_save: Callable[[], None] | None = None,
     ) -> Result:
         """Run a class's latest harvest again, offline, learning from the marks made since."""
-        options = HarvestOptions(extractors=extractors, assessors=assessors, on_round=on_round)
+        options = HarvestOptions(extractors=extractors, assessors=assessors, on_round=on_round, before_save=before_save)
         return self._runner.rerank(self[class_name], options)
 
     def refine(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import count
 from pathlib import Path
 
@@ -54,11 +54,20 @@ class KnowledgeBase:
             return [Session(number, names[owner], *facts) for number, owner, *facts in found if owner in names]
 
     def save(
-        self, harvest: Harvest, request: Request, *, index_version: str = "", language: str = "en", seconds: float = 0.0
+        self,
+        harvest: Harvest,
+        request: Request,
+        *,
+        index_version: str = "",
+        language: str = "en",
+        seconds: float = 0.0,
+        before_save: Callable[[], None] | None = None,
     ) -> StoredClass:
         """Replace the class's list, and apply to it every decision made so far."""
         # Quoting the evidence is the slow part, and is done before other writers are made to wait.
         records = [_record(rank, candidate) for rank, candidate in enumerate(harvest.candidates, 1)]
+        if before_save:
+            before_save()
         with self.database.transaction(write=True) as connection:
             known = _find(connection, request.spec)
             table = known or _new_class(connection, tidy(request.spec.name or harvest.name))

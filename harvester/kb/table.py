@@ -13,6 +13,7 @@ from harvester.kb.ledger import parse
 from harvester.kb.names import name_key
 from harvester.kb.records import Action, Counts, Line, Only, Order, Row
 from harvester.model.harvest import Evidence
+from harvester.text.folding import fold_word
 from harvester.text.identity import closest_spellings, search_key
 from harvester.text.language import DEFAULT_LANGUAGE, Language, load_language
 
@@ -32,9 +33,12 @@ _BY_RANK = "rank IS NULL, rank, row"
 _ORDERS = {
     Order.BEST: f"{_ACCEPTED} DESC, mark IS 'reject', {_BY_RANK}",
     Order.RANK: _BY_RANK,
-    Order.NAME: f"name COLLATE NOCASE, {_BY_RANK}",
+    Order.NAME: f"folded(name), {_BY_RANK}",
     Order.VOLUME: f"volume DESC, {_BY_RANK}",
 }
+# A row that is spelled as the search leads, and then those that begin with it.
+_CLOSENESS = """(SELECT max((key = :search) + (instr(key, :search) = 1)) FROM spellings
+    WHERE spellings.row = rows.row) DESC"""
 
 
 def join(names: Iterable[str]) -> str:
@@ -157,7 +161,7 @@ class RowTable:
     ) -> list[Row]:
         found = self.records(
             selection,
-            f"ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset",
+            f"{self._ordering(selection, order)} LIMIT :limit OFFSET :offset",
             limit=_NO_LIMIT if limit is None else min(limit, _NO_LIMIT),
             offset=min(offset, _NO_LIMIT),
         )
@@ -186,7 +190,12 @@ class RowTable:
         return [(_record(each, quoted=quoted), bool(each[-2])) for each in found]
 
     def ids(self, selection: Selection, order: Order) -> list[str]:
-        return [row_id for (row_id,) in self.select("id", selection, f"ORDER BY {_ORDERS[order]}")]
+        return [row_id for (row_id,) in self.select("id", selection, self._ordering(selection, order))]
+
+    def _ordering(self, selection: Selection, order: Order) -> str:
+        if order is Order.NAME:  # SQLite's own NOCASE sorts accented letters after z
+            self.connection.create_function("folded", 1, fold_word, deterministic=True)
+        return f"ORDER BY {_CLOSENESS}, {_ORDERS[order]}" if selection.search else f"ORDER BY {_ORDERS[order]}"
 
     def by_id(self, row_id: str) -> Record | None:
         sql = f"SELECT {SEALED_COLUMNS}, {_QUOTES}, row FROM rows WHERE class = :class AND id = :id AND NOT hidden"

@@ -47,6 +47,7 @@ class HarvestOptions(TypedDict, total=False):
     fresh: bool  # leave out the seeds, negatives and labels that the class had last time
     save: bool  # True unless given
     on_round: Callable[[Round], None] | None
+    before_save: Callable[[], None] | None  # called last of all; if it raises, nothing is saved
     on_progress: Progress | None  # while `sources` are indexed
 
 
@@ -90,7 +91,9 @@ class Runner:
             found = [replace(run.harvest) for run in runs]
             for run, own in zip(runs, found, strict=True):
                 yield_shared_members(run.harvest, [other for other in found if other is not own])
-        results = [self._save(run) if options.get("save", True) else Result(**vars(run.harvest)) for run in runs]
+        results = [
+            self._save(run, options) if options.get("save", True) else Result(**vars(run.harvest)) for run in runs
+        ]
         for result in results:
             result.indexed = indexed if options.get("sources") or options.get("web") else None
         return results
@@ -111,7 +114,7 @@ class Runner:
             )
         if others := [load_result(other) for other in map(self._knowledge.find, request.exclusive) if other]:
             yield_shared_members(run.harvest, others)
-        return self._save(run)
+        return self._save(run, options)
 
     def _continued(self, spec: ClassSpec, options: HarvestOptions) -> tuple[ClassSpec, list[str]]:
         stored = self._knowledge.find(spec) if options.get("save", True) and not options.get("fresh") else None
@@ -163,10 +166,15 @@ class Runner:
         harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
         return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
 
-    def _save(self, run: _Run) -> Result:
+    def _save(self, run: _Run, options: HarvestOptions) -> Result:
         request = at_home(run.request, self._folder)
         stored = self._knowledge.save(
-            run.harvest, request, index_version=run.index_version, language=run.language, seconds=run.seconds
+            run.harvest,
+            request,
+            index_version=run.index_version,
+            language=run.language,
+            seconds=run.seconds,
+            before_save=options.get("before_save"),
         )
         return load_result(stored)
 
