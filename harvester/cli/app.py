@@ -49,6 +49,8 @@ COMMANDS = {
     "mark": Command("correcting", Group.CORRECTING),
     "merge": Command("correcting", Group.CORRECTING),
     "split": Command("correcting", Group.CORRECTING),
+    "unalias": Command("deleting", Group.CORRECTING),
+    "unlabel": Command("deleting", Group.CORRECTING),
     "rename": Command("correcting", Group.CORRECTING),
     "cut": Command("correcting", Group.CORRECTING),
     "mute": Command("correcting", Group.CORRECTING),

@@ -48,7 +48,8 @@ def decode_evidence(text: str) -> list[Evidence]:
 
 
 def encode_evidence(quotes: Iterable[Evidence]) -> str:
-    return to_json(list(quotes))
+    """Only the quotation of an alias has a confidence."""
+    return to_json([{name: value for name, value in plain(quote).items() if value is not None} for quote in quotes])
 
 
 def decode_request(text: str) -> Request:
@@ -79,6 +80,7 @@ def decode_harvest(text: str, passed_over: bytes) -> Harvest:
         spec=ClassSpec(**_tuples(stored["spec"])),
         stop=Stop(stored["stop"]),
         labels=tuple(stored["labels"]),
+        ambiguous=tuple(stored.get("ambiguous", ())),
         completeness=stored["completeness"] and Completeness(**stored["completeness"]),
     )
     return Harvest(**stored, passed_over=passed_over)

@@ -25,6 +25,10 @@ def muted_patterns(table: RowTable) -> frozenset[str]:
     return frozenset(text for text, action in latest.items() if action is Action.MUTE)
 
 
+def dropped_labels(table: RowTable) -> frozenset[str]:
+    return frozenset(str(step.value) for step in history(table, Action.UNLABEL))
+
+
 def decided_names(table: RowTable) -> set[str]:
     """The names that the user has marked, merged, split or renamed."""
     steps = history(table, *set(Action) - {Action.CUT, Action.MUTE, Action.UNMUTE})

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from harvester.kb.identity import id_for
 from harvester.kb.records import Action, Decision, Subject
-from harvester.kb.regrouping import combine, divide
+from harvester.kb.regrouping import combine, divide, on_own_evidence
 from harvester.kb.table import Record, RowTable, join, split
 from harvester.text.identity import is_same_name
 
@@ -30,6 +30,8 @@ def apply(table: RowTable, decision: Decision) -> None:
             whole = _settle(table, decision.rows[0])
             if decision.value in whole.spellings[1:]:
                 table.insert([_detach(table, whole, str(decision.value))])
+        case Action.UNALIAS:
+            _delete_alias(table, _settle(table, decision.rows[0]), str(decision.value))
 
 
 def merged_mark(marks: Sequence[str | None]) -> Action:
@@ -104,6 +106,13 @@ def _rename(table: RowTable, record: Record, name: str) -> None:
     table.replace(parts, [_renamed(combine(parts), name)])
 
 
+def _delete_alias(table: RowTable, whole: Record, alias: str) -> None:
+    """Wherever a later harvest puts the spelling, it stays out of the list, unless the user has decided on that row."""
+    holder = whole if alias in whole.spellings[1:] else table.by_name(alias)
+    if holder and alias in holder.spellings and not (holder.name == alias and (holder.decided or holder.seed)):
+        table.replace([holder], [divide(holder, [alias])[0]] if holder.aliases else [])
+
+
 def _detach(table: RowTable, whole: Record, alias: str) -> Record:
     """Take an alias out of a stored row, and return a row for it."""
     # One that the user merged in comes out again as the row it was.
@@ -120,5 +129,7 @@ def _detach(table: RowTable, whole: Record, alias: str) -> Record:
         if origins:
             kept = {field: getattr(rest, field) for field in ("id", "name", "aliases", "found_as", "mark", "quotes")}
             rest = combine(list(origins.values()))._replace(**kept)
+    else:
+        part = on_own_evidence(table, part)
     table.replace([whole], [rest])
     return _renamed(part, alias)._replace(id=id_for(table, alias), found_as=alias)

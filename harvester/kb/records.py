@@ -26,6 +26,8 @@ class Action(StrEnum):
     CUT = "cut"
     MUTE = "mute"
     UNMUTE = "unmute"
+    UNALIAS = "unalias"
+    UNLABEL = "unlabel"
 
 
 class Only(StrEnum):
@@ -102,6 +104,10 @@ class Decision:
                 return f"rename {names} to {self.value}"
             case Action.SPLIT:
                 return f"split {self.value} from {names}"
+            case Action.UNALIAS:
+                return f"delete the alias {self.value} of {names}"
+            case Action.UNLABEL:
+                return f"drop the label {self.value}"
             case _:
                 return f"{self.action} {names}"
 
@@ -152,6 +158,13 @@ class Overview:
     muted: frozenset[str]
     changes: Changes | None  # None after the first harvest
     language: str
+    is_name_dropped: bool = False  # the class is stored under an inferred name that the user has dropped
+
+    @property
+    def title(self) -> str:
+        """What exports call the class."""
+        harvest = self.harvest
+        return harvest.inferred_name or harvest.spec.nickname if self.is_name_dropped else harvest.name
 
 
 class Line(NamedTuple):
@@ -188,7 +201,7 @@ class Listing:
 
     @property
     def name(self) -> str:
-        return self.overview.harvest.name
+        return self.overview.title
 
 
 @dataclass(frozen=True, slots=True)

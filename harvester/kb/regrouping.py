@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from harvester.kb.codec import decode_evidence, encode_evidence
 from harvester.kb.names import name_key
-from harvester.kb.table import Record, join, split
+from harvester.kb.records import ALIAS
+from harvester.kb.table import Record, RowTable, join, split
 from harvester.text.identity import name_identity
 from harvester.text.language import Language
 
@@ -49,6 +51,28 @@ def divide(whole: Record, leaving: Collection[str]) -> tuple[Record, Record]:
     return (
         rest._replace(quotes=encode_evidence(kept)),
         part._replace(seed=False, hits=0, volume=0, page=None, quotes=encode_evidence(taken)),
+    )
+
+
+def on_own_evidence(table: RowTable, part: Record) -> Record:
+    """A row that has left another, ranked and cut by what the harvest believed of its spellings before they merged."""
+    quotes = decode_evidence(part.quotes)
+    confidence = max((quote.confidence for quote in quotes if quote.confidence is not None), default=None)
+    if confidence is None:  # it was no alias in the harvest
+        return part
+    sql = """SELECT count(*) FILTER (WHERE confidence >= :own), min(confidence) FILTER (WHERE above_cut)
+        FROM rows WHERE class = :class AND original"""
+    better, cut = table.execute(sql, own=confidence).fetchone()
+    return part._replace(
+        confidence=confidence,
+        rank=max(better, 1),
+        previous_rank=None,
+        above_cut=cut is not None and confidence >= cut,
+        scores="{}",
+        quotes=encode_evidence(
+            replace(quote, extractor="mention", pattern="", confidence=None) if quote.extractor == ALIAS else quote
+            for quote in quotes
+        ),
     )
 
 

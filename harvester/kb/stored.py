@@ -9,10 +9,11 @@ from typing import TypeVar
 
 from harvester.kb.codec import decode_evidence
 from harvester.kb.database import Database
-from harvester.kb.decisions import decide, decided_names, history, muted_patterns, retract_latest
+from harvester.kb.decisions import decide, decided_names, dropped_labels, history, muted_patterns, retract_latest
 from harvester.kb.edits import merged_mark
 from harvester.kb.harvests import class_table, read_overview
 from harvester.kb.identity import id_for
+from harvester.kb.labels import require_label, without_labels
 from harvester.kb.ledger import Event, append
 from harvester.kb.lists import restore_list
 from harvester.kb.names import suggest, tidy, tidy_names
@@ -52,7 +53,7 @@ class StoredClass:
 
     def overview(self) -> Overview:
         with self._table() as table:
-            return read_overview(table)
+            return _overview(table)
 
     def rows(
         self,
@@ -94,12 +95,12 @@ class StoredClass:
     def listing(self, *, accepted_only: bool = False, with_evidence: bool = False) -> Listing:
         selection = Selection(Only.ACCEPTED if accepted_only else None)
         with self._table() as table:
-            return Listing(read_overview(table), table.lines(selection, with_evidence=with_evidence))
+            return Listing(_overview(table), table.lines(selection, with_evidence=with_evidence))
 
     def load(self) -> tuple[Overview, list[Row]]:
         """The overview and every row, read at one moment."""
         with self._table() as table:
-            return read_overview(table), table.rows(Selection(), self.evidence)
+            return _overview(table), table.rows(Selection(), self.evidence)
 
     def confidences(self) -> list[float]:
         """Every row's confidence in order of rank, for plotting."""
@@ -147,7 +148,7 @@ class StoredClass:
                 for wanted in (Action.ACCEPT, Action.REJECT)
             )
             distinct = tuple(sorted(decided_names(table).difference(accepted, rejected)))
-            return Feedback(accepted, rejected, muted_patterns(table), distinct)
+            return Feedback(accepted, rejected, muted_patterns(table), distinct, dropped_labels(table))
 
     def marks_of(self, names: Iterable[str]) -> dict[str, str]:
         """The verdict on each of these names that is a marked row's."""
@@ -175,15 +176,24 @@ class StoredClass:
 
     def split(self, alias: str) -> list[Row]:
         """Give an alias a row of its own. Returns the old row and the new."""
-        alias = tidy(alias)
         with self._table(write=True) as table:
-            whole = _require(table, alias)
-            spelling = next(iter(closest_spellings(alias, whole.spellings, table.language)), whole.name)
-            if spelling == whole.name:
-                choices = ", ".join(whole.spellings[1:]) or "none"
-                raise UsageError(f"{whole.name!r} is the row's own name. Give one of its aliases (it has {choices}).")
+            whole, spelling = _require_alias(table, tidy(alias))
             decide(table, Decision.about(Action.SPLIT, [Subject((whole.name,), whole.id)], spelling))
             return self._rows_named(table, [whole.id, spelling])
+
+    def unalias(self, alias: str) -> Row:
+        """Delete an alias, with its quotations. Returns the row that had it."""
+        with self._table(write=True) as table:
+            whole, spelling = _require_alias(table, tidy(alias))
+            decide(table, Decision.about(Action.UNALIAS, [Subject((whole.name,), whole.id)], spelling))
+            return self._rows_named(table, [whole.id])[0]
+
+    def unlabel(self, label: str) -> str:
+        """Drop the inferred name, another label, a subclass or a rival. Returns it as it was spelled."""
+        with self._table(write=True) as table:
+            label = require_label(_overview(table).harvest, tidy(label))
+            decide(table, Decision(Action.UNLABEL, value=label))
+            return label
 
     def rename(self, name: str, new_name: str) -> Row:
         """Change a row's name. The old one stays as an alias."""
@@ -206,7 +216,7 @@ class StoredClass:
     def mute(self, pattern: str, *, muted: bool = True) -> None:
         """Switch a rule, wrapper or query template off, or on again, for later harvests."""
         with self._table(write=True) as table:
-            overview = read_overview(table)
+            overview = _overview(table)
             known = [each.text for each in overview.harvest.patterns] if muted else sorted(overview.muted)
             if pattern not in known:
                 raise WorkspaceError(
@@ -251,6 +261,10 @@ class StoredClass:
         return [rows[row_id] for row_id in ids if row_id in rows]
 
 
+def _overview(table: RowTable) -> Overview:
+    return without_labels(read_overview(table), dropped_labels(table))
+
+
 def _record(table: RowTable, name: str) -> Record | None:
     return table.by_id(tidy(name)) or table.by_name(tidy(name))
 
@@ -277,6 +291,16 @@ def _require(table: RowTable, name: str) -> Record:
     if record is None or not (record.rank or record.mark):
         raise WorkspaceError(f"No row is named {name!r}.{_suggest(table, name)} `harvester show --search` finds rows.")
     return record
+
+
+def _require_alias(table: RowTable, alias: str) -> tuple[Record, str]:
+    """The row that has an alias, and how it spells it."""
+    whole = _require(table, alias)
+    spelling = next(iter(closest_spellings(alias, whole.spellings, table.language)), whole.name)
+    if spelling == whole.name:
+        choices = ", ".join(whole.spellings[1:]) or "none"
+        raise UsageError(f"{whole.name!r} is the row's own name. Give one of its aliases (it has {choices}).")
+    return whole, spelling
 
 
 def _suggest(table: RowTable, name: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -118,7 +118,7 @@ def find_labels(state: State, supports: Sequence[Support]) -> list[Label]:
             and label.singular.split()[0 if language.head_first else -1].lower() not in language.vague_labels
         ):
             namings.append((fit, make_label(label.plural, language) or label))
-    return [label for _, label in sorted(namings, key=lambda naming: (-naming[0], naming[1].text))]
+    return _kept(state, (label for _, label in sorted(namings, key=lambda naming: (-naming[0], naming[1].text))))
 
 
 def find_subclasses(state: State, supports: Sequence[Support]) -> list[Label]:
@@ -133,7 +133,13 @@ def find_subclasses(state: State, supports: Sequence[Support]) -> list[Label]:
                 make_label(state.pool.names[row], state.index.language)
                 for row in top(kinds * (kinds > _LEAST_SUBCLASS_PRIOR), _SUBCLASSES).tolist()
             ]
-    return [label for label in labels if label]
+    return _kept(state, filter(None, labels))
+
+
+def _kept(state: State, labels: Iterable[Label]) -> list[Label]:
+    """Those that the user has not dropped."""
+    dropped = {label.core for text in state.dropped_labels if (label := make_label(text, state.index.language))}
+    return [label for label in labels if label.core not in dropped]
 
 
 def _by_rules(state: State, supports: Sequence[Support], members: Ints, others: Ints) -> _Sightings:

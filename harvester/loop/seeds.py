@@ -34,7 +34,8 @@ _EACH_COMMON, _ALL_COMMON = 0.6, 0.75  # the least and the mean share in lower c
 
 def first_state(index: Index, spec: ClassSpec, feedback: Feedback, rules: Sequence[Template]) -> State:
     """The user's names are in the pool, and nothing is believed yet."""
-    state, seeds = admit_names(State(index, rules, Pool(index=index), muted=feedback.muted), spec.seeds)
+    state = State(index, rules, Pool(index=index), muted=feedback.muted, dropped_labels=feedback.dropped_labels)
+    state, seeds = admit_names(state, spec.seeds)
     state, accepted = admit_names(state, feedback.accepted, exactly=True)
     state, rejected = admit_names(state, [*spec.negatives, *feedback.rejected], exactly=True)
     texts = [restore_accents(index.main, text, index.language) for text in (spec.name, *sorted(spec.labels)) if text]

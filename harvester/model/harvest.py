@@ -26,6 +26,7 @@ class Evidence:
     pattern: str = ""  # the rule, wrapper, template or list that found it
     page: int = 0
     siblings: tuple[str, ...] = ()  # some other names of the same list or column
+    confidence: float | None = None  # in the quotation of an alias: that it names a member, on its own evidence
 
 
 @dataclass
@@ -109,6 +110,7 @@ class Harvest:
     subclasses: list[RelatedClass] = field(default_factory=list)
     rivals: list[RelatedClass] = field(default_factory=list)
     completeness: Completeness | None = None  # None where the data is too thin to say
+    ambiguous: tuple[str, ...] = ()  # spellings that mostly mean something else, which gazetteers and taggers leave out
     passed_over: bytes = field(default=b"", repr=False)  # keys of names proposed but never assessed, for `why`
 
     @property

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+_NAMING_SEEDS = 3
+
 
 @dataclass(frozen=True, slots=True)
 class ClassSpec:
@@ -15,6 +17,11 @@ class ClassSpec:
     seeds: tuple[str, ...] = ()
     negatives: tuple[str, ...] = ()
 
+    @property
+    def nickname(self) -> str:
+        """What a class is called that has no name."""
+        return next(iter(self.labels), ", ".join(sorted(self.seeds)[:_NAMING_SEEDS]))
+
 
 @dataclass(frozen=True, slots=True)
 class Feedback:
@@ -24,6 +31,7 @@ class Feedback:
     rejected: tuple[str, ...] = ()
     muted: frozenset[str] = frozenset()  # the `text` of each pattern that is switched off
     distinct: tuple[str, ...] = ()  # unmarked names that the user merged, split or renamed; each keeps its own row
+    dropped_labels: frozenset[str] = frozenset()  # inferred names, subclasses and rivals that are not to be followed
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ class Quotations:
 
     def __init__(self, ranked: RankedNames, ranks: Ints, merges: dict[int, str]) -> None:
         self._index, self._table, self._supports = ranked.state.index, ranked.table, ranked.supports
-        self._ranks, self._merges = ranks, merges
+        self._ranks, self._merges, self._confidence = ranks, merges, ranked.confidence
         self._quoted: dict[int, list[Evidence]] = {}
 
     def of(self, rank: int) -> list[Evidence]:
@@ -64,8 +64,9 @@ class Quotations:
         rows = np.flatnonzero((self._ranks >= first) & (self._ranks < last))
         wanted = [row for row in rows.tolist() if row in self._merges or not quoted[self._ranks[row]]]
         for row, quote in sorted(self._mentions(wanted).items()):
-            merge = self._merges.get(row)
-            quoted[self._ranks[row]].append(replace(quote, extractor="alias", pattern=merge) if merge else quote)
+            if why := self._merges.get(row):
+                quote = replace(quote, extractor="alias", pattern=why, confidence=round(self._confidence.item(row), 4))
+            quoted[self._ranks[row]].append(quote)
         self._quoted |= quoted
 
     def _quote(self, support: Support, rows: Ints) -> list[Evidence]:

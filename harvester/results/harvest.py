@@ -22,14 +22,14 @@ from harvester.results.absence import short_keys
 from harvester.results.aliases import Thing, find_things
 from harvester.results.evidence import Quotations
 from harvester.results.notes import notes_on_seeds, write_notes
-from harvester.results.summaries import best_patterns, related_classes
+from harvester.results.related import related_classes
+from harvester.results.summaries import best_patterns
 from harvester.state.ranked import RankedNames
 from harvester.text.identity import name_identity
 from harvester.workers.garbage import collector_paused
 
 _NEAR_MISSES = 25  # rows below the cut that also get their page
 _FOUND_BY = 0.3  # the summed share of a name's sightings from which a kind is said to have found it
-_NAMING_SEEDS = 3
 _DIGITS = 4
 
 
@@ -49,13 +49,12 @@ def build_harvest(
         row.page = page
 
     inferred = None if state.named_by_user or not state.labels else state.labels[0].plural
-    from_seeds = ", ".join(sorted(spec.seeds or feedback.accepted)[:_NAMING_SEEDS])
     labels, subclasses, rivals = related_classes(ranked)
     confidence = np.array([row.confidence for row in candidates])
     beyond = None if ranked.unlisted is None else ranked.unlisted + ranked.confidence[listing.ranks < 0].sum()
     unlisted = np.append(listing.ranks, -1)[ranked.table.rows_of(ranked.proposed)] < 0
     return Harvest(
-        name=spec.name or inferred or next(iter(spec.labels), None) or from_seeds,
+        name=spec.name or inferred or spec.nickname or ClassSpec(seeds=feedback.accepted).nickname,
         spec=spec,
         candidates=candidates,
         stop=stop,

@@ -28,6 +28,7 @@ class State:
     beliefs: Beliefs = field(default_factory=Beliefs.none)
     given: Given = field(default_factory=Given)
     muted: frozenset[str] = frozenset()  # the patterns that the user has switched off
+    dropped_labels: frozenset[str] = frozenset()  # that the user has said are not the class's, or related to it
     round: int = 1  # that is running, or else the next
 
     trust: float = 0.0  # from 0 to 1: how far the learned ranker decides, and not direct evidence alone
