@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 import zstandard
+from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Ints, Keys, offsets_of, sort_stably, spread, take_rows
 from harvester.index import postings
@@ -27,6 +28,11 @@ class Excerpts(NamedTuple):
     starts: Ints  # of each stretch, and one more for the end
     words: Keys
     traits: Ints
+
+
+def source_key(source: str) -> int:
+    """As `documents.name` holds it."""
+    return xxh3_64_intdigest(source.encode("utf-8", "replace"))
 
 
 def traits_at(segment: Arrays, positions: Ints) -> Ints:
@@ -184,6 +190,10 @@ class Corpus:
         text[spread(places, sizes)[0]] = self.get("text.byte", spread(self.get("spellings.text", forms), sizes)[0])
         return text.tobytes().decode().split("\n")[:-1]
 
+    def column(self, column: str) -> Ints:
+        """All of one, through all segments."""
+        return self.get(column, np.arange(self.size(column.partition(".")[0])))
+
     def source(self, document: int) -> str:
         return self._blob("source", document).decode()
 
@@ -195,6 +205,10 @@ class Corpus:
         """A document's short fields, with its `date`, `folder` and `host` where it has them."""
         return msgspec.json.decode(self._blob("fields", document) or b"{}", type=dict[str, str])
 
+    def documents_of(self, source: str) -> Ints:
+        """Those of this name, in the order in which they were read. A long log is several."""
+        return np.flatnonzero(self.column("documents.name") == np.uint64(source_key(source)))
+
     @cached_property
     def accented_words(self) -> tuple[Keys, Keys]:
         """The words that have accents, and what each is without them."""
@@ -204,6 +218,13 @@ class Corpus:
 
     def markup(self, document: int) -> str:
         return zstandard.decompress(self._blob("markup", document)).decode()
+
+    def blobs(self, name: str) -> Iterator[bytes]:
+        """Every document's `source` or `fields`, as they are stored."""
+        for segment in self.segments:
+            stored, starts = segment[f"{name}.byte"].tobytes(), segment[f"documents.{name}"]
+            for start, end in zip(starts.tolist(), (starts + segment[f"documents.{name}_size"]).tolist(), strict=True):
+                yield stored[start:end]
 
     def _blob(self, name: str, document: int) -> bytes:
         home = int(np.searchsorted(self.bases["documents"], document, "right")) - 1

@@ -6,10 +6,12 @@ import numpy as np
 
 from harvester.arrays import Ints, Keys, best_by, seek, spread, take_rows
 from harvester.index.corpus import Corpus, traits_at
-from harvester.index.postings import LEVEL_BITS, PRIORITY_BITS, pair_buckets, priority, split_postings, stable_ids
+from harvester.index.postings import LEVEL_BITS, PRIORITY_BITS, pair_buckets, priority, split_postings, stable_ids, words_at
 from harvester.index.schema import MARK_BITS, Arrays
 from harvester.index.variants import variant_of
 from harvester.text import traits as t
+
+_BLOCK = 1 << 16  # tokens at a time, to stay in the cache
 
 
 def seek_in(segment: Arrays, lookup: str, keys: Keys) -> Ints:
@@ -35,6 +37,18 @@ def first_postings(corpus: Corpus, lookup: str, table: str, keys: Keys, limit: i
         places, owners = spread(starts, counts if limit is None else np.minimum(counts, limit))
         found.append([owners, *split_postings(segment[f"{lookup}.rows"].take(places))])
     return join_segments(found, corpus.bases[table])
+
+
+def scan_for_words(corpus: Corpus, words: Keys) -> list[Ints]:
+    """Every occurrence of a few words, found without postings: which word, and its position."""
+    found = []
+    for segment in corpus.segments:
+        codes, wanted = segment["tokens.code"], np.isin(segment["spellings.word"], words)
+        blocks = range(0, max(len(codes), 1), _BLOCK)
+        at = np.concatenate([np.flatnonzero(wanted.take(codes[n : n + _BLOCK] >> MARK_BITS)) + n for n in blocks])
+        places, owners = np.nonzero(words_at(segment, at)[:, None] == words)
+        found.append([owners, at.take(places)])
+    return join_segments(found, corpus.bases["tokens"])
 
 
 def join_segments(found: list[list[Ints]], bases: Ints) -> list[Ints]:

@@ -16,13 +16,14 @@ from harvester.arrays import (
     mix,
     offsets_of,
     run_starts,
+    sort_stably,
     sorted_set,
     spread,
     sum_by,
     take_rows,
 )
 from harvester.index.corpus import Corpus
-from harvester.index.lookups import first_postings, join_segments, match_phrases, seek_in, sum_totals
+from harvester.index.lookups import first_postings, join_segments, match_phrases, scan_for_words, seek_in, sum_totals
 from harvester.index.postings import MOST_POSTINGS, TAIL_BYTES
 from harvester.index.sampling import Found, draw
 from harvester.index.variants import ANY_VARIANT
@@ -63,6 +64,23 @@ class Matches:
         own = take_rows((self._owners, self._positions, self._levels), longer)
         found = map(np.concatenate, zip((self._single[rows].take(keys), positions, levels), own, strict=True))
         return draw(self._corpus, *found, limit=limit)
+
+    def every(self) -> Found:
+        """All positions of each phrase, in any variant and in no fixed order."""
+        found = [(self._owners, self._positions)]
+        # The postings of a common word are only a sample, so the tokens are read through for it.
+        is_common = (self.counts[self._single] > MOST_POSTINGS).any(axis=1)
+        rare, common = self._single[~is_common], self._single[is_common]
+        keys, positions, _ = first_postings(
+            self._corpus, "words", "tokens", self._variant_keys[~is_common].ravel(), None
+        )
+        found.append((rare.take(keys // VARIANTS), positions))
+        if len(common):
+            words, positions = scan_for_words(self._corpus, self._variant_keys[is_common, 0])
+            found.append((common.take(words), positions))
+        owners, positions = map(np.concatenate, zip(*found, strict=True))
+        owners, order = sort_stably(owners)
+        return Found(owners, positions.take(order))
 
     def weights(self) -> Floats:
         """In a log, each phrase's search volume: the summed weight of the queries that hold it."""

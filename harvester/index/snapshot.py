@@ -7,11 +7,10 @@ from copy import copy
 from pathlib import Path
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import spread
 from harvester.index.columns import load_arrays
-from harvester.index.corpus import Corpus
+from harvester.index.corpus import Corpus, source_key
 from harvester.index.lexicon.building import build_lexicon
 from harvester.index.lexicon.storage import lexicon_key, open_corpus, segments_of
 from harvester.index.lexicon.table import Lexicon
@@ -89,7 +88,7 @@ class Index:
     def holds_sources(self, sources: Sequence[str]) -> list[bool]:
         """Whether a document or log of each name, as evidence gives it, is in the index."""
         stored = [segment["documents.name"] for corpus in (self.documents, self.queries) for segment in corpus.segments]
-        wanted = np.array([xxh3_64_intdigest(source.encode("utf-8", "replace")) for source in sources], np.uint64)
+        wanted = np.array(list(map(source_key, sources)), np.uint64)
         return list(np.isin(wanted, np.concatenate(stored)).tolist())
 
     def look_alikes(self, names: Sequence[str]) -> list[list[Phrase]]:

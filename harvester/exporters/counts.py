@@ -1,0 +1,22 @@
+"""Counts of mentions as CSV, or as TSV where the file's name says so."""
+
+from __future__ import annotations
+
+import csv
+from pathlib import Path
+
+from harvester.exporters.tables import as_text_or_number
+from harvester.model.mentions import CountTable
+from harvester.outputs.guard import Output, OutputGuard
+
+
+def write_counts(table: CountTable, output: Output, guard: OutputGuard, *, wide: bool, measure: str) -> int:
+    """Returns the number of rows."""
+    headings, rows = table.layout(wide=wide, measure=measure)
+    cells = ([as_text_or_number(cell) if isinstance(cell, str) else cell for cell in row] for row in (headings, *rows))
+    with guard.writing(output) as out:
+        if isinstance(output, Path) and output.suffix.lower() == ".tsv":
+            csv.writer(out, delimiter="\t", lineterminator="\n").writerows(cells)
+        else:
+            csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(cells)
+    return len(rows)
