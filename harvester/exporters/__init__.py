@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -66,17 +66,23 @@ def export_classes(
     output: Output,
     *,
     everything: bool,
+    new_ids: Callable[[StoredClass], Collection[str]] | None,
     open_index: Callable[[], Index],
     name_source: SourceNamer,
     guard: OutputGuard,
 ) -> ExportReport:
     listings = [each.listing(accepted_only=not everything, with_evidence=kind.quotes_evidence) for each in classes]
+    if new_ids:
+        listings = [
+            replace(listing, rows=[row for row in listing.rows if row.id in new])
+            for listing, new in zip(listings, map(new_ids, classes), strict=True)
+        ]
     if not kind.shows_verdict:
         listings = [replace(each, rows=[row for row in each.rows if row.mark != Action.REJECT]) for each in listings]
     export = Export([with_relative_sources(each, name_source) for each in listings], open_index, guard)
-    export.notes += [
-        f"{each.name!r} has no accepted rows. --all adds the other candidates." for each in listings if not each.rows
-    ]
+    lacking = "new members" if new_ids else "accepted rows"
+    advice = "" if everything else " --all adds the other candidates."
+    export.notes += [f"{each.name!r} has no {lacking}.{advice}" for each in listings if not each.rows]
     files = kind.write_folder(export, output) if kind.write_folder and isinstance(output, Path) else None
     if files is None:
         with guard.writing(output) as out:

@@ -33,6 +33,6 @@ def count_by(corpus: Corpus, members: Sequence[Member], spans: Spans, grouping: 
     all_mentions = sum_by(own, mentions, len(values)).astype(np.int64).tolist()
     if not all_mentions[-1]:
         values.pop()
-    field, notes = (grouping.field, grouping.notes) if grouping else (None, [])
+    field, notes = (grouping.field, list(grouping.notes)) if grouping else (None, [])
     totals = list(map(Total, values, all_documents, all_mentions))
     return CountTable(field, [member.name for member in members], values, counts, totals, notes)

@@ -32,8 +32,8 @@ class Grouping(NamedTuple):
 class Fields:
     """Of the documents or, where there are none, of the logs. A stored field hides a derived one of its name."""
 
-    def __init__(self, index: Index, name_source: Callable[[str], str]) -> None:
-        self._corpus, self._language, self._name_source = index.main, index.language.code, name_source
+    def __init__(self, index: Index) -> None:
+        self._corpus, self._language = index.main, index.language.code
 
     def available(self) -> list[Field]:
         """Those that some document has a value for."""
@@ -44,26 +44,27 @@ class Fields:
         counts = {"document": size, **dated, "run": size, **self._stored_counts}
         return [Field(name, count, name in PERIODS) for name, count in counts.items() if count]
 
-    def group(self, field: str, date_field: str | None = None, day_first: bool | None = None) -> Grouping:
+    def group(
+        self, field: str, name_source: Callable[[str], str], date_field: str | None, day_first: bool | None
+    ) -> Grouping:
         field = self._known(field)
         if field in PERIODS and (date_field or field not in self._stored_counts):
             return self._by_period(field, self._known(date_field) if date_field else DATE_FIELD, day_first)
         if date_field:
             raise UsageError(f"A date field is for counting by {_either(PERIODS)}, not by {field}.")
-        values = self._values(field)
+        is_source = field == "document" and field not in self._stored_counts
+        values = self._source_names(name_source) if is_source else self._values(field)
         return Grouping(field, values, sorted(set(values) - {""}, key=natural_order), _lacking(values, field))
 
     def _values(self, field: str) -> list[str]:
-        if field == "document" and field not in self._stored_counts:
-            return self._source_names()
         if field == "run" and field not in self._stored_counts:
             return list(map(str, self._corpus.column("documents.run").tolist()))
         return [fields.get(field, "") for fields in self._stored]
 
-    def _source_names(self) -> list[str]:
+    def _source_names(self, name_source: Callable[[str], str]) -> list[str]:
         """As exports name them, or in full where two would get one name."""
         sources = [source.decode() for source in self._corpus.blobs("source")]
-        names = {source: self._name_source(source) for source in sources}
+        names = {source: name_source(source) for source in sources}
         uses = Counter(names.values())
         return [names[source] if uses[names[source]] == 1 else source for source in sources]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -22,20 +22,30 @@ from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.harvest import Evidence
 from harvester.model.mentions import CountTable, FirstSeen, MarkedDocument, MentionPage
 
+_NAMED = 10
+
 
 class MentionFinder:
     """For one state of the index. It remembers the last class's mentions, since paging asks for them again."""
 
-    def __init__(self, index: Index, name_source: Callable[[str], str]) -> None:
-        self.index, self.fields = index, Fields(index, name_source)
+    def __init__(self, index: Index) -> None:
+        self.index, self.fields = index, Fields(index)
         self._last: dict[Corpus, tuple[list[Member], Spans]] = {}
 
     def count(self, stored: StoredClass, grouping: Grouping | None, names: str | Iterable[str] = ()) -> CountTable:
-        members = _members(stored)
+        listing = stored.listing(accepted_only=True)
+        members = _accepted(listing)
         wanted = list(dict.fromkeys(_member(stored, name) for name in tidy_names(names))) or members
         table = count_by(self.index.main, wanted, self._spans_of(wanted, members, self.index.main), grouping)
         if not wanted:
             table.notes.append(f"{stored.name!r} has no members to count.")
+        if ambiguous := listing.overview.harvest.ambiguous:
+            spelled = {spelling for member in wanted for spelling in member.spellings}
+            if doubtful := [spelling for spelling in ambiguous if spelling in spelled]:
+                table.notes.append(
+                    f"These spellings often mean something else, so their counts may be too high: "
+                    f"{', '.join(doubtful[:_NAMED])}{' and others' * (len(doubtful) > _NAMED)}."
+                )
         return table
 
     def page(self, stored: StoredClass, name: str, offset: int, limit: int | None) -> MentionPage:

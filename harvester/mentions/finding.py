@@ -58,6 +58,11 @@ class _Spelling(NamedTuple):
 
 def find_mentions(index: Index, corpus: Corpus, rows: Sequence[Member]) -> Spans:
     """In order of position. Where mentions overlap, the longest stands, and then the one of the earlier row."""
+    return _without_overlaps(find_spellings(index, corpus, rows))
+
+
+def find_spellings(index: Index, corpus: Corpus, rows: Sequence[Member]) -> Spans:
+    """Every place where a row is spelled, even within another."""
     spellings = _spellings(rows, index.language)
     owners, spans = _occurrences(corpus, spellings)
     if corpus is index.documents:  # capitals mean nothing in a log
@@ -67,7 +72,7 @@ def find_mentions(index: Index, corpus: Corpus, rows: Sequence[Member]) -> Spans
         alike = zip(unseen, index.look_alikes([rows[row].name for row in unseen]), strict=True)
         _, others = _occurrences(corpus, [_Spelling(row, phrase) for row, phrases in alike for phrase in phrases])
         spans = spans.joined(others)
-    return _without_overlaps(spans)
+    return spans
 
 
 def _spellings(rows: Sequence[Member], language: Language) -> list[_Spelling]:

@@ -20,6 +20,8 @@ from harvester.web import Web, WebOptions
 
 if TYPE_CHECKING:
     from harvester.index import Index
+    from harvester.kb.stored import StoredClass
+    from harvester.mentions.finder import MentionFinder
     from harvester.readers import ReadOptions
     from harvester.workers import Workers
 
@@ -51,6 +53,7 @@ class Sources:
         self._folder = workspace_folder / "index"
         self.cache_folder = workspace_folder / "web"
         self._index: Index | None = None
+        self._finder: MentionFinder | None = None
 
     def open(self) -> Index:
         """The index as it is now. It stays open until this or another process changes it."""
@@ -59,7 +62,21 @@ class Sources:
         index = self._index
         if index is None or index.version != read_manifest(self._folder).version:
             index = self._index = Index(self._folder)
+            self._finder = None  # which would keep the old files open
         return index
+
+    def mentions(self) -> MentionFinder:
+        """For the index as it is now."""
+        from harvester.mentions.finder import MentionFinder
+
+        index, finder = self.require(), self._finder
+        if finder is None or finder.index is not index:
+            finder = self._finder = MentionFinder(index)
+        return finder
+
+    def new_ids(self, stored: StoredClass) -> list[str]:
+        """Of the members that the latest run of indexing brought."""
+        return [member.id for member in self.mentions().new_rows(stored, None)]
 
     def summaries(self) -> list[SourceSummary]:
         return read_manifest(self._folder).sources
