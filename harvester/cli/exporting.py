@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -29,6 +29,10 @@ def export(
         ),
     ] = None,
     everything: Annotated[bool, Option("--all", help="Add the candidates that were not accepted.")] = False,
+    only: Annotated[
+        Literal["new"] | None, Option(help="Keep the members that the latest run of `index` brought.")
+    ] = None,
+    since: o.Since = None,
     output: o.OutputFile = None,
     force: o.Force = False,
     workspace: o.Folder = DEFAULT_FOLDER,
@@ -40,10 +44,11 @@ def export(
     Examples:
       harvester export teas -o teas.csv
       harvester export teas --format jsonl --all
+      harvester export teas --only new
       harvester export --format gate -o gazetteer/
     """
     report = Workspace(workspace).export(
-        classes or None, _destination(output), format_name, all=everything, force=force
+        classes or None, _destination(output), format_name, all=everything, only=only, since=since, force=force
     )
     for note in report.notes:
         say(note, "yellow")

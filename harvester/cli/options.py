@@ -33,6 +33,10 @@ Classes = Annotated[
 OutputFile = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write here instead of to standard output.")
 ]
+Since = Annotated[
+    str | None,
+    Option(metavar="RUN|DATE", help="Keep the members that are new since this run of `index`, or since this day."),
+]
 Force = Annotated[bool, Option("--force", help="Replace the output file even if harvester did not write it.")]
 Limit = Annotated[
     int | None,

@@ -15,6 +15,7 @@ from harvester.exporters.tables import as_text_or_number
 from harvester.kb.codec import plain
 from harvester.kb.records import ALIAS
 from harvester.model.harvest import Evidence
+from harvester.model.mentions import Mention
 
 # Harvested text must not be able to move the cursor, recolour the screen or open a new cell.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -71,26 +72,31 @@ def print_quote(quote: Evidence) -> None:
     if quote.siblings:
         line(f"      listed with {', '.join(quote.siblings)}")
     page = f", page {quote.page}" if quote.page else ""
-    finder = "" if quote.extractor == ALIAS else f" ({': '.join(filter(None, [quote.extractor, quote.pattern]))})"
+    finder = "" if quote.extractor == ALIAS or isinstance(quote, Mention) else f" ({': '.join(filter(None, [quote.extractor, quote.pattern]))})"
     line(f"      {quote.source}{page}{finder}", "dim")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], optional: Sequence[str] = ()) -> None:
-    """Tab-separated in a pipe. Aligned on a terminal, without empty columns or `optional` ones of zeros."""
+    """Tab-separated in a pipe, and aligned on a terminal.
+
+    An `optional` column is left out if it is empty or all zeros. On a terminal, so is any other that is empty.
+    """
     cells = [["" if cell is None else safe(cell) for cell in row] for row in rows]
-    if not sys.stdout.isatty():
-        sys.stdout.writelines("\t".join(map(piped, row)) + "\n" for row in (header, *cells))
+    is_terminal = sys.stdout.isatty()
+    blanks = [("", "0") if name in optional else ("",) if is_terminal else () for name in header]
+    shown = [at for at, blank in enumerate(blanks) if not blank or any(row[at] not in blank for row in cells)]
+    if not is_terminal:
+        sys.stdout.writelines("\t".join([piped(row[at]) for at in shown]) + "\n" for row in (header, *cells))
         return
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    blanks = [("", "0") if name in optional else ("",) for name in header]
-    shown = [at for at, blank in enumerate(blanks) if any(row[at] not in blank for row in cells)]
     table = Table(box=None, pad_edge=False, header_style="none" if os.environ.get("NO_COLOR") else "bold")
     for at in shown:
         is_numeric = all(_NUMBER.fullmatch(row[at]) for row in cells)
-        table.add_column(header[at], justify="right" if is_numeric else "left", no_wrap=is_numeric, overflow="fold")
+        title = Text(safe(header[at]))
+        table.add_column(title, justify="right" if is_numeric else "left", no_wrap=is_numeric, overflow="fold")
     for row in cells:
         table.add_row(*(Text(row[at]) for at in shown))
     Console(highlight=False).print(table)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from harvester.cli.output import count_of, heading, line, print_json, print_table, say, some
@@ -11,6 +12,7 @@ from harvester.kb.names import with_siblings
 from harvester.kb.records import Changes, Overview, Row
 from harvester.model.document import Skipped
 from harvester.model.harvest import Candidate, Evidence, Harvest, Pattern
+from harvester.model.mentions import FirstSeen
 from harvester.model.report import IndexReport
 from harvester.sessions.result import Result
 
@@ -29,9 +31,14 @@ def first_quote(quotes: Sequence[Evidence | None]) -> str:
     return "".join(with_siblings(quote.text, quote.siblings) for quote in quotes[:1] if quote)
 
 
-def print_rows(rows: Sequence[Candidate]) -> None:
+def describe_run(seen: FirstSeen) -> str:
+    return f"run {seen.run}" + (f" ({datetime.fromisoformat(seen.indexed).astimezone():%Y-%m-%d})" if seen.indexed else "")
+
+
+def print_rows(rows: Sequence[Candidate], arrivals: Sequence[FirstSeen] = ()) -> None:
+    first_seen = {seen.id: f"{describe_run(seen)}: {seen.mention.source}" for seen in arrivals}
     print_table(
-        ["rank", "name", "confidence", "member", "hits", "volume", "aliases"],
+        ["rank", "name", "confidence", "member", "hits", "volume", "aliases", "first seen"],
         (
             [
                 row.rank if isinstance(row, Row) else place,
@@ -41,10 +48,11 @@ def print_rows(rows: Sequence[Candidate]) -> None:
                 row.hits,
                 row.volume,
                 some(row.aliases, 3),
+                first_seen.get(row.id) if isinstance(row, Row) else None,
             ]
             for place, row in enumerate(rows, 1)
         ),
-        optional=("hits", "volume"),
+        optional=("hits", "volume", "aliases", "first seen"),
     )
 
 
@@ -78,6 +86,11 @@ def print_results(results: Sequence[Result], limit: int | None, as_json: bool) -
             say(note, "yellow")
         if result.changes:
             say_changes(result.changes)
+        if result.history and (kept := result.history.kept):
+            say(
+                f"Kept {count_of(len(kept), 'earlier member')} that this run alone would have left below the cut: "
+                f"{some(kept, 5)}. `rerank --fresh` keeps none."
+            )
 
 
 def completeness(harvest: Harvest) -> str:
@@ -128,7 +141,12 @@ def print_patterns(patterns: Sequence[Pattern], muted: frozenset[str]) -> None:
 
 def say_changes(changes: Changes) -> None:
     moves = [f"{move.name} ({move.before} to {move.after})" for move in changes.moved[:5]]
-    for label, names in ("Appeared", changes.appeared), ("Vanished", changes.vanished), ("Moved most", moves):
+    for label, names in (
+        ("New in the documents", changes.new),
+        ("Moved across the cut", changes.promoted),
+        ("Vanished", changes.vanished),
+        ("Moved most", moves),
+    ):
         if names:
             say(f"{label}: {some(names, 20)}.")
     if not changes.appeared and not changes.vanished:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import csv
+import re
 from pathlib import Path
 
 from harvester.exporters.tables import as_text_or_number
 from harvester.model.mentions import CountTable
 from harvester.outputs.guard import Output, OutputGuard
+
+_PLAIN = re.compile(r"[\w(][\w ().-]*")
 
 
 def write_counts(table: CountTable, output: Output, guard: OutputGuard, *, wide: bool, measure: str) -> int:
@@ -18,5 +21,9 @@ def write_counts(table: CountTable, output: Output, guard: OutputGuard, *, wide:
         if isinstance(output, Path) and output.suffix.lower() == ".tsv":
             csv.writer(out, delimiter="\t", lineterminator="\n").writerows(cells)
         else:
-            csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(cells)
+            # As in other exports, text is quoted and plain headings are not.
+            writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+            if all(map(_PLAIN.fullmatch, headings)):
+                out.write(",".join(map(str, next(cells))) + "\n")
+            writer.writerows(cells)
     return len(rows)

@@ -64,6 +64,11 @@ def _judge(row: Row, overview: Overview) -> tuple[Standing, str]:
         return Standing.ACCEPTED, "It is a seed."
     facts = f"It ranks {row.rank} of {overview.counts.rows} with confidence {row.confidence:.2f}"
     cut = "the cut" if overview.cut is None else f"your cut of {overview.cut:g}"
+    if row.accepted and (history := overview.harvest.history) and not set(row.spellings).isdisjoint(history.kept):
+        return Standing.ACCEPTED, (
+            f"{facts}. It was a member before the latest documents came, and too little has changed to drop it; "
+            "`harvester rerank --fresh` judges it anew."
+        )
     if row.accepted:
         return Standing.ACCEPTED, f"{facts}, above {cut}."
     rivals = [rival.name for rival in overview.harvest.rivals if name_key(row.name) in map(name_key, rival.members)]

@@ -12,7 +12,7 @@ from harvester.index.corpus import Corpus
 from harvester.kb.names import tidy, tidy_names
 from harvester.kb.records import Listing
 from harvester.kb.stored import StoredClass
-from harvester.mentions.arrivals import Sightings, Since, corpora_of, first_mentions, first_runs, known_runs, run_of
+from harvester.mentions.arrivals import Sightings, Since, corpora_of, first_mentions, first_runs, known_runs, latest_run, run_of
 from harvester.mentions.counting import count_by
 from harvester.mentions.fields import Fields, Grouping
 from harvester.mentions.finding import Member, Spans, find_mentions
@@ -65,6 +65,10 @@ class MentionFinder:
         listing = stored.listing(accepted_only=not everything)
         rows = [Member(row.id, tuple(row.spellings)) for row in listing.rows]
         return self._arrivals(listing, rows, run_of(self.index, since))
+
+    def is_behind(self, stored: StoredClass) -> bool:
+        history = stored.overview().harvest.history
+        return history is not None and history.run < latest_run(self.index)
 
     def read(
         self, source: str, stored: StoredClass | None, at: Evidence | int | None, offset: int | None, limit: int | None
