@@ -19,6 +19,7 @@ _NAMES = {
         "WorkspaceError",
     ],
     "model.harvest": ["Candidate", "Evidence", "Harvest", "Round"],
+    "model.mentions": ["CountTable", "Field", "FirstSeen", "MarkedDocument", "Mention", "MentionPage"],
     "model.names": ["Name"],
     "model.report": ["Damage", "IndexReport"],
     "model.request": ["ClassSpec"],

@@ -20,6 +20,12 @@ from harvester.model.harvest import Candidate as Candidate
 from harvester.model.harvest import Evidence as Evidence
 from harvester.model.harvest import Harvest as Harvest
 from harvester.model.harvest import Round as Round
+from harvester.model.mentions import CountTable as CountTable
+from harvester.model.mentions import Field as Field
+from harvester.model.mentions import FirstSeen as FirstSeen
+from harvester.model.mentions import MarkedDocument as MarkedDocument
+from harvester.model.mentions import Mention as Mention
+from harvester.model.mentions import MentionPage as MentionPage
 from harvester.model.names import Name as Name
 from harvester.model.report import Damage as Damage
 from harvester.model.report import IndexReport as IndexReport

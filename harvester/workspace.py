@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
 
 from harvester.exporters import choose_format, export_classes
 from harvester.exporters.common import ExportReport
+from harvester.exporters.counts import write_counts
 from harvester.exporters.sources import SourceNamer, source_namer
 from harvester.index.manifest import read_manifest
 from harvester.inspection.audit import Finding, audit
@@ -24,7 +25,8 @@ from harvester.kb.names import tidy_names
 from harvester.kb.records import Only, Overview, Row, Session
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import DamageError, UsageError, WorkspaceError
-from harvester.model.harvest import Round
+from harvester.model.harvest import Evidence, Round
+from harvester.model.mentions import CountTable, Field, FirstSeen, MarkedDocument, MentionPage
 from harvester.model.names import Name
 from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
@@ -36,10 +38,13 @@ from harvester.sessions.sources import Paths, Progress, Sources, listed
 from harvester.sessions.specs import ClassLike, describe_class
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from harvester.exporters.query_log import LogReport
     from harvester.facts.pairs import SeedPairs
     from harvester.facts.results import FactTable, Relation, Reply
     from harvester.loop.plugins import AssessorLike, ExtractorLike
+    from harvester.mentions.arrivals import Since
     from harvester.readers import ReadOptions
     from harvester.taggers.clusters import Clusters
     from harvester.taggers.tagger import Tagger
@@ -66,8 +71,8 @@ class Workspace:
         self.folder = Path(folder).expanduser().absolute()
         if self.folder.is_file():
             raise WorkspaceError(f"{self.folder} is a file, and a workspace is a folder. Choose another path.")
-        self.knowledge = KnowledgeBase(self.folder)
         self._sources = Sources(self.folder)
+        self.knowledge = KnowledgeBase(self.folder, self._sources.new_ids)
         self._runner = Runner(self._sources, self.knowledge, self.folder)
         # Before any call can write to one store of a workspace whose other store is from a newer release.
         self.knowledge.database.check_version()
@@ -182,11 +187,17 @@ class Workspace:
         *,
         extractors: Iterable[ExtractorLike] = (),
         assessors: Iterable[AssessorLike] = (),
+        fresh: bool = False,
         on_round: Callable[[Round], None] | None = None,
         before_save: Callable[[], None] | None = None,
     ) -> Result:
-        """Run a class's latest harvest again, offline, learning from the marks made since."""
-        options = HarvestOptions(extractors=extractors, assessors=assessors, on_round=on_round, before_save=before_save)
+        """Run a class's latest harvest again, offline, learning from the marks made since.
+
+        If the index has grown a little, earlier members keep their place, unless the list is to be `fresh`.
+        """
+        options = HarvestOptions(
+            extractors=extractors, assessors=assessors, fresh=fresh, on_round=on_round, before_save=before_save
+        )
         return self._runner.rerank(self[class_name], options)
 
     def refine(
@@ -231,6 +242,86 @@ class Workspace:
 
     def why(self, class_name: str, name: str) -> Explanation:
         return explain(self[class_name], name, self._sources.require)
+
+    def first_seen(self, class_name: str, name: str) -> FirstSeen | None:
+        """The run of `index` that brought a row or any other name, and its first mention. None if it has none."""
+        stored = self[class_name]
+        return self._sources.mentions().first_seen(stored, name)
+
+    def mentions(self, class_name: str, name: str, *, offset: int = 0, limit: int | None = 20) -> MentionPage:
+        """One page of all mentions of a row, in any of its spellings, or of a name that has no row."""
+        stored = self[class_name]
+        return self._sources.mentions().page(stored, name, offset, limit)
+
+    def read(
+        self,
+        source: str,
+        class_name: str | None = None,
+        *,
+        at: Evidence | int | None = None,
+        offset: int | None = None,
+        limit: int | None = None,
+    ) -> MarkedDocument:
+        """An indexed document's passages, with a class's members marked.
+
+        `at` is a quotation or a mention's `place`. With a `limit` and no `offset`, the passages are those around it.
+        """
+        stored = None if class_name is None else self[class_name]
+        return self._sources.mentions().read(source, stored, at, offset, limit)
+
+    def fields(self) -> list[Field]:
+        """What mentions can be counted by."""
+        return self._sources.mentions().fields.available()
+
+    def count(
+        self,
+        class_name: str,
+        by: str | None = None,
+        *,
+        wide: bool = False,
+        measure: str = "mentions",
+        names: str | Iterable[str] = (),
+        date_field: str | None = None,
+        day_first: bool | None = None,
+    ) -> pd.DataFrame:
+        """Each member's documents and mentions under each value of a field, or a `wide` matrix of one `measure`."""
+        table = self.count_table(class_name, by, names=names, date_field=date_field, day_first=day_first)
+        return table.to_frame(wide=wide, measure=measure)
+
+    def count_table(
+        self,
+        class_name: str,
+        by: str | None = None,
+        *,
+        names: str | Iterable[str] = (),
+        date_field: str | None = None,
+        day_first: bool | None = None,
+    ) -> CountTable:
+        """The same counts as plain records, with totals and notes. `names` are rows to count instead of the members."""
+        stored, finder = self[class_name], self._sources.mentions()
+        return finder.count(stored, finder.fields.group(by, self._source_namer(), date_field, day_first), names)
+
+    def export_counts(
+        self,
+        table: CountTable,
+        output: Destination,
+        *,
+        wide: bool = False,
+        measure: str = "mentions",
+        force: bool = False,
+    ) -> int:
+        """Write counts as CSV, and return the number of rows."""
+        return write_counts(table, _output(output), self.guard(force=force), wide=wide, measure=measure)
+
+    def is_behind(self, class_name: str) -> bool:
+        """Whether the index has gained text since the class was last harvested."""
+        stored = self[class_name]
+        return self._sources.mentions().is_behind(stored)
+
+    def new_members(self, class_name: str, since: Since | None = None, *, all: bool = False) -> list[FirstSeen]:
+        """The members, or `all` rows, that the latest run of `index` brought, or the runs `since` a number or a day."""
+        stored = self[class_name]
+        return self._sources.mentions().new_rows(stored, since, everything=all)
 
     def queue(self, class_name: str, count: int = 10) -> list[Row]:
         """The unmarked rows whose marks would teach most."""
@@ -292,12 +383,21 @@ class Workspace:
         format: str | None = None,
         *,
         all: bool = False,
+        only: str | None = None,
+        since: Since | None = None,
         force: bool = False,
     ) -> ExportReport:
         """Write the accepted rows, or `all` rows, of some classes or (for None) of every one.
 
-        An earlier export is replaced, any other file only with `force`, and an indexed source never.
+        `only="new"` and `since` keep the rows that `new_members` gives. An earlier export is replaced, any other file
+        only with `force`, and an indexed source never.
         """
+        if only not in (None, Only.NEW):
+            raise UsageError(f"An export can keep only the 'new' rows, not the {only!r} ones.")
+
+        def new_ids(stored: StoredClass) -> set[str]:
+            return {row.id for row in self.new_members(stored.name, since, all=all)}
+
         kind = choose_format(format, _output(output))
         chosen = self.knowledge.classes() if classes is None else [self[name] for name in tidy_names(classes)]
         if not chosen:
@@ -308,6 +408,7 @@ class Workspace:
             kind,
             _output(output),
             everything=all,
+            new_ids=new_ids if only or since is not None else None,
             open_index=self._sources.require,
             name_source=self._source_namer(),
             guard=self.guard(force=force),

@@ -42,6 +42,7 @@ COMMANDS = {
     "why": Command("reading", Group.FIRST),
     "export": Command("exporting", Group.FIRST),
     "show": Command("reading", Group.READING),
+    "count": Command("counting", Group.READING),
     "queue": Command("reading", Group.READING),
     "facts": Command("asking", Group.READING),
     "relate": Command("asking", Group.READING),

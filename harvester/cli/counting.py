@@ -14,7 +14,6 @@ from harvester.cli.output import count_of, print_json, print_table, say, say_pro
 from harvester.model.errors import UsageError
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
-
 _ROWS_SHOWN, _COLUMNS_SHOWN = 200, 12  # on a terminal
 
 
@@ -27,7 +26,9 @@ def count(
     class_name: o.Class,
     by: Annotated[
         str | None,
-        Option(metavar="FIELD", help="A stored field, or document, folder, host, run, day, week, month, quarter, year."),
+        Option(
+            metavar="FIELD", help="A stored field, or document, folder, host, run, day, week, month, quarter, year."
+        ),
     ] = None,
     wide: Annotated[bool, Option("--wide", help="Make a matrix, with a column for each value.")] = False,
     measure: Annotated[Measure, Option(help="What the cells of a matrix hold.")] = Measure.MENTIONS,

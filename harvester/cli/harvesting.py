@@ -102,7 +102,11 @@ def harvest(
 
 
 def rerank(
-    class_name: o.Class, limit: o.Limit = None, as_json: o.Json = False, workspace: o.Folder = DEFAULT_FOLDER
+    class_name: o.Class,
+    fresh: Annotated[bool, Option("--fresh", help="Keep no earlier member that would now fall below the cut.")] = False,
+    limit: o.Limit = None,
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
     """Harvest a class again, learning from your marks.
 
@@ -111,7 +115,7 @@ def rerank(
     Examples:
       harvester rerank teas
     """
-    print_results([Workspace(workspace).rerank(class_name, on_round=_say_round)], limit, as_json)
+    print_results([Workspace(workspace).rerank(class_name, fresh=fresh, on_round=_say_round)], limit, as_json)
 
 
 def restore(

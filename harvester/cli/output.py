@@ -72,7 +72,11 @@ def print_quote(quote: Evidence) -> None:
     if quote.siblings:
         line(f"      listed with {', '.join(quote.siblings)}")
     page = f", page {quote.page}" if quote.page else ""
-    finder = "" if quote.extractor == ALIAS or isinstance(quote, Mention) else f" ({': '.join(filter(None, [quote.extractor, quote.pattern]))})"
+    finder = (
+        ""
+        if quote.extractor == ALIAS or isinstance(quote, Mention)
+        else f" ({': '.join(filter(None, [quote.extractor, quote.pattern]))})"
+    )
     line(f"      {quote.source}{page}{finder}", "dim")
 
 

@@ -95,7 +95,9 @@ def why(
     page: Annotated[int | None, Option(min=1, metavar="N", help="Which page of mentions to print.")] = None,
     limit: Annotated[
         int | None,
-        Option("--limit", "-n", min=0, metavar="N", help=f"Mentions on a page; {_MENTIONS} unless given, and 0 is all."),
+        Option(
+            "--limit", "-n", min=0, metavar="N", help=f"Mentions on a page; {_MENTIONS} unless given, and 0 is all."
+        ),
     ] = None,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,

@@ -32,7 +32,9 @@ def first_quote(quotes: Sequence[Evidence | None]) -> str:
 
 
 def describe_run(seen: FirstSeen) -> str:
-    return f"run {seen.run}" + (f" ({datetime.fromisoformat(seen.indexed).astimezone():%Y-%m-%d})" if seen.indexed else "")
+    return f"run {seen.run}" + (
+        f" ({datetime.fromisoformat(seen.indexed).astimezone():%Y-%m-%d})" if seen.indexed else ""
+    )
 
 
 def print_rows(rows: Sequence[Candidate], arrivals: Sequence[FirstSeen] = ()) -> None:

@@ -6,7 +6,15 @@ import numpy as np
 
 from harvester.arrays import Ints, Keys, best_by, seek, spread, take_rows
 from harvester.index.corpus import Corpus, traits_at
-from harvester.index.postings import LEVEL_BITS, PRIORITY_BITS, pair_buckets, priority, split_postings, stable_ids, words_at
+from harvester.index.postings import (
+    LEVEL_BITS,
+    PRIORITY_BITS,
+    pair_buckets,
+    priority,
+    split_postings,
+    stable_ids,
+    words_at,
+)
 from harvester.index.schema import MARK_BITS, Arrays
 from harvester.index.variants import variant_of
 from harvester.text import traits as t

@@ -14,7 +14,7 @@ from harvester.kb.harvests import add_class, class_table, class_tables, read_ove
 from harvester.kb.lists import HarvestedList, cited_sources, put_list, remove_sources
 from harvester.kb.names import name_key, suggest, tidy
 from harvester.kb.records import Request, Session
-from harvester.kb.stored import StoredClass
+from harvester.kb.stored import FindNew, StoredClass
 from harvester.kb.table import Record, RowTable, join
 from harvester.model.errors import WorkspaceError
 from harvester.model.harvest import Candidate, Harvest
@@ -22,13 +22,14 @@ from harvester.model.request import ClassSpec
 
 
 class KnowledgeBase:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, find_new: FindNew = lambda _: ()) -> None:
+        self._find_new = find_new
         self.database = Database(folder)
 
     def classes(self) -> list[StoredClass]:
         with self.database.transaction() as connection:
             tables = class_tables(connection)
-        return [StoredClass(self.database, tables[key].name) for key in sorted(tables)]
+        return [StoredClass(self.database, tables[key].name, self._find_new) for key in sorted(tables)]
 
     def require(self, name: str) -> StoredClass:
         if stored := self.find(ClassSpec(name)):
@@ -41,7 +42,7 @@ class KnowledgeBase:
         """The class of that name or, where there is no name, the one harvested from the same seeds alone."""
         with self.database.transaction() as connection:
             table = _find(connection, spec)
-        return StoredClass(self.database, table.name) if table else None
+        return StoredClass(self.database, table.name, self._find_new) if table else None
 
     def revision(self) -> str:
         """Changes whenever any program writes to the knowledge base, and costs next to nothing to ask for."""
@@ -74,7 +75,7 @@ class KnowledgeBase:
             put_list(
                 table, HarvestedList(request, harvest, records, language, index_version), seconds, is_first=not known
             )
-        return StoredClass(self.database, table.name)
+        return StoredClass(self.database, table.name, self._find_new)
 
     def cited_sources(self) -> set[str]:
         with self.database.transaction() as connection:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harvester.kb.records import Action, Changes, Decision, Move, Request
-from harvester.model.harvest import Completeness, Evidence, Harvest, Pattern, RelatedClass, Round, Stop
+from harvester.model.harvest import Completeness, Evidence, Harvest, History, Pattern, RelatedClass, Round, Stop
 from harvester.model.request import ClassSpec, Settings
 
 
@@ -81,6 +81,7 @@ def decode_harvest(text: str, passed_over: bytes) -> Harvest:
         stop=Stop(stored["stop"]),
         labels=tuple(stored["labels"]),
         ambiguous=tuple(stored.get("ambiguous", ())),
+        history=History(**_tuples(history)) if (history := stored.get("history")) else None,
         completeness=stored["completeness"] and Completeness(**stored["completeness"]),
     )
     return Harvest(**stored, passed_over=passed_over)
@@ -94,4 +95,4 @@ def decision_from(stored: dict[str, Any]) -> Decision:
 def decode_changes(text: str) -> Changes | None:
     if (stored := json.loads(text)) is None:
         return None
-    return Changes(tuple(stored["appeared"]), tuple(stored["vanished"]), tuple(Move(**m) for m in stored["moved"]))
+    return Changes(**_tuples(stored | {"moved": [Move(**move) for move in stored["moved"]]}))

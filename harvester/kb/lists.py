@@ -49,7 +49,9 @@ def put_list(table: RowTable, new: HarvestedList, seconds: float, *, is_first: b
     ranks, before = dict(table.select("id, rank", Selection())), _members(table)
     ids = assign_ids(table, [record.spellings for record in records])
     fill(table, [row._replace(id=id_, previous_rank=ranks.get(id_)) for row, id_ in zip(records, ids, strict=True)])
-    changes = None if is_first else _changes(before, _members(table), ranks)
+    arrivals = set(new.harvest.history.new if new.harvest.history else ())
+    new_ids = {id_ for record, id_ in zip(records, ids, strict=True) if record.name in arrivals}
+    changes = None if is_first else _changes(before, _members(table), ranks, new_ids)
     put_harvest(table, new.request, new.harvest, changes, new.language, len(records))
     add_session(table, seconds, new.index_version, new.harvest.stop)
 
@@ -153,7 +155,7 @@ def _members(table: RowTable) -> _Members:
     return {row_id: (name, rank) for row_id, name, rank in found}
 
 
-def _changes(before: _Members, after: _Members, ranks: dict[str, int]) -> Changes:
+def _changes(before: _Members, after: _Members, ranks: dict[str, int], new_ids: Collection[str]) -> Changes:
     moves = [
         Move(row_id, name, ranks[row_id], rank)
         for row_id, (name, rank) in after.items()
@@ -163,4 +165,5 @@ def _changes(before: _Members, after: _Members, ranks: dict[str, int]) -> Change
         appeared=tuple(name for row_id, (name, _) in after.items() if row_id not in before),
         vanished=tuple(name for row_id, (name, _) in before.items() if row_id not in after),
         moved=tuple(sorted(moves, key=lambda move: -abs(move.before - move.after))[:MOVES_KEPT]),
+        new=tuple(name for row_id, (name, _) in after.items() if row_id not in before and row_id in new_ids),
     )

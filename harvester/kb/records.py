@@ -38,6 +38,7 @@ class Only(StrEnum):
     REJECTED = "rejected"
     MARKED = "marked"
     UNMARKED = "unmarked"
+    NEW = "new"  # the members that the latest run of indexing brought
 
 
 class Order(StrEnum):
@@ -127,6 +128,13 @@ class Changes:
     appeared: tuple[str, ...] = ()
     vanished: tuple[str, ...] = ()
     moved: tuple[Move, ...] = ()  # the members whose rank changed most
+    new: tuple[str, ...] = ()  # those that appeared because they are new in the documents
+
+    @property
+    def promoted(self) -> tuple[str, ...]:
+        """The others that appeared: the documents had them before, and they have moved across the cut."""
+        new = set(self.new)
+        return tuple(name for name in self.appeared if name not in new)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from typing import TypeVar
@@ -25,6 +25,7 @@ from harvester.model.request import Feedback
 from harvester.text.identity import closest_spellings, name_identity
 
 Choice = TypeVar("Choice", bound=StrEnum)
+FindNew = Callable[["StoredClass"], Sequence[str]]  # the ids of the members that the latest run of indexing brought
 
 
 def _choose(value: str, choices: Iterable[Choice]) -> Choice:
@@ -34,17 +35,14 @@ def _choose(value: str, choices: Iterable[Choice]) -> Choice:
     return known[value]
 
 
-def _selection(only: str | None, search: str, extractor: str, min_confidence: float) -> Selection:
-    return Selection(_choose(only, Only) if only else None, tidy(search), tidy(extractor), min_confidence)
-
-
 class StoredClass:
     """Safe to share between threads. Every change is on disk when its method returns, and outlives reruns.
 
     Wherever a row is asked for by name, any of its spellings will do, and so will its id.
     """
 
-    def __init__(self, database: Database, name: str) -> None:
+    def __init__(self, database: Database, name: str, find_new: FindNew) -> None:
+        self._find_new = find_new
         self._database = database
         self.name = name
 
@@ -64,12 +62,13 @@ class StoredClass:
         search: str = "",
         extractor: str = "",
         min_confidence: float = 0.0,
+        ids: Iterable[str] | None = None,
         order: str = Order.BEST,
     ) -> Page:
         """One page of the list. `only` and `order` take the values of `Only` and `Order`."""
         if offset < 0 or (limit or 0) < 0:
             raise UsageError("The offset and the limit cannot be negative.")
-        selection = _selection(only, search, extractor, min_confidence)
+        selection = self._selection(only, search, extractor, min_confidence, ids)
         with self._table() as table:
             rows = table.rows(selection, self.evidence, _choose(order, Order), offset, limit)
             return Page(rows, table.select("count(*)", selection).fetchone()[0])
@@ -81,11 +80,13 @@ class StoredClass:
         search: str = "",
         extractor: str = "",
         min_confidence: float = 0.0,
+        ids: Iterable[str] | None = None,
         order: str = Order.BEST,
     ) -> list[str]:
         """The ids of all that `rows` would list. Unlike offsets, they keep their places while rows are marked."""
+        selection = self._selection(only, search, extractor, min_confidence, ids)
         with self._table() as table:
-            return table.ids(_selection(only, search, extractor, min_confidence), _choose(order, Order))
+            return table.ids(selection, _choose(order, Order))
 
     def find_all(self, names: Iterable[str]) -> list[Row]:
         """The rows of those names that have one."""
@@ -247,6 +248,15 @@ class StoredClass:
         with self._table(write=True) as table:
             append(table.connection, table.name, Event.DROP)
             table.execute("DELETE FROM classes WHERE class = :class")
+
+    def _selection(
+        self, only: str | None, search: str, extractor: str, min_confidence: float, ids: Iterable[str] | None
+    ) -> Selection:
+        kind, among = _choose(only, Only) if only else None, None if ids is None else list(ids)
+        if kind is Only.NEW:
+            new = set(self._find_new(self))
+            among = list(new if among is None else new.intersection(among))
+        return Selection(kind, tidy(search), tidy(extractor), min_confidence, among)
 
     @contextmanager
     def _table(self, *, write: bool = False) -> Iterator[RowTable]:

@@ -27,6 +27,7 @@ _FILTERS = {
     Only.REJECTED: "mark = 'reject'",
     Only.MARKED: "mark IS NOT NULL",
     Only.UNMARKED: "mark IS NULL",
+    Only.NEW: _ACCEPTED,  # and among `ids`, which only the index can tell
 }
 _NO_LIMIT = 2**62
 _BY_RANK = "rank IS NULL, rank, row"

@@ -45,13 +45,15 @@ class Fields:
         return [Field(name, count, name in PERIODS) for name, count in counts.items() if count]
 
     def group(
-        self, field: str, name_source: Callable[[str], str], date_field: str | None, day_first: bool | None
-    ) -> Grouping:
-        field = self._known(field)
+        self, field: str | None, name_source: Callable[[str], str], date_field: str | None, day_first: bool | None
+    ) -> Grouping | None:
+        field = None if field is None else self._known(field)
         if field in PERIODS and (date_field or field not in self._stored_counts):
             return self._by_period(field, self._known(date_field) if date_field else DATE_FIELD, day_first)
         if date_field:
-            raise UsageError(f"A date field is for counting by {_either(PERIODS)}, not by {field}.")
+            raise UsageError(f"A date field is for counting by {_either(PERIODS)}.")
+        if field is None:
+            return None
         is_source = field == "document" and field not in self._stored_counts
         values = self._source_names(name_source) if is_source else self._values(field)
         return Grouping(field, values, sorted(set(values) - {""}, key=natural_order), _lacking(values, field))
@@ -74,8 +76,10 @@ class Fields:
         written = self._values(date_field)
         unread = [text for text, day in zip(written, days, strict=True) if text and not day]
         if not distinct:
-            found = f"No {date_field!r} could be read as a date, such as {unread[0]!r}" if unread else (
-                "No document has a date"
+            found = (
+                f"No {date_field!r} could be read as a date, such as {unread[0]!r}"
+                if unread
+                else ("No document has a date")
             )
             raise UsageError(f"{found}. If another field holds it, give that as --date-field. {self._choices()}")
         if unread:

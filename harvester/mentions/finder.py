@@ -12,7 +12,16 @@ from harvester.index.corpus import Corpus
 from harvester.kb.names import tidy, tidy_names
 from harvester.kb.records import Listing
 from harvester.kb.stored import StoredClass
-from harvester.mentions.arrivals import Sightings, Since, corpora_of, first_mentions, first_runs, known_runs, latest_run, run_of
+from harvester.mentions.arrivals import (
+    Sightings,
+    Since,
+    corpora_of,
+    first_mentions,
+    first_runs,
+    known_runs,
+    latest_run,
+    run_of,
+)
 from harvester.mentions.counting import count_by
 from harvester.mentions.fields import Fields, Grouping
 from harvester.mentions.finding import Member, Spans, find_mentions

@@ -88,6 +88,18 @@ class RelatedClass:
     members: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class History:
+    """How a saved harvest stands to the index, and to the list before it."""
+
+    run: int  # the latest run of indexing at the time
+    documents: int  # in the index then
+    tokens: int
+    new: tuple[str, ...] = ()  # members that were first seen in the text added since the list before
+    kept: tuple[str, ...] = ()  # earlier members that this harvest alone would have left below the cut
+    known_by: Mapping[str, int] = field(default_factory=dict)  # by id: a run that had a row whose text was since edited
+
+
 class Stop(StrEnum):
     QUERIES_SPENT = "the queries were spent"
     NOTHING_NEW = "nothing new was found"
@@ -111,6 +123,7 @@ class Harvest:
     rivals: list[RelatedClass] = field(default_factory=list)
     completeness: Completeness | None = None  # None where the data is too thin to say
     ambiguous: tuple[str, ...] = ()  # spellings that mostly mean something else, which gazetteers and taggers leave out
+    history: History | None = None  # None unless it is saved
     passed_over: bytes = field(default=b"", repr=False)  # keys of names proposed but never assessed, for `why`
 
     @property

@@ -17,6 +17,7 @@ _RESULTS = re.compile(
       "?name"?([,;\t])"?aliases"?\1"?confidence"?\1"?accepted"?\1"?mark"?\1"?hits\b    # csv and tsv
     | "?member"?([,;\t])"?attribute"?\2"?value"?\2"?confidence"?\2"?rank\b              # facts
     | rank\tname\tconfidence\tmember\t | name\tconfidence\tmember\tevidence             # show and queue
+    | name[,\t](?:[^\n]*[,\t])?documents[,\t]mentions\r?\n                               # count
     | finding\tname\tconfidence\thits\t | source\tblock\tstart\tend\tlabel\t            # audit and tag
     | subject\t[^\t\n]*\tconfidence\taccepted\tevidence\tsource                         # relate
     | \{"name":\ ".*",\ "aliases":\ \[.*\],\ "confidence":\ [^,]+,\ "accepted":\ \w+,\ "mark":   # jsonl

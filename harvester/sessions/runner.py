@@ -44,7 +44,7 @@ class HarvestOptions(TypedDict, total=False):
     without: Iterable[str]  # extractors and assessors to leave out
     ranker: str | os.PathLike[str] | None  # weights of your own, in place of the shipped ones
     refine: bool  # improve the list with a tagger trained on it
-    fresh: bool  # leave out the seeds, negatives and labels that the class had last time
+    fresh: bool  # leave out the seeds, negatives and labels that the class had last time, and keep no member
     save: bool  # True unless given
     on_round: Callable[[Round], None] | None
     before_save: Callable[[], None] | None  # called last of all; if it raises, nothing is saved
@@ -131,6 +131,7 @@ class Runner:
 
     def _run(self, request: Request, options: HarvestOptions, plugins: Plugins, fetched: IndexReport) -> _Run:
         from harvester.loop import run_harvest
+        from harvester.sessions.continuity import continue_list
 
         stored = self._knowledge.find(request.spec) if options.get("save", True) else None
         feedback = stored.feedback() if stored else Feedback()
@@ -164,6 +165,10 @@ class Runner:
 
             harvest = refine(index, harvest, feedback)
         harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
+        if options.get("save", True):
+            harvest = continue_list(
+                harvest, at_home(request, self._folder), stored, index, fresh=options.get("fresh", False)
+            )
         return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
 
     def _save(self, run: _Run, options: HarvestOptions) -> Result:

@@ -139,7 +139,7 @@ def test_every_table_has_a_json_form(valley, cli, examples):
     both = run("harvest", examples / "cheeses.toml", examples / "ciders.toml")
     assert [result["name"] for result in both] == ["cheeses", "ciders"]
     assert run("show", "cheeses", "-n", 2)["candidates"] == both[0]["candidates"][:2]
-    assert run("rerank", "cheeses")["changes"] == {"appeared": [], "vanished": [], "moved": []}
+    assert run("rerank", "cheeses")["changes"] == {"appeared": [], "vanished": [], "moved": [], "new": []}
     assert run("why", "cheeses", "Pellam")["row"]["scores"]
     assert len(run("queue", "cheeses", "-n", 2)) == 2
     assert run("audit", "cheeses", examples / "old-list.txt")[0]["support"] == "supported"
