@@ -11,7 +11,6 @@ from harvester.cli import views
 from harvester.cli.output import count_of, heading, line, print_json, print_quote, print_table, say, some
 from harvester.kb.codec import plain
 from harvester.kb.records import ALIAS, Only, Order
-from harvester.model.errors import WorkspaceError
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
 _MENTIONS = 20
@@ -116,12 +115,8 @@ def why(
         _print_mentions(space, class_name, name, page or 1, _MENTIONS if limit is None else limit, as_json)
         return
     explanation = space.why(class_name, name)
-    try:
-        seen = space.first_seen(class_name, name)
-    except WorkspaceError:  # a saved row is explained without the index
-        seen = None
     if as_json:
-        print_json({**plain(explanation), "first_seen": seen})
+        print_json(explanation)
         return
     row = explanation.row
     line(f"{row.name if row else explanation.name}: {explanation.standing}", "bold")
@@ -132,8 +127,6 @@ def why(
         line(f"Page: {row.page}")
     if row and row.extractors:
         line(f"Proposed in round {row.round} by: {', '.join(row.extractors)}.")
-    if seen:
-        line(f"First seen in {views.describe_run(seen)} of `index`: {seen.mention.source}")
     if support := [quote for quote in explanation.evidence if quote.extractor != ALIAS]:
         heading("Evidence" if row else "Occurrences")
         for quote in support:
@@ -146,16 +139,19 @@ def why(
     if row and row.scores:
         heading("Scores")
         print_table(["assessor", "score"], ([assessor, f"{score:.3f}"] for assessor, score in row.scores.items()))
-    if seen:
-        say("--mentions lists all its mentions.", "dim")
+    if explanation.evidence:
+        say("--mentions lists all its mentions, and says when it was first seen.", "dim")
 
 
 def _print_mentions(space: Workspace, class_name: str, name: str, page: int, limit: int, as_json: bool) -> None:
     offset = (page - 1) * limit
     found = space.mentions(class_name, name, offset=offset, limit=limit or None)
+    seen = space.first_seen(class_name, name)
     if as_json:
-        print_json(found)
+        print_json({**plain(found), "first_seen": seen})
         return
+    if seen and page == 1:
+        line(f"First seen in {views.describe_run(seen)} of `index`: {seen.mention.source}", "bold")
     for mention in found.mentions:
         print_quote(mention)
     last = offset + len(found.mentions)
