@@ -69,6 +69,7 @@ class Language:
         self.code = code
         self.name: str = table.get("name", code)
         self.head_first: bool = table.get("head_first", False)
+        self.capitalises_nouns: bool = table.get("capitalises_nouns", False)
         self.rule_files = sorted(path for path in folder.glob("*.toml") if path.name != "language.toml")
         self.word_traits: dict[str, int] = {}
         for key, bits in _WORD_LISTS.items():
