@@ -12,6 +12,7 @@ from harvester.model.harvest import Candidate, Harvest
 from harvester.model.request import ClassSpec, Settings
 
 ALIAS = "alias"  # the extractor of evidence whose `pattern` says why two spellings are one row
+_MOST_NAMED = 5  # rows, where a decision is put into words
 
 
 class Action(StrEnum):
@@ -97,7 +98,9 @@ class Decision:
         return list(map(Subject, self.subjects, self.ids or repeat("")))
 
     def __str__(self) -> str:
-        names = ", ".join(subject[0] for subject in self.subjects)
+        names = ", ".join(subject[0] for subject in self.subjects[:_MOST_NAMED])
+        if len(self.subjects) > _MOST_NAMED:
+            names += f" and {len(self.subjects) - _MOST_NAMED:,} more"
         match self.action:
             case Action.CUT:
                 return "cut automatically" if self.value is None else f"cut at {self.value}"

@@ -114,6 +114,19 @@ class StoredClass:
             lowest: float | None = table.select("min(confidence)", Selection(), "AND above_cut").fetchone()[0]
             return lowest
 
+    def fixed_rows(self) -> list[tuple[float | None, bool]]:
+        """The confidence of each row that no cut moves, or None if it is unranked, and whether it is a member."""
+        columns = "CASE WHEN rank THEN confidence END, coalesce(mark = 'accept', above_cut)"
+        with self._table() as table:
+            found = table.select(columns, Selection(), "AND (mark IS NOT NULL OR seed)")
+            return [(confidence, bool(accepted)) for confidence, accepted in found]
+
+    def members_by_round(self) -> dict[int, int]:
+        """How many of the members each round first proposed. Those that only the user gave count under 0."""
+        with self._table() as table:
+            columns = "CASE WHEN rank THEN round ELSE 0 END, count(*)"
+            return dict(table.select(columns, Selection(Only.ACCEPTED), "GROUP BY 1 ORDER BY 1"))
+
     def contributions(self) -> dict[str, int]:
         """How many of the members each extractor proposed, most first."""
         totals: dict[str, int] = {}
