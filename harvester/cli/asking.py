@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,10 +11,11 @@ from typer import Argument, Option
 
 from harvester.cli import options as o
 from harvester.cli.output import count_of, heading, line, print_json, print_quote, print_table, say, say_progress
-from harvester.facts.results import Fact, Value
+from harvester.facts.results import Fact, FactTable, Value
+from harvester.model.errors import UsageError
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
-_RIVAL = 0.15  # a conflicting value is shown in its cell from this confidence
+_RIVAL = 0.05  # a conflicting value is shown in its cell from this confidence
 
 
 def facts(
@@ -23,9 +24,21 @@ def facts(
         list[str] | None, Option("--attribute", "-a", metavar="NAME", help="Fill this column, and discover none.")
     ] = None,
     count: Annotated[int, Option("--count", "-n", metavar="N", help="How many attributes to discover.")] = 10,
+    to: Annotated[
+        str | None, Option("--to", metavar="CLASS", help="Fill relations, whose values are members of this class.")
+    ] = None,
+    pairs: Annotated[
+        list[str] | None,
+        Option("--pair", metavar="PAIR", help="Fill the relation that two or more of these show: 'Member: Value'."),
+    ] = None,
+    model: Annotated[
+        Path | None, Option("--model", metavar="FILE", help="With --to, add the relations that this model reads.")
+    ] = None,
     long: Annotated[bool, Option("--long", help="A row for each value, with its confidence and evidence.")] = False,
+    wide: Annotated[bool, Option("--wide", help="A row for each member, with its likeliest values alone.")] = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write the rows of --long to a CSV file.")
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write a CSV file, with the rows of --long unless --wide."),
     ] = None,
     force: o.Force = False,
     as_json: o.Json = False,
@@ -33,30 +46,43 @@ def facts(
 ) -> None:
     """Discover a class's attributes, and fill them in for its members.
 
-    Where sources conflict, a cell shows each value with its confidence.
+    A cell is blank unless the documents state a value of the attribute's type. Where they conflict, it shows each value
+    with its confidence.
 
     Examples:
       harvester facts teas
       harvester facts teas -a origin -a "brewing time" --long
-      harvester facts teas -o teas-facts.csv
+      harvester facts teas --wide -o teas-facts.csv
+      harvester facts teas --to countries
     """
+    if long and wide:
+        raise UsageError("A table is either --long or --wide. Give one of them.")
     opened = Workspace(workspace)
-    table = opened.facts(class_name, attributes or (), count=count)
+    table = opened.facts(class_name, attributes or (), count=count, to=to, pairs=pairs or None, model=model)
     names = [attribute.name for attribute in table.attributes]
     if output:
-        say_progress(f"Exported {count_of(opened.export_facts(table, output, force=force), 'value')} to {output}.")
+        written = opened.export_facts(table, output, wide=wide, force=force)
+        say_progress(f"Exported {count_of(written, 'member' if wide else 'value')} to {output}.")
     elif as_json:
         print_json({"attributes": table.attributes, "cells": table.cells})
     elif long:
         print_table(Fact._fields, (fact._replace(confidence=round(fact.confidence, 2)) for fact in table.facts()))
     else:
-        print_table(["member", *names], ([m, *(_cell(table[m, name]) for name in names)] for m in table.members))
+        print_table(["member", *names], table.rows() if wide else _with_rivals(table))
     if not table.members:
         say("The class has no accepted member. Accept some with `harvester mark`.", "yellow")
+    elif not names and to:
+        say(f"Nothing that recurs relates the members to those of {to}. Show a relation with --pair.", "yellow")
     elif not names:
         say("No two members share a heading, infobox label, phrase or query. Name an attribute with -a.", "yellow")
     elif empty := [name for name in names if not any(name in row for row in table.cells.values())]:
         say(f"No values were found for: {', '.join(empty)}.", "yellow")
+
+
+def _with_rivals(table: FactTable) -> Iterator[list[str]]:
+    for member, *texts in table.rows():
+        cells = zip(table.attributes, texts, strict=True)
+        yield [member, *(text if each.several else _cell(table[member, each.name]) for each, text in cells)]
 
 
 def _cell(values: list[Value]) -> str:
@@ -126,7 +152,9 @@ def ask(
         if len(replies) > 1:
             heading(reply.question)
         _print_answers(reply.answers)
-        if not reply.answers:
+        if reply.reason:
+            line(f"I cannot tell. {reply.reason} I can look up a list, a fact or a definition.", "yellow")
+        elif not reply.answers:
             line("I don't know." + " The nearest guess:" * bool(reply.guesses), "yellow")
             _print_answers(reply.guesses[:1])
 

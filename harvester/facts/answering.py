@@ -20,7 +20,7 @@ from harvester.text.folding import fold_name
 from harvester.text.readings import LONGEST_NAME
 from harvester.text.tokens import to_phrase
 
-LIST, FACTOID, DEFINITION = "list", "factoid", "definition"
+LIST, FACTOID, DEFINITION, UNKNOWN = "list", "factoid", "definition", "unknown"
 LEAST_SURE = 0.25  # below this an answer is only a guess
 _SHOWN = 5
 _DEFINITIONS = 3
@@ -76,6 +76,14 @@ def _resolve_pronouns(index: Index, text: str, earlier: Reply) -> str | None:
 
 
 def _answer_simple(index: Index, text: str, harvest: Callable[[ClassSpec], Harvest]) -> Reply:
+    words = question_words(index.language)
+    if reason := next((reason for pattern, reason in words["not_understood"] if find(pattern, text)), ""):
+        return Reply(_as_asked(text), UNKNOWN, [], reason=reason)
+    if not find(words["asking"], text):
+        values = _look_up(index, words["inner_question"].format(text).rstrip("?"))
+        return Reply(
+            _as_asked(text), FACTOID if values else UNKNOWN, values, reason="" if values else words["no_question"]
+        )
     question = read_question(text, index.language)
     if not question.keywords or not index.documents.size("tokens"):
         kind, values = FACTOID, []

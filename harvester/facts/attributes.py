@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import sqrt
 
 import numpy as np
 
-from harvester.arrays import Ints, spread
+from harvester.arrays import Ints
+from harvester.facts.layout import Fields
+from harvester.facts.names import KINDS, Names
 from harvester.facts.providers import COLUMN, FIELD, Provider, join_places
 from harvester.facts.results import Attribute
-from harvester.facts.spans import leading, stands_at, traits_at, window
+from harvester.facts.sentences import Sentences
+from harvester.facts.spans import leading, longest_phrase, name_before, stands_at, traits_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
-from harvester.facts.wording import read_words, word_set, words_of
+from harvester.facts.wording import phrases_of, read_words, synonyms_of, word_set, words_of
 from harvester.index.corpus import Corpus
-from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import Phrase, to_phrase
@@ -23,21 +25,23 @@ from harvester.text.tokens import Phrase, to_phrase
 PHRASE, QUERY = "phrase", "query"
 _LONGEST = 4  # words of an attribute
 _COLUMN_WEIGHT, _HALF_TABLES = 0.5, 3  # what a heading counts at most, and in how many tables it counts half of that
-_INFOBOX_PASSAGES = 90  # from the top of a page
-_LEAST_FIELD_SHARE = 0.15  # of the members' pages
-_FIELD_NAME_GOES_ON = 0.45  # if this share of the pages with a field name's beginning have the same next word
+_LEAST_FIELD_SHARE = 0.15  # of the members that have the commonest label
+_SPELLINGS = 9  # of a label, among which the commonest is taken
 
 
-def discover_attributes(subjects: Subjects, columns: Sequence[Provider]) -> list[Attribute]:
+def discover_attributes(
+    subjects: Subjects, columns: Sequence[Provider], fields: Fields, sentences: Sentences
+) -> list[Attribute]:
     """Best first. An attribute gains more from a second kind of provider than from more members in the first."""
-    language = subjects.language
+    language, fewest = subjects.language, min(2, len(subjects))
     vague = word_set(language, "attributes", "vague") | set(to_phrase(" ".join(language.vague_labels), language))
+    vague -= set(to_phrase(read_words(language, "attributes").get("types", {}).get("number", ""), language))
     members: dict[Phrase, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
     found_in = [(COLUMN, column.text, column.values.owners.tolist()) for column in columns]
+    found_in += _labels(subjects.corpus, {label: own for label, own in fields.items() if len(own) >= fewest})
     for kind, corpus, places in (
-        (FIELD, subjects.corpus, _field_names(subjects)),
-        (PHRASE, subjects.corpus, _phrases(subjects)),
+        (PHRASE, subjects.corpus, join_places([_phrases(subjects), _titles(subjects, sentences.mentions)])),
         (QUERY, subjects.index.queries, _queries(subjects)),
     ):
         by_text = defaultdict(list)
@@ -46,21 +50,22 @@ def discover_attributes(subjects: Subjects, columns: Sequence[Provider]) -> list
         found_in += [(kind, text, owners) for text, owners in by_text.items()]
     tables: Counter[Phrase] = Counter()
     for kind, text, owners in found_in:
-        phrase = to_phrase(text, language)
+        phrase = words_of(synonyms_of(text, language)[0], language)
         if 0 < len(phrase) <= _LONGEST and not vague.issuperset(phrase) and text[0].isalpha() and len(text) > 2:
             members[phrase][kind].update(owners)
             has_inner_capital = any(word[1:] != word[1:].lower() for word in text.split())
             spellings[phrase][text if has_inner_capital else text.lower()] += len(owners)
             tables[phrase] += kind == COLUMN
 
+    most_labelled = max((len(by_kind.get(FIELD, ())) for by_kind in members.values()), default=0)
     for by_kind in members.values():  # a few pages may begin a line alike by chance
-        if len(by_kind.get(FIELD, ())) < _LEAST_FIELD_SHARE * len(subjects.pages.owners):
+        if len(by_kind.get(FIELD, ())) < _LEAST_FIELD_SHARE * most_labelled:
             by_kind.pop(FIELD, None)
     own_names = {to_phrase(name, language) for name in subjects.names}
     found = []
     for phrase, by_kind in members.items():
         seen = {kind: len(owners) for kind, owners in by_kind.items()}
-        if phrase not in own_names and len(set().union(*by_kind.values())) >= min(2, len(subjects)):
+        if phrase not in own_names and len(set().union(*by_kind.values())) >= fewest:
             # One table may hold anything about its rows; a heading that recurs is likelier to be the class's own.
             weights = {COLUMN: _COLUMN_WEIGHT * tables[phrase] / (tables[phrase] + _HALF_TABLES)}
             score = sum(weights.get(kind, 1) * sqrt((count - 0.5) / len(subjects)) for kind, count in seen.items())
@@ -68,36 +73,11 @@ def discover_attributes(subjects: Subjects, columns: Sequence[Provider]) -> list
     return sorted(found, key=lambda attribute: (-attribute.score, attribute.name))
 
 
-def _field_names(subjects: Subjects) -> Places:
-    """How the cells and lines atop the subjects' pages begin. A field name ends where the pages stop agreeing."""
-    corpus, pages = subjects.corpus, subjects.pages
-    firsts = corpus.passage_at(pages.starts) + 1
-    passages, page = spread(firsts, np.minimum(corpus.passage_at(pages.ends - 1) + 1 - firsts, _INFOBOX_PASSAGES))
-    starts, roles = corpus.get("passages.start", passages), corpus.get("passages.role", passages)
-    words, bits = window(corpus, starts, _LONGEST + 1)
-    worded = leading(~has(bits, t.PUNCTUATION | t.NUMBER | t.BREAK))
-    closer = bits[np.arange(len(bits)), np.minimum(worded, _LONGEST)]
-    colon = words[np.arange(len(bits)), np.minimum(worded, _LONGEST)] == to_phrase(":", subjects.language)[0]
-    marked = colon | (np.isin(passages, subjects.field_name_cells) & has(closer, t.BREAK))
-    rows = np.flatnonzero((marked | (roles == Role.LINE)) & (worded > 0) & ~has(bits[:, 0], t.STOP))
-
-    lines = [tuple(line[:count]) for line, count in zip(words[rows].tolist(), worded[rows].tolist(), strict=True)]
-    owners = pages.owners[page[rows]]
-    beginnings = {
-        (line[:n], owner) for line, owner in zip(lines, owners.tolist(), strict=True) for n in range(1, _LONGEST + 2)
-    }
-    shared = Counter(beginning for beginning, _ in beginnings)
-
-    def field_name_length(line: Phrase) -> int:
-        ends = (
-            n for n in range(1, len(line)) if shared[line[: n + 1]] < max(2, _FIELD_NAME_GOES_ON * shared[line[:n]])
-        )
-        return next(ends, len(line))
-
-    lengths = np.where(marked[rows], worded[rows], np.fromiter(map(field_name_length, lines), np.int64, len(lines)))
-    field_names = Places(owners, starts[rows], starts[rows] + lengths)
-    last, following = window(corpus, field_names.ends - 1, 2)[1].T
-    return field_names.where(~has(last, t.STOP) & (marked[rows] | ~has(following, t.GLUED)))
+def _labels(corpus: Corpus, fields: Fields) -> Iterator[tuple[str, str, list[int]]]:
+    for own in fields.values():
+        if named := [field for field in own if not field.is_alias]:
+            spellings = Counter(" ".join(corpus.texts(*np.array(field.spelled).T)) for field in named[:_SPELLINGS])
+            yield FIELD, max(sorted(spellings), key=spellings.__getitem__), [field.owner for field in named]
 
 
 def _nouns(corpus: Corpus, owners: Ints, edges: Ints, step: int, bounds: int) -> Places:
@@ -123,6 +103,26 @@ def _phrases(subjects: Subjects) -> Places:
         found = subjects.between((), joiner, subjects.whole)
         closer = t.CONNECTOR if len(joiner) > 1 else 0  # as in "X has an A of"
         parts.append(_nouns(corpus, found.owners, found.ends + len(joiner), 1, t.SINGULAR_VERB | closer))
+    return join_places(parts)
+
+
+def _titles(subjects: Subjects, mentions: Places) -> Places:
+    """The words between a subject and a person, as in "X chief executive Y" and "Y, X's treasurer"."""
+    corpus, names, titles = subjects.corpus, Names(subjects.index), phrases_of(subjects.language, "titles")
+    person = KINDS.index("person")
+    edges = mentions.ends + has(traits_at(corpus, mentions.ends), t.POSSESSIVE)
+    listed = Places(mentions.owners, edges, edges + longest_phrase(corpus, edges, titles, 1))
+    plain = _nouns(corpus, mentions.owners, edges, 1, t.CAPITAL)
+    before = join_places([listed.where(listed.ends > edges), plain.where(plain.ends > plain.starts)])
+    starts, ends = value_from(corpus, before.ends, subjects.language)
+    named = np.flatnonzero((starts == before.ends) & (ends > starts + 1) & has(traits_at(corpus, starts), t.CAPITAL))
+    parts = [before.where(named[names.within(starts[named], ends[named], 1)[2] == person])]
+    for joiner in _joiners(subjects, "before_subject"):
+        joined = mentions.where(stands_at(corpus, joiner, mentions.starts - len(joiner)))
+        after = _nouns(corpus, joined.owners, joined.starts - len(joiner), -1, t.SEPARATOR)
+        starts, ends = name_before(corpus, after.starts - 1)
+        named = np.flatnonzero((after.ends > after.starts) & (ends > starts + 1))
+        parts.append(after.where(named[names.within(starts[named], ends[named], -1)[2] == person]))
     return join_places(parts)
 
 

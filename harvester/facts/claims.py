@@ -57,22 +57,15 @@ class Claims:
 
     def describe(self, pairs: Ints, confidence: Floats, strengths: Floats) -> list[Value]:
         """Some pairs' values, each with quotations from its strongest providers."""
-        corpus = self.corpus
         rows = np.flatnonzero(np.isin(self.pairs, pairs))
         rows = rows[np.lexsort((-strengths[rows], self.pairs[rows]))]
         rows = rows[rank_in_run(self.pairs[rows]) < _QUOTES]
         starts, ends = self.places.starts[rows], self.places.ends[rows]
         providers = [self.providers[origin] for origin in self.origins[rows].tolist()]
-        quotes = quote_spans(corpus, starts, ends, "", [provider.text for provider in providers])
-        passages = corpus.passage_at(starts)
-        bare = (corpus.get("passages.start", passages) == starts) & (
-            corpus.get("passages.role", passages) != Role.PROSE
-        )
         found: dict[int, dict[int, Evidence]] = {pair: {} for pair in pairs.tolist()}
-        for pair, start, provider, quote, is_bare in zip(
-            self.pairs[rows].tolist(), starts.tolist(), providers, quotes, bare.tolist(), strict=True
-        ):
-            found[pair].setdefault(start, _with_heading(quote, provider, is_bare))
+        quotes = quote_values(self.corpus, starts, ends, providers)
+        for pair, start, quote in zip(self.pairs[rows].tolist(), starts.tolist(), quotes, strict=True):
+            found[pair].setdefault(start, quote)
         values = []
         for pair, by_place in found.items():
             best, *others = by_place.values()
@@ -80,8 +73,20 @@ class Claims:
         return values
 
 
+def quote_values(corpus: Corpus, starts: Ints, ends: Ints, providers: Sequence[Provider]) -> list[Evidence]:
+    """Each value in its sentence, or under its heading."""
+    quotes = quote_spans(corpus, starts, ends, "", [provider.text for provider in providers])
+    passages = corpus.passage_at(starts)
+    bare = (corpus.get("passages.start", passages) == starts) & (corpus.get("passages.role", passages) != Role.PROSE)
+    return [_with_heading(*each) for each in zip(quotes, providers, bare.tolist(), strict=True)]
+
+
 def _with_heading(quote: Evidence, provider: Provider, is_bare: bool) -> Evidence:
     """A cell says nothing without its heading."""
-    heading = f"{provider.text}: " if is_bare and provider.kind in (COLUMN, FIELD) and provider.text else ""
+    heading = (
+        f"{provider.text} {provider.aside}".strip() + ": "
+        if is_bare and provider.kind in (COLUMN, FIELD) and provider.text
+        else ""
+    )
     start, end = quote.start + len(heading), quote.end + len(heading)
     return replace(quote, text=heading + quote.text, extractor=provider.kind, start=start, end=end)

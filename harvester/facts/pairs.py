@@ -8,16 +8,16 @@ from functools import partial
 import numpy as np
 
 from harvester.arrays import Floats, Keys, Mask, best_by, locate, max_by, pair_keys, pick, sum_by, top
-from harvester.facts.attributes import discover_attributes
 from harvester.facts.claims import CERTAIN, Claims
 from harvester.facts.pair_patterns import PatternLearner
-from harvester.facts.providers import COLUMN, FIELD, RULE, Provider, column_providers, field_provider, rule_providers
+from harvester.facts.providers import COLUMN, FIELD, RULE, Provider, field_provider
 from harvester.facts.results import Pair, Relation
+from harvester.facts.sources import Sources
 from harvester.facts.subjects import Subjects
 from harvester.index import Index
 from harvester.loop import run_harvest
 from harvester.model.errors import UsageError
-from harvester.model.harvest import Candidate, Harvest, Pattern
+from harvester.model.harvest import Harvest, Pattern
 from harvester.model.request import ClassSpec
 from harvester.ranking.cut import cut
 from harvester.text.tokens import Phrase, name_phrase, phrase_keys
@@ -133,7 +133,9 @@ def grow_relation(
         found = harvest(ClassSpec(seeds=tuple(dict.fromkeys(leaders))))
         cases = {_case(member.name) for member in found.candidates if member.seed}
         alike = [member for member in found.candidates if _case(member.name) in cases]
-        growth = _Growth(index, alike[: len(found.accepted) + _SPARE_SUBJECTS], given, name)
+        alike = alike[: len(found.accepted) + _SPARE_SUBJECTS]
+        sources = Sources(Subjects(index, [(member.name, *member.aliases) for member in alike]), [name] if name else [])
+        growth = Growth(sources, np.array([member.confidence for member in alike]), given, name)
         if not (more := growth.leaders()):
             break
         leaders = [subject for subject, _ in given] + more
@@ -145,25 +147,23 @@ def _case(name: str) -> tuple[bool, bool]:
     return name[:1].isupper(), name.isupper()
 
 
-class _Growth:
+class Growth:
     """Rounds of learning patterns from sure pairs, and pairs from good providers, over one list of subjects."""
 
-    def __init__(self, index: Index, members: Sequence[Candidate], given: list[tuple[str, str]], name: str | None):
-        subjects = self._subjects = Subjects(index, [(member.name, *member.aliases) for member in members])
-        self._given = {pair: (subjects.number_of(pair[0]), name_phrase(pair[1], index.language)) for pair in given}
+    def __init__(self, sources: Sources, membership: Floats, given: list[tuple[str, str]], name: str | None) -> None:
+        subjects = self._subjects = sources.subjects
+        self._given = {pair: (subjects.number_of(pair[0]), name_phrase(pair[1], subjects.language)) for pair in given}
         self._seeds = [(subject, value) for subject, value in self._given.values() if subject >= 0 and value]
-        self._membership = np.array([member.confidence for member in members])
-        field_names = [each.name for each in discover_attributes(subjects, []) if FIELD in each.seen][:_FIELDS]
-        fields = [
-            field_provider(subjects, field_name) for field_name in dict.fromkeys([*field_names, *filter(None, [name])])
-        ]
-        self._providers = [*column_providers(subjects), *fields]
+        self._membership = membership
+        labels = [each.name for each in sources.attributes if FIELD in each.seen][:_FIELDS]
+        labels = list(dict.fromkeys([*labels, *filter(None, [name])]))
+        self._providers = [*sources.columns, *(field_provider(subjects, each, sources.fields(each)) for each in labels)]
         learner, examples = PatternLearner(subjects), self._seeds
         for number in range(_ROUNDS):
             self._believe(learner.learn(examples))
             if number == 0:
                 self._name = name or _relation_name(self._belief)
-                self._believe(rule_providers(subjects, self._name) if self._name else ())
+                self._believe(sources.sentences.providers(self._name) if self._name else ())
             examples = list(dict.fromkeys(self._seeds + self._surest()))
 
     def _believe(self, providers: Iterable[Provider]) -> None:

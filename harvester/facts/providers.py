@@ -9,20 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from harvester.arrays import Ints, best_by, tally_pairs
-from harvester.facts.spans import among, field_from, first_name, leading, name_before, stands_at, value_from, window
+from harvester.facts.layout import Field
+from harvester.facts.spans import field_from, first_name, name_before, stands_at, value_from
 from harvester.facts.subjects import Places, Subjects
-from harvester.facts.wording import two_slot_rules, words_of
 from harvester.model.document import Role, Table
-from harvester.text import traits as t
-from harvester.text.phrases import has
-from harvester.text.tokens import Phrase, to_phrase
+from harvester.text.tokens import Phrase
 
 COLUMN, FIELD, RULE, PATTERN = "column", "infobox", "rule", "pattern"
 _PRECISIONS = {COLUMN: 0.6, FIELD: 0.8}
 _MOST_DOCUMENTS, _DOCUMENTS_EACH = 200, 40  # whose tables are read: in all, and for one subject
 _WIDEST = 40  # columns
 _LEAST_DISTINCT = 0.9  # of the names in the column that a table is about
-_LONGEST_GAP = 10  # tokens between a field name and its value
 
 
 class Provider(NamedTuple):
@@ -30,6 +27,7 @@ class Provider(NamedTuple):
     text: str  # a heading, or a pattern with X for the subject and Y for the value
     precision: float
     values: Places
+    aside: str = ""  # what follows a heading, such as "(km)"
 
 
 class Slots(NamedTuple):
@@ -86,52 +84,11 @@ def join_places(parts: Sequence[Places]) -> Places:
     return Places(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
-def rule_providers(subjects: Subjects, attribute: str) -> Iterator[Provider]:
-    """The language's rule templates, bound to one attribute."""
-    language = subjects.language
-    for key in ("rules", "page_rules"):
-        for rule in two_slot_rules(language, key):
-            parts = []
-            for wording in rule.wordings:
-                before, between, after = (words_of(text.replace("ATTRIBUTE", attribute), language) for text in wording)
-                slots = Slots(before, between, after, rule.class_first)
-                parts.append(fill_slots(subjects, slots) if key == "rules" else fill_from_pages(subjects, between))
-            before_text, between_text, after_text = rule.wordings[0]
-            first, second = ("X" if key == "rules" else "", "Y") if rule.class_first else ("Y", "X")
-            text = " ".join(filter(None, (before_text, first, between_text, second, after_text)))
-            yield Provider(RULE, text.replace("ATTRIBUTE", attribute), rule.precision, join_places(parts))
-
-
-def field_provider(subjects: Subjects, attribute: str, other_fields: frozenset[int] = frozenset()) -> Provider:
-    """What follows a field name at the start of a cell or line. `other_fields` are the first words of others."""
-    corpus, language = subjects.corpus, subjects.language
-    found = subjects.on_pages((0, *to_phrase(attribute, language)))
-    colon = stands_at(corpus, to_phrase(":", language), found.ends)
-    passages = corpus.passage_at(found.starts + 1)
-    # An aside may stand between the two, as in "Weight (dry) 4 kg", and a line may end on either side of it.
-    words, bits = window(corpus, found.ends + colon, _LONGEST_GAP)
-    gaps = leading(has(bits, t.BREAK | t.BRACKETED) & ~among(words, to_phrase("[", language)))
-    below = (has(bits, t.BREAK) & (np.arange(_LONGEST_GAP) < gaps[:, None])).any(axis=1)
-    starts, ends = field_from(corpus, np.minimum(found.ends + colon + gaps, corpus.size("tokens") - 1), language)
-    # An item under the field's name has a name of its own, as in "2020 census 4,100".
-    value_roles = corpus.get("passages.role", corpus.passage_at(starts))
-    nested = below & (value_roles == Role.ITEM)
-    figures = has(window(corpus, starts, _LONGEST_GAP)[1], t.NUMBER) * np.arange(_LONGEST_GAP)
-    starts = starts + nested * (figures * (figures < (ends - starts)[:, None])).max(axis=1, initial=0)
-    # A cell is one field name or one value, and a name above another only heads a group of fields.
-    usable = colon | np.isin(corpus.get("passages.role", passages), [Role.LINE, Role.ITEM])
-    usable |= below & np.isin(passages, subjects.field_name_cells)
-    usable &= (ends > starts) & ~(below & np.isin(value_roles, [Role.HEADING, Role.PROSE, Role.TITLE]))
-    words, bits = window(corpus, starts, 2)
-    usable &= ~(below & among(words[:, 0], other_fields))
-    usable &= ~has(bits[:, 0], t.PREPOSITION | t.CONJUNCTION | t.SEPARATOR | t.SINGULAR_VERB)
-    # The field name may go on, as in "Max. speed" or "Surface area 40 ha".
-    goes_on = has(bits[:, 0], t.GLUED) | (
-        ~has(bits[:, 0], t.CAPITAL | t.NOT_A_WORD) & has(bits[:, 1], t.NUMBER | t.DASH)
-    )
-    usable &= colon | below | ~goes_on
-    values = Places(found.owners, starts, ends).where(usable)
-    return Provider(FIELD, attribute, _PRECISIONS[FIELD], values.where(np.unique(values.owners, return_index=True)[1]))
+def field_provider(subjects: Subjects, label: str, fields: Sequence[Field]) -> Provider:
+    """The first line of each field, up to any aside."""
+    owners, starts, ends = np.array([(each.owner, *each.readings[0]) for each in fields], np.int64).reshape(-1, 3).T
+    ends = np.minimum(ends, field_from(subjects.corpus, starts, subjects.language)[1])
+    return Provider(FIELD, label, _PRECISIONS[FIELD], Places(owners, starts, ends))
 
 
 def column_providers(subjects: Subjects, fewest: int = 2) -> list[Provider]:
@@ -159,10 +116,14 @@ def column_providers(subjects: Subjects, fewest: int = 2) -> list[Provider]:
     headings = np.array([heading for heading, _ in found])
     starts, ends = field_from(corpus, corpus.get("passages.start", np.maximum(headings, 0)), subjects.language)
     texts = corpus.texts(starts, np.where(headings < 0, starts, ends))
+    asides = corpus.texts(
+        ends, np.where(headings < 0, ends, np.maximum(corpus.bounds(np.maximum(headings, 0))[1], ends))
+    )
     owners, filled = np.array([cell for _, column in found for cell in column]).T
     values = Places(owners, *field_from(corpus, corpus.get("passages.start", filled), subjects.language))
     rows: list[Ints] = np.split(np.arange(len(owners)), np.cumsum([len(column) for _, column in found])[:-1])
-    return [Provider(COLUMN, text, _PRECISIONS[COLUMN], values.where(at)) for text, at in zip(texts, rows, strict=True)]
+    described = zip(texts, rows, asides, strict=True)
+    return [Provider(COLUMN, text, _PRECISIONS[COLUMN], values.where(at), aside) for text, at, aside in described]
 
 
 def _columns_beside(

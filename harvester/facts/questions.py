@@ -47,6 +47,7 @@ def split_question(text: str, language: Language) -> list[str]:
     if len(text) > LONGEST_QUESTION:
         raise UsageError(f"The question has {len(text):,} characters, and the limit is {LONGEST_QUESTION}. Shorten it.")
     parts = [part.strip(" ?.!") for part in re.split(words["divider"], " ".join(text.split()), flags=re.IGNORECASE)]
+    parts = [re.sub(words["courtesy"], "", part, flags=re.IGNORECASE) for part in parts]
     parts = [part for part in parts if any(map(str.isalnum, part))]
     if not parts:
         raise UsageError("The question is empty. Ask one in words, such as 'Who built the harbour?'")

@@ -4,12 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from harvester.model.harvest import Evidence, Pattern
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class ValueType(StrEnum):
+    NUMBER = "number"  # with any unit
+    DATE = "date"
+    PERSON = "person"
+    PLACE = "place"
+    ORGANISATION = "organisation"
+    NAME = "name"  # of anything else
+    TEXT = "text"
+    MEMBER = "member"  # of another class
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +38,8 @@ class Attribute:
     name: str
     score: float  # orders the attributes of one class
     seen: Mapping[str, int]  # for how many members it was found each way: in columns, infoboxes, phrases and queries
+    type: ValueType = ValueType.TEXT  # of its values
+    several: bool = False  # a member may have several values, which then do not conflict
 
 
 class Fact(NamedTuple):
@@ -35,7 +49,7 @@ class Fact(NamedTuple):
     attribute: str
     value: str
     confidence: float
-    rank: int  # 1 for the likeliest; others conflict with it
+    rank: int  # 1 for the likeliest; others conflict with it, unless the attribute has `several`
     source: str
     evidence: str
 
@@ -57,14 +71,21 @@ class FactTable:
                     quote = value.evidence[0]
                     yield Fact(member, attribute, value.text, value.confidence, rank, quote.source, quote.text)
 
+    def rows(self) -> Iterator[list[str]]:
+        """Each member with its likeliest value for each attribute, or all of them where it may have several."""
+        for member in self.members:
+            cells = (self[member, each.name][: None if each.several else 1] for each in self.attributes)
+            yield [member, *("; ".join(value.text for value in values) for values in cells)]
+
     def to_frame(self, *, wide: bool = False) -> pd.DataFrame:
         """A row for each value, or if `wide` a row for each member with its likeliest values."""
         import pandas as pd
 
         if not wide:
             return pd.DataFrame(list(self.facts()), columns=list(Fact._fields))
-        rows = [{name: values[0].text for name, values in self.cells[member].items()} for member in self.members]
-        return pd.DataFrame(rows, pd.Index(self.members, name="member"), [each.name for each in self.attributes])
+        names = [each.name for each in self.attributes]
+        rows = [{name: text for name, text in zip(names, row[1:], strict=True) if text} for row in self.rows()]
+        return pd.DataFrame(rows, pd.Index(self.members, name="member"), names)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +121,7 @@ class Reply:
     """To one simple question. `answers` is empty if it does not know, and `guesses` then holds what it came near."""
 
     question: str
-    kind: str  # list, factoid or definition
+    kind: str  # list, factoid or definition; or unknown, if it cannot tell what would answer the question
     answers: list[Value]
     guesses: list[Value] = field(default_factory=list)
+    reason: str = ""  # why a question of unknown kind was not attempted

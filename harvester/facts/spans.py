@@ -38,6 +38,19 @@ def among(words: Keys, wanted: frozenset[int] | Phrase) -> Mask:
     return np.isin(words, np.fromiter(wanted, np.uint64))
 
 
+def longest_phrase(corpus: Corpus, edges: Ints, phrases: frozenset[Phrase], step: int) -> Ints:
+    """The length of the longest of some phrases that begins at each edge, or ends there if `step` is -1."""
+    lengths = np.zeros(len(edges), np.int64)
+    outwards = sorted((phrase[::step] for phrase in phrases if phrase), key=len)
+    nearest = window(corpus, edges - (step < 0), 1)[0][:, 0]
+    rows = np.flatnonzero(among(nearest, tuple(phrase[0] for phrase in outwards)))
+    if len(rows):
+        words = window(corpus, edges[rows] - (step < 0), len(outwards[-1]), step)[0]
+        for phrase in outwards:
+            lengths[rows[(words[:, : len(phrase)] == np.array(phrase, np.uint64)).all(axis=1)]] = len(phrase)
+    return lengths
+
+
 def leading(kept: Mask) -> Ints:
     """How many of each row's first columns are true."""
     return np.asarray(np.logical_and.accumulate(kept, axis=1).sum(axis=1))

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, spread
+from harvester.arrays import Ints, Keys, Mask, rank_in_run, run_starts, spread
 from harvester.coref.pages import QUALIFIER, titles_of
 from harvester.facts.spans import stands_at, traits_at, window
 from harvester.index import Index
 from harvester.index.corpus import Corpus
-from harvester.index.search import Matches, titled_documents
+from harvester.index.lookups import first_postings
+from harvester.index.search import Matches
 from harvester.index.variants import ANY_VARIANT, CAPITALISED, count_variants
-from harvester.model.document import Table
+from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import Phrase, name_phrase, phrase_keys
@@ -23,6 +24,7 @@ from harvester.text.tokens import Phrase, name_phrase, phrase_keys
 _MENTIONS = 400_000  # in all; beyond that, the commonest names are sampled
 _LIMITS = [50 << doublings for doublings in range(10, -1, -1)]  # for one name
 _PAGE_TOKENS = 4_000  # a page states its subject's facts early
+_MOST_PAGES = 4  # of one subject
 
 
 class Places(NamedTuple):
@@ -34,11 +36,6 @@ class Places(NamedTuple):
 
     def where(self, rows: Ints) -> Places:
         return Places(*(column[rows] for column in self))
-
-
-def _distinct(row: list[list[int]]) -> int:
-    """A cell that spans columns stands in each of them."""
-    return len({tuple(cell) for cell in row})
 
 
 class _Contexts:
@@ -59,18 +56,21 @@ class _Contexts:
 
 
 class Subjects:
-    """Each subject is given as its name followed by any aliases."""
+    """Each subject is given as its name followed by any aliases. `labels` are names for their class."""
 
-    def __init__(self, index: Index, spellings: Sequence[Sequence[str]]) -> None:
+    def __init__(self, index: Index, spellings: Sequence[Sequence[str]], labels: Sequence[str] = ()) -> None:
         self.index, self.corpus, self.language = index, index.documents, index.language
         self.names = [names[0] for names in spellings]
+        self.class_labels = frozenset(name_phrase(label, self.language) for label in labels)
         self.keys = phrase_keys([name_phrase(name, self.language) or (0,) for name in self.names])
         known: dict[Phrase, tuple[int, bool]] = {}
         for owner, names in enumerate(spellings):
             for name in names:
                 known.setdefault(name_phrase(name, self.language), (owner, name[:1].isupper()))
-        known.pop((), None)
-        self._phrases = list(known)
+        for phrase in [(), *(name_phrase(suffix, self.language) for suffix in self.language.legal_suffixes)]:
+            if phrase in known and (not phrase or len(spellings) > 1):  # a stray "Inc" would be every company
+                del known[phrase]
+        self._known, self._phrases = known, list(known)
         self._owners, self._proper = np.array(list(known.values()), np.int64).reshape(-1, 2).T
 
     def __len__(self) -> int:
@@ -78,8 +78,7 @@ class Subjects:
 
     def number_of(self, name: str) -> int:
         """The subject with this name or alias, or -1."""
-        phrase = name_phrase(name, self.language)
-        return int(self._owners[self._phrases.index(phrase)]) if phrase in self._phrases else -1
+        return self._known.get(name_phrase(name, self.language), (-1, False))[0]
 
     def find_in(self, corpus: Corpus) -> Places:
         """Mentions in order of position. One within a longer mention is left out."""
@@ -105,6 +104,13 @@ class Subjects:
         return self.corpus.get("passages.document", self.passages)
 
     @cached_property
+    def in_prose(self) -> Mask:
+        """Whether each mention is in a passage that is long enough to say something of it."""
+        lengths = self.corpus.get("passages.length", self.passages)
+        is_prose = self.corpus.get("passages.role", self.passages) == Role.PROSE
+        return np.asarray(is_prose | (lengths > self.mentions.ends - self.mentions.starts + 2))
+
+    @cached_property
     def sections(self) -> Ints:
         """The heading above each mention."""
         return self.corpus.get("passages.heading", self.passages)
@@ -127,30 +133,22 @@ class Subjects:
         return found.where(stands_at(self.corpus, right, found.ends))
 
     @cached_property
-    def pages(self) -> Places:
-        """The opening of each page that has a subject as its title."""
+    def titled(self) -> Places:
+        """The opening of each page that has a subject as its title. A subject's longest page comes first."""
         corpus = self.corpus
-        phrases, documents = titled_documents(corpus, phrase_keys(self._phrases))
+        phrases, documents, _ = first_postings(corpus, "subjects", "documents", phrase_keys(self._phrases), None)
         titles = (name_phrase(QUALIFIER.sub("", title), self.language) for title in titles_of(self.index, documents))
         exact = np.array([title == self._phrases[row] for row, title in zip(phrases, titles, strict=True)], bool)
-        phrases, documents = phrases[exact], documents[exact]
-        starts = corpus.extent(documents)[0]
-        sizes = np.minimum(corpus.get("documents.tokens", documents), _PAGE_TOKENS)
-        return Places(self._owners[phrases], starts, starts + sizes)
+        owners, documents = self._owners[phrases[exact]], documents[exact]
+        starts, sizes = corpus.extent(documents)[0], corpus.get("documents.tokens", documents)
+        order = np.lexsort((corpus.get("documents.name", documents), -sizes, owners))
+        order = order[rank_in_run(owners[order]) < _MOST_PAGES]
+        return Places(owners, starts, starts + np.minimum(sizes, _PAGE_TOKENS)).where(order)
 
     @cached_property
-    def field_name_cells(self) -> Ints:
-        """The passages on those pages that open a table's row of two cells, as an infobox's field names do."""
-        documents = self.corpus.document_at(self.pages.starts)
-        firsts = self.corpus.get("documents.first", documents).tolist()
-        tables = (
-            (first, Table(*table))
-            for document, first in zip(documents.tolist(), firsts, strict=True)
-            for table in self.corpus.about(document).get("tables", ())
-        )
-        rows = ((first, row) for first, table in tables for row in table.rows[table.header_rows :])
-        cells = [first + row[0][-1] for first, row in rows if row and row[0] and row[-1] and _distinct(row) == 2]
-        return np.array(cells, np.int64)
+    def pages(self) -> Places:
+        """The longest of each subject's."""
+        return self.titled.where(run_starts(self.titled.owners))
 
     @cached_property
     def _page_tokens(self) -> tuple[Ints, _Contexts]:

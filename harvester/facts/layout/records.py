@@ -1,0 +1,101 @@
+"""The stretches of text that are about one subject: its own pages, and the sections and blocks that it heads."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Mask
+from harvester.facts.layout.lines import LABEL_REACH, Line, read_lines
+from harvester.facts.spans import among, leading, longest_phrase, window
+from harvester.facts.subjects import Places, Subjects
+from harvester.facts.wording import phrases_of, words_of
+from harvester.model.document import Role
+from harvester.text import traits as t
+from harvester.text.phrases import has
+
+_ALL_PAGE_TOKENS, _LEAST_PAGE_TOKENS = 1_000_000, 800  # of many pages, less of each is read
+_SECTION_TOKENS = 400
+_ALL_SECTION_TOKENS = 3_000_000  # of the documents that are opened for their sections
+_LONGEST_LEADER = 40  # dots between a label and its value
+
+
+class Record(NamedTuple):
+    owner: int
+    lines: list[Line]
+    is_page: bool
+
+
+def find_records(subjects: Subjects) -> list[Record]:
+    """In an order that depends on the text alone."""
+    corpus, pages = subjects.corpus, subjects.titled
+    most = max(_ALL_PAGE_TOKENS // max(len(pages.owners), 1), _LEAST_PAGE_TOKENS)
+    ends, documents = np.minimum(pages.ends, pages.starts + most), corpus.document_at(pages.starts)
+    records = [
+        Record(owner, read_lines(corpus, document, end, subjects.language)[1:], is_page=True)
+        for owner, document, end in zip(pages.owners.tolist(), documents.tolist(), ends.tolist(), strict=True)
+    ]
+    heads = subjects.mentions.where(_heads_a_record(subjects) & ~np.isin(subjects.documents, documents))
+    return records + _sections(subjects, heads)
+
+
+def _heads_a_record(subjects: Subjects) -> Mask:
+    """For each mention, whether it is a line to itself above a field, or follows a label such as "Name"."""
+    corpus, language, (_, starts, ends) = subjects.corpus, subjects.language, subjects.mentions
+    roles, heads = corpus.get("passages.role", subjects.passages), np.zeros(len(starts), bool)
+    opens = starts == corpus.get("passages.start", subjects.passages)
+    alone = np.flatnonzero(opens & np.isin(roles, [Role.TITLE, Role.HEADING, Role.LINE, Role.PROSE]))
+    words, bits = window(corpus, ends[alone], LABEL_REACH)
+    has_colon = among(words[:, : LABEL_REACH // 2], words_of(":", language)).any(axis=1)
+    below = corpus.get("passages.role", np.minimum(subjects.passages[alone] + 1, corpus.size("passages") - 1))
+    is_heading = np.isin(roles[alone], [Role.TITLE, Role.HEADING]) & np.isin(below, [Role.LINE, Role.CELL])
+    heads[alone] = has(bits[:, 0], t.BREAK) & (has_colon | is_heading)
+
+    marked = np.flatnonzero(
+        has(window(corpus, starts - 1, 1)[1][:, 0], t.BREAK | t.PUNCTUATION) | (roles != Role.PROSE)
+    )
+    labels = phrases_of(language, "name_labels") | subjects.class_labels
+    words, bits = window(corpus, starts[marked] - 1, 2, -1)
+    edges = starts[marked] - leading(has(bits, t.BREAK | t.PUNCTUATION))
+    dotted = np.flatnonzero(has(bits[:, 1], t.FULL_STOP) & has(bits[:, 0], t.FULL_STOP | t.DASH))
+    edges[dotted] -= leading(has(window(corpus, edges[dotted] - 1, _LONGEST_LEADER, -1)[1], t.PUNCTUATION))
+    lengths = longest_phrase(corpus, edges, labels, -1)
+    heads[marked] |= (lengths > 0) & has(window(corpus, edges - lengths - 1, 1)[1][:, 0], t.BREAK)
+    return heads
+
+
+def _sections(subjects: Subjects, heads: Places) -> list[Record]:
+    """Documents that hold many records come first, in case not all can be read."""
+    corpus, by_document = subjects.corpus, defaultdict(list)
+    for document, *head in zip(corpus.document_at(heads.starts).tolist(), *map(np.ndarray.tolist, heads), strict=True):
+        by_document[document].append(head)
+    documents = np.array(list(by_document), np.int64)
+    counts = np.array([len(each) for each in by_document.values()])
+    documents = documents[np.lexsort((corpus.get("documents.name", documents), -counts))]
+    sizes = corpus.get("documents.tokens", documents)
+    documents = documents[np.cumsum(sizes) - sizes < _ALL_SECTION_TOKENS]
+    records = []
+    for document, last in zip(documents.tolist(), corpus.extent(documents)[1].tolist(), strict=True):
+        own = by_document[document]
+        lines = read_lines(corpus, document, min(own[-1][2] + _SECTION_TOKENS, last), subjects.language)
+        starts = [line.start for line in lines]
+        for (owner, _, end), following in zip(own, [*(head[1] for head in own[1:]), last], strict=True):
+            first = bisect_left(starts, end)
+            if first and lines[first - 1].start + len(lines[first - 1].words) == end:
+                below = lines[first : bisect_left(starts, min(following, end + _SECTION_TOKENS))]
+                records.append(Record(owner, _under(lines[first - 1], below, following), is_page=False))
+    return records
+
+
+def _under(head: Line, lines: list[Line], following: int) -> list[Line]:
+    """A heading's record ends at the next heading, and any other with its block."""
+
+    def belongs(line: Line) -> bool:
+        is_title = line.is_heading and not line.cut and not any(bits & t.DASH for bits in line.bits)
+        return line.start + len(line.words) <= following and not (is_title if head.is_heading else line.opens_block)
+
+    return list(takewhile(belongs, lines))

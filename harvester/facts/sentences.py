@@ -1,0 +1,245 @@
+"""Reads attributes in running prose: statements, appositions and possessives.
+
+A template is matched outwards from each place where the attribute is named, in all such places at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from harvester.arrays import Ints, Keys, Mask, locate, spread
+from harvester.facts.names import KINDS, Names
+from harvester.facts.providers import RULE, Provider, join_places
+from harvester.facts.spans import among, leading, longest_phrase, name_before, stands_at, traits_at, value_from, window
+from harvester.facts.subjects import Places, Subjects
+from harvester.facts.wording import phrases_of, read_words, synonyms_of, word_set, words_of
+from harvester.text import traits as t
+from harvester.text.language import Language
+from harvester.text.phrases import has
+from harvester.text.tokens import Phrase
+
+_SUBJECT, _VALUE, _ATTRIBUTE = "NP1", "NP2", "ATTRIBUTE"
+_REACH = 14  # tokens between a subject and its attribute
+_OPENING_PASSAGES = 3  # of a subject's page, in which "it" is the subject
+_MOST_TITLES = 3  # that one person holds beside the one that is sought
+_LONGEST_ASIDE = 8  # tokens
+_IN_NOUN_PHRASE = t.INSIDE | t.POSSESSIVE
+
+
+class _Step(NamedTuple):
+    slot: str  # or empty, for one of the words
+    words: frozenset[int]
+    is_optional: bool
+
+
+class _Template(NamedTuple):
+    text: str
+    left: tuple[_Step, ...]  # outwards from the attribute
+    right: tuple[_Step, ...]
+    precision: float
+    value: str  # "name" or "person", if it takes no other value
+
+
+class _Matches(NamedTuple):
+    """Partial matches of one template. Each spans from `left` to `right` so far."""
+
+    left: Ints
+    right: Ints
+    owners: Ints
+    starts: Ints
+    ends: Ints
+
+    def where(self, rows: Ints | Mask) -> _Matches:
+        return _Matches(*(column[rows] for column in self))
+
+    def edges(self, step: int) -> Ints:
+        return self.right if step > 0 else self.left
+
+    def reaching(self, edges: Ints, step: int) -> _Matches:
+        return self._replace(right=edges) if step > 0 else self._replace(left=edges)
+
+
+@cache
+def _templates(language: Language, key: str) -> list[_Template]:
+    def read_step(text: str) -> _Step:
+        words = frozenset(words_of(word, language)[0] for word in text.strip("[]").split("|"))
+        return _Step(text if text in (_SUBJECT, _VALUE) else "", words, text.startswith("["))
+
+    templates = []
+    for pattern, precision, *value in read_words(language, "attributes").get(key, []):
+        left, right = (tuple(map(read_step, side.split())) for side in pattern.split(_ATTRIBUTE))
+        plainest = " ".join(word.partition("|")[0] for word in pattern.split() if not word.startswith("["))
+        text = plainest.replace(_SUBJECT, "X").replace(_VALUE, "Y")
+        templates.append(_Template(text, left[::-1], right, precision, "".join(value)))
+    return templates
+
+
+class Sentences:
+    """The prose round the subjects' mentions, and at the top of their pages."""
+
+    def __init__(self, subjects: Subjects) -> None:
+        self._subjects, self._corpus, self._language = subjects, subjects.corpus, subjects.language
+        self._names = Names(subjects.index)
+
+    def providers(self, attribute: str) -> Iterator[Provider]:
+        """One for each template that finds anything."""
+        language, names = self._language, synonyms_of(attribute, self._language)
+        nouns = self._with_other_titles(*self._find([words_of(name, language) for name in names]))
+        paraphrases = read_words(language, "attributes").get("verbs", {})
+        verbs = [verb for name in names for verb in paraphrases.get(name.lower(), [name] * self._is_verb(name))]
+        for said, (starts, ends), keys in (
+            (attribute, nouns, ("rules", "page_rules")),
+            ("".join(verbs[:1]), self._find([words_of(verb, language) for verb in verbs]), ("verb_rules",)),
+        ):
+            for template in (template for key in keys for template in _templates(language, key)) if len(starts) else ():
+                if len((values := self._match(template, starts, ends)).owners):
+                    yield Provider(RULE, template.text.replace(_ATTRIBUTE, said), template.precision, values)
+
+    def _is_verb(self, name: str) -> bool:
+        """As "designed by" is."""
+        return len(words := name.lower().split()) > 1 and bool(
+            self._language.word_traits.get(words[-1], 0) & t.PREPOSITION
+        )
+
+    @cached_property
+    def mentions(self) -> Places:
+        """Each with any "Inc" and aside that follow it."""
+        corpus, language, mentions = (
+            self._corpus,
+            self._language,
+            self._subjects.mentions.where(self._subjects.in_prose),
+        )
+        suffixes, ends = words_of(" ".join(sorted(language.legal_suffixes)), language), mentions.ends.copy()
+        words, bits = window(corpus, ends, 2)
+        ends += has(bits[:, 0], t.CONJUNCTION) & has(bits[:, 1], t.CAPITAL) & among(words[:, 1], suffixes)
+        words, bits = window(corpus, ends, 1)
+        rows = np.flatnonzero(has(bits[:, 0], t.CAPITAL | t.OPENING) | among(words[:, 0], words_of("<", language)))
+        words, bits = window(corpus, ends[rows], 2)
+        ends[rows] += leading(among(words, suffixes) & has(bits, t.CAPITAL))
+        words, bits = window(corpus, ends[rows], _LONGEST_ASIDE)
+        opens = has(bits[:, 0], t.OPENING) | among(words[:, 0], words_of("<", language))
+        closes = has(bits, t.CLOSING) | among(words, words_of(">", language))
+        ends[rows] += opens * closes.any(axis=1) * (closes.argmax(axis=1) + 1)
+        return mentions._replace(ends=np.maximum.accumulate(ends))
+
+    @property
+    def whole_mentions(self) -> Places:
+        """Those that are no part of a longer name."""
+        mentions = self.mentions.where(self._is_whole(self.mentions.starts, -1, is_name=True))
+        following = traits_at(self._corpus, mentions.ends)
+        return mentions.where(~(has(following, t.INSIDE) & has(following, t.CAPITAL)))
+
+    @cached_property
+    def _openings(self) -> Places:
+        """The first paragraphs of the subjects' pages, in order of position."""
+        corpus, pages = self._corpus, self._subjects.pages.where(np.argsort(self._subjects.pages.starts))
+        documents = corpus.document_at(pages.starts)
+        leads = corpus.get("documents.lead", documents)
+        last = np.minimum(leads + _OPENING_PASSAGES - 1, corpus.passage_at(corpus.extent(documents)[1]))
+        return Places(pages.owners, corpus.bounds(leads)[0], corpus.bounds(last)[1])
+
+    @cached_property
+    def _tokens(self) -> tuple[Ints, Keys]:
+        near = self.mentions._replace(starts=self.mentions.starts - _REACH, ends=self.mentions.ends + _REACH)
+        spans = join_places([near, self._openings])
+        spans = spans.where(np.argsort(spans.starts))
+        ends = np.minimum(np.maximum.accumulate(spans.ends), self._corpus.size("tokens"))
+        starts = np.maximum(spans.starts, np.append(0, ends[:-1]))
+        positions = spread(starts, np.maximum(ends - starts, 0))[0]
+        return positions, self._corpus.words(positions)
+
+    def _find(self, phrases: list[Phrase]) -> tuple[Ints, Ints]:
+        positions, words = self._tokens
+        firsts = [positions[words == np.uint64(word)] for word in {phrase[0] for phrase in phrases if phrase}]
+        starts = np.concatenate([positions[:0], *firsts])
+        lengths = longest_phrase(self._corpus, starts, frozenset(phrases), 1)
+        return starts[lengths > 0], (starts + lengths)[lengths > 0]
+
+    def _with_other_titles(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """Widen "president" to "new chairman and president". A word such as "former" or "vice" stays outside."""
+        corpus, language = self._corpus, self._language
+        titles, joiners = phrases_of(language, "titles"), phrases_of(language, "title_joiners")
+        edges = {-1: starts.copy(), 1: ends + longest_phrase(corpus, ends, phrases_of(language, "title_endings"), 1)}
+        for step, edge in edges.items():
+            rows = np.arange(len(edge))
+            for _ in range(_MOST_TITLES):
+                joined = longest_phrase(corpus, edge[rows], joiners, step)
+                rows, joined = rows[joined > 0], joined[joined > 0]
+                titled = longest_phrase(corpus, edge[rows] + step * joined, titles, step)
+                edge[rows] += step * (joined + titled) * (titled > 0)
+                rows = rows[titled > 0]
+        return edges[-1] - longest_phrase(corpus, edges[-1], phrases_of(language, "harmless_modifiers"), -1), edges[1]
+
+    def _match(self, template: _Template, starts: Ints, ends: Ints) -> Places:
+        found = _Matches(starts, ends, *np.full((3, len(starts)), -1))
+        sides = [(template.left, -1), (template.right, 1)]
+        # The subject's side goes first, since few places get past it, and values are slow to read.
+        for steps, direction in sorted(sides, key=lambda side: all(step.slot != _SUBJECT for step in side[0])):
+            for step in steps:
+                if len(found.left):
+                    found = self._advance(found, step, direction, template.value)
+            if len(found.left) and (not steps or steps[-1].slot == _SUBJECT):
+                found = found.where(self._is_whole(found.edges(direction), direction, is_name=bool(steps)))
+        if all(step.slot != _SUBJECT for step in template.left + template.right):
+            openings = self._openings
+            pages = np.searchsorted(openings.starts, found.left, "right") - 1
+            found, pages = found.where(pages >= 0), pages[pages >= 0]
+            found = found._replace(owners=openings.owners[pages]).where(found.left < openings.ends[pages])
+        return Places(found.owners, found.starts, found.ends)
+
+    def _advance(self, found: _Matches, step: _Step, direction: int, value: str) -> _Matches:
+        edges = found.edges(direction)
+        if step.slot == _SUBJECT:
+            near, far = self.mentions[1:] if direction > 0 else self.mentions[:0:-1]
+            rows = locate(near, edges)
+            found, rows = found.where(rows >= 0), rows[rows >= 0]
+            return found._replace(owners=self.mentions.owners[rows]).reaching(far[rows], direction)
+        if step.slot == _VALUE:
+            starts, ends, usable = self._read_value(edges, direction, value)
+            return (
+                found._replace(starts=starts, ends=ends)
+                .reaching(ends if direction > 0 else starts, direction)
+                .where(usable)
+            )
+        stands = among(window(self._corpus, edges - (direction < 0), 1)[0][:, 0], step.words)
+        found = found.reaching(edges + direction * stands, direction)
+        return found if step.is_optional else found.where(stands)
+
+    def _is_whole(self, edges: Ints, direction: int, *, is_name: bool) -> Mask:
+        """Whether the subject or the attribute at a match's edge is no part of a longer phrase."""
+        words, bits = (column[:, 0] for column in window(self._corpus, edges - (direction < 0), 1))
+        is_of = among(words, word_set(self._language, "attributes", "belonging"))
+        if direction > 0:
+            goes_on = has(bits, _IN_NOUN_PHRASE) & ~has(bits, t.VERB | t.WEAK)
+            return np.asarray(~goes_on & ~(is_of & (not is_name)))
+        if not is_name:
+            return np.asarray(~has(bits, _IN_NOUN_PHRASE))
+        further = traits_at(self._corpus, edges - 2)
+        is_end_of_name = has(bits, t.INSIDE) & has(bits, t.CAPITAL | t.LINKING)
+        return np.asarray(~is_end_of_name & ~(is_of & has(further, t.CAPITAL)))
+
+    def _read_value(self, edges: Ints, direction: int, wanted: str) -> tuple[Ints, Ints, Mask]:
+        corpus = self._corpus
+        starts, ends = value_from(corpus, edges, self._language) if direction > 0 else name_before(corpus, edges)
+        first = traits_at(corpus, starts)
+        is_name = has(first, t.CAPITAL) & (ends > starts)
+        is_name &= ~among(window(corpus, starts, 1)[0][:, 0], word_set(self._language, "attributes", "months"))
+        kinds = np.full(len(starts), -1)
+        starts[is_name], ends[is_name], kinds[is_name] = self._names.within(starts[is_name], ends[is_name], direction)
+        following = traits_at(corpus, ends)
+        usable = (
+            (ends > starts) & ~has(following, t.POSSESSIVE) & ~stands_at(corpus, words_of("-", self._language), ends)
+        )
+        if wanted == "person" and direction < 0:  # one word before a comma may be the end of any list
+            usable &= ends > starts + 1
+        if wanted:
+            return starts, ends, usable & (kinds == KINDS.index(wanted) if wanted in KINDS else kinds >= 0)
+        # A capital that opens a sentence makes no name, and plain words are a value only if the clause ends with them.
+        usable &= ~(is_name & (kinds < 0) & has(first, t.INITIAL | t.STOP))
+        is_plain = ~has(first, t.CAPITAL | t.NUMBER | t.PUNCTUATION)
+        is_closed = has(following, t.FULL_STOP | t.SEPARATOR | t.OPENING | t.BREAK) & (direction > 0)
+        return starts, ends, usable & (~is_plain | is_closed)
