@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
     from harvester.exporters.query_log import LogReport
     from harvester.facts.pairs import SeedPairs
+    from harvester.facts.relations import RelationModel
     from harvester.facts.results import FactTable, Relation, Reply
     from harvester.loop.plugins import AssessorLike, ExtractorLike
     from harvester.mentions.arrivals import Since
@@ -329,18 +330,39 @@ class Workspace:
         marked = {name for name, row in rows.items() if row.mark}
         return [rows[candidate.name] for candidate in most_informative(list(rows.values()), marked, count)]
 
-    def facts(self, class_name: str, attributes: str | Iterable[str] = (), *, count: int = 10) -> FactTable:
-        """The accepted members' values for some attributes, or else for the best `count` that are discovered."""
+    def facts(
+        self,
+        class_name: str,
+        attributes: str | Iterable[str] = (),
+        *,
+        count: int = 10,
+        to: str | None = None,
+        pairs: SeedPairs | None = None,
+        model: RelationModel | str | os.PathLike[str] | None = None,
+    ) -> FactTable:
+        """The accepted members' values for some attributes, or else for the best `count` that are discovered.
+
+        With `to`, the columns are relations to the members of that class. `pairs` show one relation by example, and
+        a `model` adds those that it was trained on.
+        """
         from harvester.facts.table import find_facts
 
-        members = [row.spellings for row in self[class_name].rows(only=Only.ACCEPTED).rows]
-        return find_facts(self._sources.require(), members, listed(attributes), count)
+        def members(name: str) -> list[Sequence[str]]:
+            return [row.spellings for row in self[name].rows(only=Only.ACCEPTED).rows]
 
-    def export_facts(self, table: FactTable, output: Destination, *, force: bool = False) -> int:
-        """Write a table as CSV, with a row for each value, and return the number of rows."""
+        own, index, labels = members(class_name), self._sources.require(), [self[class_name].name]
+        if to is None and pairs is None and model is None:
+            return find_facts(index, own, listed(attributes), count, labels)
+        from harvester.facts.related import find_relations
+
+        others = None if to is None else members(to)
+        return find_relations(index, own, others, listed(attributes), count, labels, pairs=pairs, model=model)
+
+    def export_facts(self, table: FactTable, output: Destination, *, wide: bool = False, force: bool = False) -> int:
+        """Write a table as CSV, a row for each value or, if `wide`, for each member, and return the number of rows."""
         from harvester.exporters.facts import write_facts
 
-        return write_facts(table, _output(output), self._source_namer(), self.guard(force=force))
+        return write_facts(table, _output(output), self._source_namer(), self.guard(force=force), wide=wide)
 
     def relate(self, pairs: SeedPairs, name: str | None = None) -> Relation:
         """Find more pairs like two or more given ones. `name` says what a value is of its subject."""

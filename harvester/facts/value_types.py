@@ -67,7 +67,7 @@ class TypeCheck:
         return ValueType(usual[0]) if usual else ValueType.NAME, is_strict
 
     def admit(self, text: str, *, in_prose: bool) -> str:
-        """The value, cut to its type, or nothing. A sentence is easier to misread than a field, so it must fit better."""
+        """The value cut to its type, or nothing. Prose is easier to misread than a field, so it must fit better."""
         shape = self._reader.shape(text)
         if self.type == ValueType.DATE:
             fits = shape in (Shape.DATE, Shape.YEAR) or (not in_prose and text.isdecimal() and len(text) < 4)

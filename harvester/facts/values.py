@@ -51,13 +51,15 @@ class ValueReader:
         hedge = rf"(?:(?:{any_of('hedges')})\b\.?\s*|[~≈<>≥≤]\s*)*"
         month, day = rf"(?:{any_of('months')})\b\.?", r"\d{1,2}(?:st|nd|rd|th)?"
         self._date = re.compile(
-            rf"""{hedge}(?: (?:{day}\ (?:of\ )?{month} | {month}\ {day}\b) (?:\ ?,?\ \d{{3,4}}\b)? | {month},?\ \d{{3,4}}\b
-                | \d{{4}}-\d\d-\d\d\b | \d\d?[./]\d\d?[./]\d{{4}}\b | \d{{1,4}}\ (?:{any_of("eras")})\b )""",
+            rf"""{hedge}(?: (?:{day}\ (?:of\ )?{month} | {month}\ {day}\b) (?:\ ?,?\ \d{{3,4}}\b)?
+                | {month},?\ \d{{3,4}}\b | \d{{1,4}}\ (?:{any_of("eras")})\b
+                | \d{{4}}-\d\d-\d\d\b | \d\d?[./]\d\d?[./]\d{{4}}\b )""",
             re.VERBOSE | re.IGNORECASE,
         )
         self._year = re.compile(rf"{hedge}{_YEAR}(?:\s?[-–]\s?(?:\d{{2,4}}|[a-z]+)?)?(?:[,;] .*)?", re.IGNORECASE)
         self._number = re.compile(
-            rf"""{hedge}(?P<currency>[A-Z]{{0,3}}\ ?[$€£¥])?\ ?[-−+\#]?(?P<figure>\d{{1,3}}(?:[,\ ]\d{{3}})+(?:\.\d+)?|\d*\.?\d+)
+            rf"""{hedge}(?P<currency>[A-Z]{{0,3}}\ ?[$€£¥])?\ ?[-−+\#]?
+                (?P<figure>\d{{1,3}}(?:[,\ ]\d{{3}})+(?:\.\d+)?|\d*\.?\d+)
                 \ ?(?P<scale>(?:{scale})\b)?\ ?(?P<unit>[^\W\d]+|[%°/×])?""",
             re.VERBOSE | re.IGNORECASE,
         )

@@ -1,4 +1,4 @@
-"""Fills each relation in three steps: what is stated outright, what `relate` grows from that, and what a model reads."""
+"""Fills each relation in three steps: what is stated, what `relate` grows from that, and what a model reads."""
 
 from __future__ import annotations
 
