@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -28,6 +28,7 @@ class RankedNames:
     proposed: Keys  # every name that an extractor gave, whether or not it has a row
     boundary: float = 1.0  # the confidence at which a sweep found that the class ends
     unlisted: float | None = None  # how many members a sweep expects among the names that have no row
+    views: Callable[[Keys], Mapping[str, Floats]] | None = None  # what a sweep knew of some names, for marks to use
 
     @cached_property
     def is_swept(self) -> Mask:

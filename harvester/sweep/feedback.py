@@ -1,13 +1,14 @@
-"""Lets the user's marks correct the sweep, for the names that are written and used as the marked ones are."""
+"""What the sweep learns from the names that it is told about, and what it hands on for later marks."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, locate
+from harvester.arrays import Floats, Ints, Keys, locate
 from harvester.ranking.feedback import corrected_by
-from harvester.sweep.class_model import ClassModel
+from harvester.sweep.class_model import ClassModel, Signals
 from harvester.sweep.judgement import Judgement
+from harvester.sweep.profiles import Profiles
 
 _VARIANCE = 5.0  # in log odds, that likeness explains
 
@@ -21,3 +22,12 @@ def with_marks(model: ClassModel, judgement: Judgement, accepted: Ints) -> Judge
         return np.asarray(_VARIANCE * model.profiles.likeness(judgement.rows, judgement.rows[chosen]).clip(0) ** 2)
 
     return Judgement(judgement.rows, corrected_by(judgement.log_odds, places[places >= 0], said[places >= 0], likeness))
+
+
+def views_of(profiles: Profiles, signals: Signals, keys: Keys) -> dict[str, Floats]:
+    """A matrix for each view, and one of the signals that ordered the names. A name that was not judged has zeros."""
+    places = locate(signals.rows, profiles.names.rows_of(keys))
+    rows, is_judged = signals.rows[places], (places >= 0)[:, None]
+    views = {name: profiles.dense[name].features[rows] for name in ("type", "meaning", "usage")}
+    views["signals"] = np.array([column[places] for column in signals.of_names.values()], np.float32).T
+    return {name: np.nan_to_num(matrix, copy=False) * is_judged for name, matrix in views.items()}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from harvester.state import NameTable, State
 from harvester.state.ranked import RankedNames
 from harvester.sweep.class_model import ClassModel, Signals
 from harvester.sweep.core import Core
-from harvester.sweep.feedback import with_marks
+from harvester.sweep.feedback import views_of, with_marks
 from harvester.sweep.growth import grow
 from harvester.sweep.misreadings import without_misreadings
 from harvester.sweep.profiles import Profiles
@@ -62,6 +63,7 @@ def sweep(ranked: RankedNames, folder: Path | None = None) -> RankedNames:
         scores=_scores(swept, growth.ranking.signals, probabilities, rows),
         boundary=float(max(boundary, np.interp(smallness, (0, 1), _LEAST_BOUNDARY))),
         unlisted=float(_trust(state) * probabilities[~listed].sum()),
+        views=partial(views_of, model.profiles, growth.ranking.signals),
     )
 
 
