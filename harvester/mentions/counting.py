@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harvester.arrays import sorted_set, sum_by, tally_pairs
+from harvester.arrays import distinct, sorted_set, sum_by, tally_pairs
 from harvester.index.corpus import Corpus
 from harvester.mentions.fields import Grouping
 from harvester.mentions.finding import Member, Spans
@@ -20,7 +20,9 @@ def count_by(corpus: Corpus, members: Sequence[Member], spans: Spans, grouping: 
     of_documents = np.zeros(corpus.size("documents"), np.int64)
     if grouping:
         of_documents[:] = list(map(numbers.__getitem__, grouping.of_documents))
-    rows, documents, mentions = tally_pairs(spans.rows, corpus.document_at(spans.starts))
+    # A long log is stored as several documents of one name, which count as one.
+    _, firsts, same = distinct(corpus.column("documents.name") + of_documents.astype(np.uint64))
+    rows, documents, mentions = tally_pairs(spans.rows, firsts[same][corpus.document_at(spans.starts)])
     own = of_documents.take(documents)
 
     cells, cell_of = np.unique(rows * len(values) + own, return_inverse=True)
