@@ -100,6 +100,7 @@ class Bootstrap:
         state = replace(
             state.with_labels(old.labels),
             round=old.round if rows else 1,
+            name_confidence=old.name_confidence,
             related=old.related,
             subclasses=old.subclasses,
             productive=old.productive,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,7 +53,13 @@ _LEAST_SUBCLASS_PRIOR = 0.7
 _Sightings = tuple[Ints, Ints, Ints, Floats]  # a name's row, the far end of its label's phrase, its head, a weight
 
 
-def find_labels(state: State, supports: Sequence[Support]) -> list[Label]:
+class Naming(NamedTuple):
+    label: Label
+    fit: float
+    signs: dict[str, float]  # from which the fit is worked out
+
+
+def find_labels(state: State, supports: Sequence[Support]) -> list[Naming]:
     """Labels of the members and of the best names that were turned down, those that fit the class best first."""
     corpus, language = state.index.documents, state.index.language
     weights = state.beliefs.members**2 + 2 * state.beliefs.anchors
@@ -109,16 +116,26 @@ def find_labels(state: State, supports: Sequence[Support]) -> list[Label]:
     fits = np.prod([signs[name] ** power for name, power in _POWERS.items()], axis=0)
     # A run of words that occurs once is as likely a verb and its object.
     fits *= (hits > 1) | (lengths[example] == 1) | has(corpus.traits(spans[0]), t.CAPITAL)
-    namings = []
-    for text, fit in zip(corpus.texts(*spans), fits.tolist(), strict=True):
-        label = make_label(text if " " in text or text.isupper() else text.lower(), language)
-        if (
-            fit
-            and label
-            and label.singular.split()[0 if language.head_first else -1].lower() not in language.vague_labels
-        ):
-            namings.append((fit, make_label(label.plural, language) or label))
-    return _kept(state, (label for _, label in sorted(namings, key=lambda naming: (-naming[0], naming[1].text))))
+    namings = [
+        Naming(label, float(fits[number]), {name: float(values[number]) for name, values in signs.items()})
+        for number, text in enumerate(corpus.texts(*spans))
+        if fits[number] and (label := as_label(text, state))
+    ]
+    return sorted(namings, key=lambda naming: (-naming.fit, naming.label.text))
+
+
+def as_label(text: str, state: State) -> Label | None:
+    """In the plural. None for words that say nothing of what the members are, or that the user has dropped."""
+    language = state.index.language
+    label = make_label(text if " " in text or text.isupper() else text.lower(), language)
+    if not label or label.singular.split()[0 if language.head_first else -1].lower() in language.vague_labels:
+        return None
+    return None if _is_dropped(label, state) else make_label(label.plural, language) or label
+
+
+def _is_dropped(label: Label, state: State) -> bool:
+    dropped = (make_label(text, state.index.language) for text in state.dropped_labels)
+    return any(each and each.core == label.core for each in dropped)
 
 
 def find_subclasses(state: State, supports: Sequence[Support]) -> list[Label]:
@@ -133,13 +150,7 @@ def find_subclasses(state: State, supports: Sequence[Support]) -> list[Label]:
                 make_label(state.pool.names[row], state.index.language)
                 for row in top(kinds * (kinds > _LEAST_SUBCLASS_PRIOR), _SUBCLASSES).tolist()
             ]
-    return _kept(state, filter(None, labels))
-
-
-def _kept(state: State, labels: Iterable[Label]) -> list[Label]:
-    """Those that the user has not dropped."""
-    dropped = {label.core for text in state.dropped_labels if (label := make_label(text, state.index.language))}
-    return [label for label in labels if label.core not in dropped]
+    return [label for label in labels if label and not _is_dropped(label, state)]
 
 
 def _by_rules(state: State, supports: Sequence[Support], members: Ints, others: Ints) -> _Sightings:

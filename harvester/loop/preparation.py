@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harvester.extractors.rules import RULE, productive_rules
+from harvester.loop.class_name import infer_name
 from harvester.loop.naming import find_labels, find_subclasses
 from harvester.state import State, Support
 from harvester.state.member_pages import MemberPages
@@ -30,12 +31,12 @@ def with_productive_rules(state: State, supports: Sequence[Support]) -> State:
 def _with_labels(state: State, supports: Sequence[Support]) -> State:
     plan = state.plan
     wanted = plan.related_labels_if_named if state.named_by_user else plan.related_labels
-    labels = find_labels(state, supports) if wanted else []
-    if plan.infers_name and not state.named_by_user:
-        state = state.with_labels(labels[:1])
+    namings = find_labels(state, supports) if wanted else []
+    if plan.infers_name and not state.named_by_user and (inferred := infer_name(state, namings)):
+        state = replace(state.with_labels([inferred[0]]), name_confidence=inferred[1])
     if plan.finds_subclasses:
         subclasses = tuple(find_subclasses(state, supports))
         state = replace(state, subclasses=subclasses, related=state.related + subclasses)
     taken = {label.core for label in (*state.labels, *state.related)}
-    fresh = [label for label in labels if label.core not in taken]
+    fresh = [naming.label for naming in namings if naming.label.core not in taken]
     return replace(state, related=(*state.related, *fresh[:wanted]))

@@ -22,7 +22,7 @@ from harvester.results.absence import short_keys
 from harvester.results.aliases import Thing, find_things
 from harvester.results.evidence import Quotations
 from harvester.results.notes import notes_on_seeds, write_notes
-from harvester.results.related import related_classes
+from harvester.results.related import inferred_name, related_classes
 from harvester.results.summaries import best_patterns
 from harvester.state.ranked import RankedNames
 from harvester.text.identity import name_identity
@@ -48,7 +48,7 @@ def build_harvest(
     for row, page in zip(leading, page_identifiers(state.index, [row.name for row in leading]), strict=True):
         row.page = page
 
-    inferred = None if state.named_by_user or not state.labels else state.labels[0].plural
+    inferred = inferred_name(ranked)
     labels, subclasses, rivals = related_classes(ranked)
     confidence = np.array([row.confidence for row in candidates])
     beyond = None if ranked.unlisted is None else ranked.unlisted + ranked.confidence[listing.ranks < 0].sum()

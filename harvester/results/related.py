@@ -9,10 +9,16 @@ from harvester.extractors.subclasses import RELATED_LABEL
 from harvester.model.harvest import RelatedClass
 from harvester.state.ranked import RankedNames
 
+LEAST_SHOWN_NAME = 0.6  # the confidence of an inferred name; a doubtful one still helps to rank
 _SHOWN_MEMBERS = 8
 # The share of a related label's names that are members, if it is another label, a subclass or a rival.
 _LABEL_PRECISION, _SUBCLASS_PRECISION, _RIVAL_PRECISION = 0.25, 0.3, 0.15
 _MEMBER, _NEAR_MISS = 0.4, 0.008
+
+
+def inferred_name(ranked: RankedNames) -> str | None:
+    state = ranked.state
+    return state.labels[0].plural if state.name_confidence >= LEAST_SHOWN_NAME else None
 
 
 def related_classes(ranked: RankedNames) -> tuple[tuple[str, ...], list[RelatedClass], list[RelatedClass]]:

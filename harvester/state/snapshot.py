@@ -35,6 +35,7 @@ class State:
 
     labels: tuple[Label, ...] = ()  # the user's, or else the inferred one
     named_by_user: bool = False
+    name_confidence: float = 0.0  # that the inferred label is apt
     related: tuple[Label, ...] = ()  # labels that the corpus gives to the leading names
     subclasses: tuple[Label, ...] = ()  # those of them that a rule put under the class
     productive: tuple[int, ...] | None = None  # the numbers of the rules that do well, best first, once tried

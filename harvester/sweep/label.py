@@ -39,7 +39,7 @@ def label_signals(core: Core, profiles: Profiles) -> dict[str, Floats]:
         signals |= {f"label.{part}": column for part, column in zip(parts, likeness.T, strict=True)}
     kinds = profiles.names.kinds
     signals["label.kind"] = (kinds - profiles.background @ kinds / profiles.background.sum()) @ (
-        _kind_vectors() @ vector
+        kind_vectors() @ vector
     )
     head = np.array([core.head] if core.head else [], np.uint64)
     for place in ("inside", "last", "left", "right"):
@@ -51,6 +51,6 @@ def label_signals(core: Core, profiles: Profiles) -> dict[str, Floats]:
 
 
 @cache
-def _kind_vectors() -> Floats:
+def kind_vectors() -> Floats:
     means = np.array([load_vectors().embed(words.split(), NAME_DIMENSIONS).mean(axis=0) for words in _KIND_WORDS])
     return unit_rows(means - means.mean(axis=0))
