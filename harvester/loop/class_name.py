@@ -25,7 +25,7 @@ _LEAST_UNSTATED = 0.6  # a doubtful noun that no rule gives misleads the sweep m
 
 def infer_name(state: State, namings: Sequence[Naming]) -> tuple[Label, float] | None:
     """Without weights, or in a corpus too small for statistics, it is the label that the text gives to the seeds."""
-    stated = (namings[0].label, namings[0].signs["anchors"] - UNSTATED["anchors"]) if namings else None
+    stated = _as_stated(namings[0]) if namings else None
     if not (state.trust and (weights := _weights(state.index.language.code))):
         return stated
     labels, signals = name_signals(state, namings)
@@ -35,6 +35,12 @@ def infer_name(state: State, namings: Sequence[Naming]) -> tuple[Label, float] |
     chances[0] += (1 - state.trust) * (stated[1] if stated else 0.0)
     label, confidence = likeliest(labels, chances)
     return (label, confidence) if label in labels[: len(namings)] or confidence >= _LEAST_UNSTATED else None
+
+
+def _as_stated(naming: Naming) -> tuple[Label, float]:
+    """One sound statement about all the seeds is enough, and one about half of them is not."""
+    said = naming.signs["anchors"] - UNSTATED["anchors"]
+    return naming.label, 1 - (1 - said) ** 2
 
 
 def chances_of(signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
