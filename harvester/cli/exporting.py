@@ -48,7 +48,7 @@ def export(
       harvester export --format gate -o gazetteer/
     """
     report = Workspace(workspace).export(
-        classes or None, _destination(output), format_name, all=everything, only=only, since=since, force=force
+        classes or None, destination(output), format_name, all=everything, only=only, since=since, force=force
     )
     for note in report.notes:
         say(note, "yellow")
@@ -76,10 +76,10 @@ def annotate(
     from harvester.readers import ReadOptions
 
     options = ReadOptions(None, query_column, count_column, encoding)
-    report = Workspace(workspace).annotate(class_name, log, _destination(output), options=options, force=force)
+    report = Workspace(workspace).annotate(class_name, log, destination(output), options=options, force=force)
     say_skipped(report.skipped)
     say_progress(f"{report.matched:,} of {count_of(report.queries, 'query', 'queries')} name a member.")
 
 
-def _destination(output: Path | None) -> Output:
+def destination(output: Path | None) -> Output:
     return sys.stdout if output is None or str(output) == "-" else output

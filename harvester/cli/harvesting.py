@@ -17,6 +17,7 @@ from harvester.kb.lists import LISTS_KEPT
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Round
 from harvester.sessions.runner import HarvestOptions
+from harvester.sessions.specs import ClassLike
 from harvester.web import WebOptions
 from harvester.workers.progress import progress_bar
 from harvester.workspace import DEFAULT_FOLDER, Workspace
@@ -33,6 +34,9 @@ def harvest(
     seed_file: Annotated[Path | None, Option(metavar="FILE", help="A list or table of known members.")] = None,
     not_file: Annotated[Path | None, Option(metavar="FILE", help="A list or table of known non-members.")] = None,
     column: o.Column = None,
+    discovered: Annotated[
+        bool, Option("--discovered", help="Start from the class of this name that `discover` lists.")
+    ] = False,
     exclusive: Annotated[bool, Option("--exclusive", help="The classes share no member.")] = False,
     rules: Annotated[list[Path] | None, Option(metavar="FILE", help="A rule file of your own.")] = None,
     rounds: Annotated[int | None, Option(metavar="N", help="The most rounds to run.")] = None,
@@ -68,6 +72,7 @@ def harvest(
     Examples:
       harvester harvest "green teas" --seed Sencha --seed Longjing --not Assam
       harvester harvest --seed Assam --seed Sencha --from pages/
+      harvester harvest teas --discovered
       harvester harvest teas.toml coffees.toml --exclusive
       harvester harvest teas --web wikipedia --contact you@example.org
     """
@@ -78,6 +83,9 @@ def harvest(
         raise UsageError(f"A class name of several words needs quotes: {shlex.quote(' '.join(given))}.")
     if together and (seeds or negatives or labels):
         raise UsageError("With several classes, seeds, negatives and labels belong in each one's class file.")
+    if discovered and not given:
+        raise UsageError("--discovered needs the name of a class. `harvester discover` lists them.")
+    chosen: list[ClassLike] = [space.discovered(each) if discovered else each for each in given]
     with progress_bar("Harvesting") as advance:
         options = HarvestOptions(
             sources=sources or (),
@@ -95,9 +103,9 @@ def harvest(
             on_progress=advance,
         )
         if together:
-            results = space.harvest_together(given, exclusive=exclusive, **options)
+            results = space.harvest_together(chosen, exclusive=exclusive, **options)
         else:
-            results = [space.harvest(next(iter(given), None), seeds, negatives, labels=labels or (), **options)]
+            results = [space.harvest(next(iter(chosen), None), seeds, negatives, labels=labels or (), **options)]
     print_results(results, limit, as_json)
 
 

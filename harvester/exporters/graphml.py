@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from io import BytesIO
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from harvester.exporters.common import Export
 from harvester.exporters.hierarchy import graph_of
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -22,6 +25,13 @@ def write(export: Export, out: TextIO) -> None:
             graph.add_node(row.id, confidence=round(float(row.confidence), 4), accepted=bool(row.accepted))
             if row.aliases:
                 graph.add_node(row.id, aliases=_for_xml(" | ".join(row.aliases)))
+    write_graph(graph, out)
+
+
+def write_graph(graph: DiGraph, out: TextIO) -> None:
+    """Every node has a `label`."""
+    import networkx
+
     for _, attributes in graph.nodes(data=True):
         attributes["label"] = _for_xml(attributes["label"])
     written = BytesIO()

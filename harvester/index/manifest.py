@@ -19,7 +19,7 @@ FORMAT = 2
 # Raise this when the same text would give other tokens, groups or names. Every index is then rebuilt from its own text.
 ANALYSIS = 4
 MANIFEST = "manifest.json"
-_OWN_FILES = ("batch-*", "tables-*", "postings-*", "lexicon-*", "origins-*", "spare-*")
+_OWN_FILES = ("batch-*", "tables-*", "postings-*", "lexicon-*", "origins-*", "spare-*", "discovered-*")
 
 
 class FileEntry(NamedTuple):
@@ -94,6 +94,11 @@ class Manifest:
         """A second copy of the manifest and the origins, from which either can be mended."""
         return f"spare-{self.version}.json"
 
+    @property
+    def discovery_file(self) -> str:
+        """The classes that were discovered in this version, if any were asked for."""
+        return f"discovered-{self.version}.json.gz"
+
 
 class DamagedIndexError(DamageError):
     def __init__(self, path: Path, problem: str, advice: str = "") -> None:
@@ -134,7 +139,7 @@ def publish(folder: Path, manifest: Manifest, origins: Origins) -> None:
 
 def remove_unused(folder: Path, manifest: Manifest) -> None:
     used = {file.name for file in manifest.files}
-    used |= {manifest.origins_file, manifest.spare_file}
+    used |= {manifest.origins_file, manifest.spare_file, manifest.discovery_file}
     remove_files(folder, [path.name for kind in _OWN_FILES for path in folder.glob(kind) if path.name not in used])
 
 

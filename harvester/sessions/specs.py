@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 
+from harvester.discovery.classes import DiscoveredClass
 from harvester.kb.names import name_key, suggest, tidy, tidy_names
 from harvester.model.errors import RuleError, UsageError
 from harvester.model.request import ClassSpec
 
-ClassLike = str | Path | ClassSpec
+ClassLike = str | Path | ClassSpec | DiscoveredClass
 _KEYS = [field.name for field in fields(ClassSpec)]
 
 
@@ -40,13 +41,15 @@ def read_class_file(path: Path) -> ClassSpec:
 def describe_class(
     given: ClassLike | None, seeds: Iterable[str] = (), negatives: Iterable[str] = (), labels: Iterable[str] = ()
 ) -> ClassSpec:
-    """A name, a class file or a `ClassSpec`, with further seeds, negatives and labels, tidied and checked."""
+    """A name, a class file, a `ClassSpec` or a discovered class, with further seeds, negatives and labels, checked."""
     if isinstance(given, str) and given.lower().endswith(".toml"):
         given = Path(given)
     if isinstance(given, Path):
         base = read_class_file(given)
     elif isinstance(given, ClassSpec):
         base = given
+    elif isinstance(given, DiscoveredClass):
+        base = given.spec
     elif isinstance(given, str | None):
         base = ClassSpec(given)
     else:

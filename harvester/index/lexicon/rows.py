@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from harvester.arrays import Ints
 from harvester.index.lexicon.table import Lexicon
 from harvester.model.names import Name
 from harvester.names.detector import KINDS
@@ -15,7 +16,10 @@ _BLOCK = 1 << 14  # rows that are spelled out together
 
 def best_names(lexicon: Lexicon, limit: int | None = None) -> Iterator[Name]:
     """By confidence, then by hits."""
-    order = np.lexsort((-lexicon.hits, -lexicon.confidence))[:limit]
+    return names_at(lexicon, np.lexsort((-lexicon.hits, -lexicon.confidence))[:limit])
+
+
+def names_at(lexicon: Lexicon, order: Ints) -> Iterator[Name]:
     for first in range(0, len(order), _BLOCK):
         rows = order[first : first + _BLOCK]
         columns = (

@@ -1,0 +1,43 @@
+"""The names among which classes are sought, and all that is known of them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from harvester.arrays import Floats, Ints, mask_of, mix, top
+from harvester.discovery.clusters import embed_names
+from harvester.discovery.furniture import is_furniture
+from harvester.discovery.terms import prominence_of, termhood_of
+from harvester.index.lexicon.table import Lexicon
+from harvester.sweep.candidates import Candidates
+from harvester.sweep.profiles import Profiles
+from harvester.sweep.weights import load_weights
+
+_PROMINENT, _RANDOM = 20_000, 3_000  # names; the random ones stand for the rest when sizes are estimated
+_CLEAR_TERMHOOD = 0.5
+FEWEST_MEMBERS = 3
+
+
+class Pool:
+    """Arrays have an entry for each name."""
+
+    def __init__(self, lexicon: Lexicon, rows: Ints, names: Candidates, termhood: Floats) -> None:
+        self.lexicon, self.rows, self.names, self.termhood = lexicon, rows, names, termhood
+        self.profiles = Profiles(lexicon.corpus, names, load_weights().encoder)
+        self.points = embed_names(self.profiles)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def choose_pool(lexicon: Lexicon) -> Pool | None:
+    """The most prominent names and a sample of the others, less the site furniture. None if they are too few."""
+    termhood = termhood_of(lexicon)
+    prominent = np.sort(top(prominence_of(lexicon, termhood), _PROMINENT))
+    rest = np.flatnonzero((termhood > _CLEAR_TERMHOOD) & ~mask_of(prominent, len(lexicon)))
+    drawn = rest[np.argsort(mix(lexicon.keys[rest]))[:_RANDOM]]
+    rows = np.append(prominent, drawn)
+    stands_for = np.where(np.arange(len(rows)) < len(prominent), 1, len(rest) / max(len(drawn), 1))
+    names = Candidates.from_lexicon(lexicon, rows, stands_for)
+    kept = np.flatnonzero(~is_furniture(lexicon.corpus, names))
+    return Pool(lexicon, rows[kept], names.take(kept), termhood[rows[kept]]) if len(kept) >= FEWEST_MEMBERS else None
