@@ -4,6 +4,7 @@ from importlib import import_module
 
 # A name's module is loaded on first use, so a command pays only for what it needs. Type checkers read __init__.pyi.
 _NAMES = {
+    "discovery.classes": ["DiscoveredClass"],
     "inspection.audit": ["Finding", "Support"],
     "inspection.evaluation": ["Evaluation"],
     "inspection.why": ["Explanation", "Standing"],

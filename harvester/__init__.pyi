@@ -1,3 +1,4 @@
+from harvester.discovery.classes import DiscoveredClass as DiscoveredClass
 from harvester.inspection.audit import Finding as Finding
 from harvester.inspection.audit import Support as Support
 from harvester.inspection.evaluation import Evaluation as Evaluation

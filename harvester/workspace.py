@@ -9,9 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TextIO, Unpack
 
+from harvester.discovery.classes import DEFAULT_LIMIT, DiscoveredClass, class_named, first_classes
+from harvester.discovery.kept import all_classes
 from harvester.exporters import choose_format, export_classes
 from harvester.exporters.common import ExportReport
 from harvester.exporters.counts import write_counts
+from harvester.exporters.discovered import choose_tree_format, export_tree
 from harvester.exporters.sources import SourceNamer, source_namer
 from harvester.index.manifest import read_manifest
 from harvester.inspection.audit import Finding, audit
@@ -160,9 +163,31 @@ class Workspace:
         """The names and terms in the documents, or in the log if there are none, the surest first."""
         from harvester.index.lexicon.rows import best_names
 
-        if limit is not None and limit < 0:
-            raise UsageError("The limit cannot be negative.")
+        _check_limit(limit)
         return list(best_names(self._sources.require().lexicon, limit))
+
+    def terms(self, limit: int | None = None) -> list[Name]:
+        """The names that the corpus is about: the most prominent first, with no doubtful ones or site furniture."""
+        from harvester.discovery.terms import find_terms
+
+        _check_limit(limit)
+        return find_terms(self._sources.require().lexicon, limit)
+
+    def discover(self, limit: int | None = DEFAULT_LIMIT) -> list[DiscoveredClass]:
+        """The classes that the corpus holds, best first. They are kept until the index changes."""
+        _check_limit(limit)
+        return first_classes(all_classes(self.folder / "index", self._sources.require), limit)
+
+    def discovered(self, name: str) -> DiscoveredClass:
+        """The discovered class of that name, for `harvest` to start from."""
+        return class_named(name, self.discover(None))
+
+    def export_discovered(
+        self, output: Destination, format: str | None = None, *, limit: int | None = DEFAULT_LIMIT, force: bool = False
+    ) -> ExportReport:
+        """Write the tree of discovered classes, with their best members, as skos or graphml."""
+        kind, guard = choose_tree_format(format, _output(output)), self.guard(force=force)
+        return export_tree(self.discover(limit), kind, self._sources.language(), _output(output), guard)
 
     def harvest(
         self,
@@ -462,6 +487,11 @@ class Workspace:
             return source_namer(self._sources.summaries())
         except DamageError:  # the lists can be exported without the index
             return source_namer(())
+
+
+def _check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise UsageError("The limit cannot be negative.")
 
 
 def _output(destination: Destination) -> Output:

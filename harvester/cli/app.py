@@ -37,6 +37,7 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "index": Command("sources", Group.FIRST),
+    "discover": Command("discovering", Group.FIRST),
     "harvest": Command("harvesting", Group.FIRST),
     "serve": Command("serving", Group.FIRST),
     "why": Command("reading", Group.FIRST),
@@ -114,6 +115,7 @@ def harvester(
 
     Examples:
       harvester index pages/
+      harvester discover
       harvester harvest teas --seed Assam --seed Sencha
       harvester export teas -o teas.csv
     """

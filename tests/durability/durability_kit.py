@@ -42,6 +42,7 @@ EXPORTERS = [
     ["train", "labelled.conll", "--class", "cheeses", "--force", "-o", "out/cheeses.model"],
 ]
 READERS = [
+    ["discover"],
     ["status"],
     ["check"],
     ["show", "cheeses"],

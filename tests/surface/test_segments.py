@@ -6,6 +6,8 @@ from harvester import Workspace
 from harvester.cli.app import COMMANDS
 
 STEPS = [
+    ["discover", "--json"],
+    ["discover", "--names"],
     ["harvest", "cheeses", "--seed", "Tarn Blue", "--seed", "Wexcombe"],
     ["mark", "cheeses", "Foxglove Dry", "--reject"],
     ["rerank", "cheeses"],
