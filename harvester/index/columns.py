@@ -6,27 +6,36 @@ import json
 import mmap
 import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from xxhash import xxh3_64
 
+from harvester.arrays import Ints
 from harvester.index.manifest import DamagedIndexError, FileEntry, new_name, unreadable
 from harvester.index.schema import Arrays
+from harvester.index.streams import Stream
+
+Columns = Mapping[str, Ints | Stream]
 
 _ALIGNMENT = 64
 _ALWAYS_VERIFIED = 16 << 20  # bytes; a few milliseconds' work
 _LEAST_MAPPED = 2 << 20  # bytes; a map holds its file open, and a segment may be joined from thousands of small batches
 
 
-def save_arrays(folder: Path, kind: str, arrays: Arrays, *, durable: bool = True) -> FileEntry:
+def save_arrays(folder: Path, kind: str, arrays: Columns, *, durable: bool = True) -> FileEntry:
     """Write under a new name. Batches on their way into a segment need not be durable."""
     path, checksum = folder / f"{kind}-{new_name()}", xxh3_64()
-    layout = json.dumps({name: [array.dtype.str, len(array)] for name, array in arrays.items()})
+    layout = json.dumps({name: [array.dtype.str, array.size] for name, array in arrays.items()})
     with path.open("xb") as file:
         for part in (np.frombuffer(f"{layout}\n".encode(), np.uint8), *arrays.values()):
-            for data in (np.ascontiguousarray(part).data, bytes(-part.nbytes % _ALIGNMENT)):
+            blocks = (
+                np.ascontiguousarray(block).data for block in (part.blocks if isinstance(part, Stream) else [part])
+            )
+            for data in chain(blocks, [bytes(-part.size * part.dtype.itemsize % _ALIGNMENT)]):
                 file.write(data)
                 checksum.update(data)
         file.flush()

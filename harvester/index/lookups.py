@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, best_by, seek, spread, take_rows
+from harvester.arrays import Ints, Keys, best_by, seek, sort_stably, spread, take_rows
 from harvester.index.corpus import Corpus, traits_at
 from harvester.index.postings import (
     LEVEL_BITS,
@@ -54,8 +54,10 @@ def scan_for_words(corpus: Corpus, words: Keys) -> list[Ints]:
         codes, wanted = segment["tokens.code"], np.isin(segment["spellings.word"], words)
         blocks = range(0, max(len(codes), 1), _BLOCK)
         at = np.concatenate([np.flatnonzero(wanted.take(codes[n : n + _BLOCK] >> MARK_BITS)) + n for n in blocks])
-        places, owners = np.nonzero(words_at(segment, at)[:, None] == words)
-        found.append([owners, at.take(places)])
+        spelled, order = sort_stably(words_at(segment, at))
+        firsts = spelled.searchsorted(words)
+        places, owners = spread(firsts, spelled.searchsorted(words, "right") - firsts)
+        found.append([owners, at.take(order.take(places))])
     return join_segments(found, corpus.bases["tokens"])
 
 

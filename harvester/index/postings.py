@@ -35,6 +35,8 @@ PRIORITY_BITS = 12
 LEVEL_BITS = 32 - POSITION_BITS  # of a priority, that fit in a posting
 TAIL_BYTES = 4
 MOST_POSTINGS = 16_384  # kept for one word: samples are smaller, and phrases are found by their pairs
+FEWEST_POSTINGS = 15_360  # that are left of those when documents are dropped, or they are derived anew
+TERM_COUNTS = ("exact", "listed", "coordinated")
 _BLOCK = 1 << 16  # rows handled at a time, to stay in the cache
 _TOKENS_TO_A_BUCKET = 8
 _ONE = 0x3F80  # the leading half of 1.0 as a float
@@ -44,18 +46,30 @@ _KEY_SHIFT = np.uint64(PRIORITY_BITS + POSITION_BITS)
 def derive(tables: Arrays, is_log: bool = False) -> Arrays:
     if max(row_count(tables, "tokens"), row_count(tables, "items")) > 1 << POSITION_BITS:
         raise SourceError("A document lists more names than one segment can hold. Split the largest files.")
-    opens = mask_of(tables["passages.start"], -(-len(tables["tokens.code"]) // 64) * 64)
-    bitmap = np.packbits(opens, bitorder="little").view(np.uint64)
-    derived: Arrays = {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
+    derived = openings(tables)
     known = tables | {"tokens.priority": _priorities(tables)}
-    jobs = [_word_postings, _term_postings, _pair_postings, _document_postings, _tails, *([_volumes] if is_log else [])]
+    jobs = [_word_postings, _term_postings, _pair_postings, minor_lookups, *([_volumes] if is_log else [])]
     with ThreadPoolExecutor(2) as pool:
         for future in [pool.submit(job, known) for job in jobs]:
             derived |= future.result()
-    for lookup in ("words", "terms", "subjects", "hinted", *(["volumes"] if is_log else [])):
-        keys = derived[f"{lookup}.keys"] = with_sentinel(derived[f"{lookup}.keys"])
-        derived[f"{lookup}.directory"] = directory_of(keys)
     return derived
+
+
+def openings(tables: Arrays) -> Arrays:
+    """A bit for each token that opens a passage, and running counts of them."""
+    opens = mask_of(tables["passages.start"], -(-len(tables["tokens.code"]) // 64) * 64)
+    bitmap = np.packbits(opens, bitorder="little").view(np.uint64)
+    return {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
+
+
+def minor_lookups(tables: Arrays) -> Arrays:
+    """Those that take no pass over the tokens."""
+    return _document_postings(tables) | _tails(tables)
+
+
+def _keyed(lookup: str, keys: Keys) -> Arrays:
+    keys = with_sentinel(keys)
+    return {f"{lookup}.keys": keys, f"{lookup}.directory": directory_of(keys)}
 
 
 def words_at(segment: Arrays, positions: Ints) -> Keys:
@@ -147,7 +161,7 @@ def _word_postings(tables: Arrays) -> Arrays:
     common = np.flatnonzero(counts > MOST_POSTINGS)
     kept = zip([0, *totals[common + 1]], [*totals[common] + MOST_POSTINGS, len(packed)], strict=True)
     return {
-        "words.keys": keys,
+        **_keyed("words", keys),
         "words.totals": totals.astype(np.int32),
         "words.offsets": offsets_of(np.minimum(counts, MOST_POSTINGS)).astype(np.int32),
         "words.rows": _postings_of(*(packed[start:end] for start, end in kept)),
@@ -182,9 +196,9 @@ def _term_postings(tables: Arrays) -> Arrays:
     offsets = _sort_by_key(packed, len(keys)).astype(np.int32)
     fits, layouts = tables["items.fit"], np.repeat(tables["groups.layout"], tables["groups.items"])
     whole = ((fits == EXACT) | (fits == NATURAL)) & (layouts != Layout.LONE)
-    counted = {"exact": fits == EXACT, "listed": whole, "coordinated": whole & (layouts == Layout.COORDINATION)}
+    counted = dict(zip(TERM_COUNTS, (fits == EXACT, whole, whole & (layouts == Layout.COORDINATION)), strict=True))
     counts = {f"terms.{name}": np.bincount(key_of[where], minlength=len(keys) + 1) for name, where in counted.items()}
-    return {"terms.keys": keys, "terms.offsets": offsets, "terms.rows": _postings_of(packed)} | counts
+    return _keyed("terms", keys) | {"terms.offsets": offsets, "terms.rows": _postings_of(packed)} | counts
 
 
 def _document_postings(tables: Arrays) -> Arrays:
@@ -193,7 +207,7 @@ def _document_postings(tables: Arrays) -> Arrays:
         rows = np.argsort(keys).astype(np.uint32)
         firsts = np.flatnonzero(run_starts(keys[rows]))
         offsets = np.append(firsts, len(rows)).astype(np.int32)
-        derived |= {f"{name}.keys": keys[rows[firsts]], f"{name}.offsets": offsets, f"{name}.rows": rows}
+        derived |= _keyed(name, keys[rows[firsts]]) | {f"{name}.offsets": offsets, f"{name}.rows": rows}
     return derived
 
 
@@ -217,4 +231,4 @@ def _volumes(tables: Arrays) -> Arrays:
         pairs = np.sort(key_of.take(tables["tokens.code"].take(positions) >> MARK_BITS) << 32 | queries)
         pairs = pairs[run_starts(pairs)]
         np.add.at(totals, pairs >> 32, tables["passages.weight"][block].astype(np.int64)[pairs & (1 << 32) - 1])
-    return {"volumes.keys": keys, "volumes.totals": offsets_of(totals)}
+    return _keyed("volumes", keys) | {"volumes.totals": offsets_of(totals)}

@@ -78,6 +78,7 @@ COUNTED_BY = {name.partition(".")[0]: name for name in reversed(COLUMNS)}
 # Positions share 64 bits with a key and a priority while they are sorted.
 POSITION_BITS = 26
 MARK_BITS = POSITIONAL.bit_length()
+SMALL_CHANGE = 1 / 16  # of the tokens; up to this, postings and lexicons are revised instead of derived anew
 
 # Counts that are nearly always small. Each segment stores them in the narrowest type that holds its own.
 _SMALL = (

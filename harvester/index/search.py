@@ -24,7 +24,7 @@ from harvester.arrays import (
 )
 from harvester.index.corpus import Corpus
 from harvester.index.lookups import first_postings, join_segments, match_phrases, scan_for_words, seek_in, sum_totals
-from harvester.index.postings import MOST_POSTINGS, TAIL_BYTES
+from harvester.index.postings import FEWEST_POSTINGS, TAIL_BYTES
 from harvester.index.sampling import Found, draw
 from harvester.index.variants import ANY_VARIANT
 from harvester.text.spelling import VARIANTS
@@ -54,7 +54,7 @@ class Matches:
     def sample(self, limit: int, variants: Ints | int = ANY_VARIANT) -> Found:
         """At most `limit` positions for each phrase, drawn at random from the wanted variants."""
         if len(self._single):
-            limit = min(limit, MOST_POSTINGS - 1)
+            limit = min(limit, FEWEST_POSTINGS - 1)
         wanted = np.full(len(self.lengths), variants)
         rows, columns = np.nonzero(wanted[self._single, None] >> np.arange(VARIANTS) & 1)
         keys, positions, levels = first_postings(
@@ -69,7 +69,7 @@ class Matches:
         """All positions of each phrase, in any variant and in no fixed order."""
         found = [(self._owners, self._positions)]
         # The postings of a common word are only a sample, so the tokens are read through for it.
-        is_common = (self.counts[self._single] > MOST_POSTINGS).any(axis=1)
+        is_common = (self.counts[self._single] > FEWEST_POSTINGS).any(axis=1)
         rare, common = self._single[~is_common], self._single[is_common]
         keys, positions, _ = first_postings(
             self._corpus, "words", "tokens", self._variant_keys[~is_common].ravel(), None

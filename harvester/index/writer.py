@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from harvester.arrays import Mask, take_rows
 from harvester.index.columns import load_arrays, save_arrays
-from harvester.index.lexicon.storage import lexicon_key, save_lexicon, segments_of
+from harvester.index.lexicon.storage import Earlier, lexicon_key, save_lexicon, segments_of
 from harvester.index.manifest import (
     FileEntry,
     Manifest,
@@ -24,10 +24,10 @@ from harvester.index.manifest import (
     publish,
     remove_files,
 )
-from harvester.index.merge import keep_documents
 from harvester.index.reading import Run
 from harvester.index.schema import Arrays
-from harvester.index.sealing import bulk, pack, save_batch, seal
+from harvester.index.sealing import bulk, pack, seal
+from harvester.index.trimming import trim
 from harvester.model.errors import WorkspaceError
 from harvester.model.report import SourceSummary
 from harvester.text.detection import detect_language
@@ -43,6 +43,7 @@ _LOCK_SECONDS = 30
 _HERE = Pool()
 
 Doomed = Callable[[Arrays], Mask]  # picks the documents of a segment that are to go
+_Dropped = dict[SegmentEntry, Mask]  # what it picked in each; empty if none is to go
 
 
 class Writer:
@@ -124,40 +125,51 @@ class Writer:
         The lexicons wait for the last step of a run.
         """
         before = self.manifest
-        left = [rest for entry in before.segments if (rest := self._without(entry, doomed) if doomed else entry)]
-        parts = [*left, *fresh]
+        dropped = {entry: doomed(load_arrays(self.folder, entry.tables)) for entry in before.segments} if doomed else {}
+        parts = [*self._without(dropped), *fresh]
         if sum(entry.tokens for entry in parts) > MOST_TOKENS:
             raise WorkspaceError(f"An index holds at most {MOST_TOKENS:,} tokens. Put the rest in another workspace.")
         segments = sorted((entry for entry in parts if entry.postings), key=lambda entry: -entry.tokens)
         for batches in pack([entry for entry in parts if not entry.postings], self.segment_tokens):
             self._take_in_smaller(batches, segments)
             segments.append(pool.submit(seal, self.folder, batches).result())
-        lexicons = self._lexicons(segments, pool, may_build=is_last)
+        lexicons = self._lexicons(segments, dropped, pool, may_build=is_last)
         self.manifest = replace(before, segments=segments, sources=_summarise(self.origins), lexicons=lexicons)
         publish(self.folder, self.manifest, self.origins)
         replaced = [file.name for entry in {*before.segments, *parts} - {*segments} for file in entry.files]
         replaced += [file.name for key, file in before.lexicons.items() if key not in lexicons]
         remove_files(self.folder, [*replaced, before.origins_file, before.spare_file])
 
-    def _lexicons(self, segments: list[SegmentEntry], pool: Pool, *, may_build: bool) -> dict[str, FileEntry]:
+    def _lexicons(
+        self, segments: list[SegmentEntry], dropped: _Dropped, pool: Pool, *, may_build: bool
+    ) -> dict[str, FileEntry]:
         lexicons = {}
         for own in filter(None, (segments_of(segments, is_log) for is_log in (False, True))):
             if (key := lexicon_key(own)) in self.manifest.lexicons:
                 lexicons[key] = self.manifest.lexicons[key]
             elif may_build:
-                lexicons[key] = pool.submit(save_lexicon, self.folder, own).result()
+                lexicons[key] = pool.submit(save_lexicon, self.folder, own, self._earlier(own, dropped)).result()
         return lexicons
+
+    def _earlier(self, segments: list[SegmentEntry], dropped: _Dropped) -> Earlier | None:
+        """The lexicon that the one of these segments replaces."""
+        old = segments_of(self.manifest.segments, segments[0].is_log)
+        if not (lexicon := self.manifest.lexicons.get(lexicon_key(old))):
+            return None
+        masks = [dropped[entry] for entry in old if dropped]
+        return Earlier(lexicon, old, np.concatenate(masks) if masks else None)
 
     @property
     def lacks_lexicon(self) -> bool:
         return len(self.manifest.lexicons) < len({entry.is_log for entry in self.manifest.segments})
 
-    def _without(self, entry: SegmentEntry, doomed: Doomed) -> SegmentEntry | None:
-        dropped = doomed(load_arrays(self.folder, entry.tables))
-        if not dropped.any():
-            return entry
-        tables = load_arrays(self.folder, entry.tables, verify=True)
-        return None if dropped.all() else save_batch(self.folder, keep_documents(tables, ~dropped), entry.is_log)
+    def _without(self, dropped: _Dropped) -> Iterator[SegmentEntry]:
+        """What is left of the segments."""
+        for entry in self.manifest.segments:
+            if entry not in dropped or not dropped[entry].any():
+                yield entry
+            elif not dropped[entry].all():
+                yield trim(self.folder, entry, dropped[entry])
 
     def _take_in_smaller(self, batches: list[SegmentEntry], segments: list[SegmentEntry]) -> None:
         """Move old segments of a like size in with the batches, so that the number of segments stays logarithmic."""

@@ -98,8 +98,8 @@ def test_the_whole_column_tells_whether_the_day_comes_first():
 
 
 def test_random_text_is_counted_as_a_scan_from_the_left_counts_it(workspace, store, write_posts, monkeypatch):
-    for module in ("postings", "search"):  # so that common words have more mentions than postings
-        monkeypatch.setattr(f"harvester.index.{module}.MOST_POSTINGS", 20)
+    for limit in ("postings.MOST_POSTINGS", "search.FEWEST_POSTINGS"):  # common words have more mentions than postings
+        monkeypatch.setattr(f"harvester.index.{limit}", 20)
     draw, names = random.Random(3), ["Ash", "Ash Oak", "Ash Oak Elm", "Elm", "Yew", "Fir Fir"]
     words = ["Ash", "Oak", "Elm", "Fir", "ash", "and", ","] * 8 + ["Yew"]
     posts = [{"text": " ".join(draw.choices(words, k=40)), "plot": str(draw.randrange(3))} for _ in range(30)]

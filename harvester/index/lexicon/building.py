@@ -49,27 +49,41 @@ class _Sample(NamedTuple):
 def build_lexicon(corpus: Corpus) -> Arrays:
     if not corpus.size("tokens"):
         corpus = Corpus([corpus.segments[0] | tally_names(corpus.segments[0])])
-    keys, mass, peak = _admitted(corpus)
+    keys, mass, peak = admitted_names(corpus)
+    arrays = describe_names(corpus, keys)
+    arrays |= ragged_offsets(arrays.pop("mention_counts"), arrays.pop("context_counts"))
+    counter = NameCounter(corpus, keys, arrays["mention_starts"][arrays["mention_offsets"][:-1]], arrays["lengths"])
+    for segment in corpus.segments:
+        counter.count(segment)
+    arrays |= {"keys": keys, "hits": counter.hits, "documents": counter.documents}
+    return arrays | measures(corpus, arrays, mass, peak)
+
+
+def describe_names(corpus: Corpus, keys: Keys) -> Arrays:
+    """All that follows from a sample of each name's mentions."""
     offsets = [offsets_of(segment["names.sampled"]) for segment in corpus.segments]
     blocks = [
         _describe(corpus, _sample(corpus, keys[first:last], offsets))
         for first, last in pairwise([0, *range(_BLOCK, len(keys), _BLOCK), len(keys)])
     ]
-    arrays = {name: np.concatenate([block.pop(name) for block in blocks]) for name in list(blocks[0])}
-    arrays["mention_offsets"] = offsets_of(arrays.pop("mention_counts"))
-    context_offsets = offsets_of(arrays.pop("context_counts"))
+    return {name: np.concatenate([block.pop(name) for block in blocks]) for name in list(blocks[0])}
+
+
+def ragged_offsets(mention_counts: Ints, context_counts: Ints) -> Arrays:
+    contexts = offsets_of(context_counts)
     # scipy copies the columns unless the offsets are of their type.
-    arrays["context_offsets"] = context_offsets.astype(np.int32 if context_offsets[-1] < 2**31 else np.int64)
-
-    counter = NameCounter(corpus, keys, arrays["mention_starts"][arrays["mention_offsets"][:-1]], arrays["lengths"])
-    for segment in corpus.segments:
-        counter.count(segment)
-    arrays |= {"keys": keys, "hits": counter.hits, "documents": counter.documents}
-    arrays |= {"mass": (mass / CERTAIN).astype(np.float32), "peak": (peak / CERTAIN).astype(np.float32)}
-    return arrays | {"confidence": whole_name_confidence(corpus, arrays)}
+    contexts = contexts.astype(np.int32 if contexts[-1] < 2**31 else np.int64)
+    return {"mention_offsets": offsets_of(mention_counts), "context_offsets": contexts}
 
 
-def _admitted(corpus: Corpus) -> list[Ints]:
+def measures(corpus: Corpus, names: Arrays, mass: Ints, peak: Ints) -> Arrays:
+    """How sure the detector was of each name, and how sure it is to be a whole one."""
+    own = {"mass": (mass / CERTAIN).astype(np.float32), "peak": (peak / CERTAIN).astype(np.float32)}
+    return own | {"confidence": whole_name_confidence(corpus, names | own)}
+
+
+def admitted_names(corpus: Corpus) -> list[Ints]:
+    """The keys of the names that get a row, in order, with their mass and peak."""
     keys, mass, peak = (
         np.concatenate([segment[f"names.{column}"] for segment in corpus.segments])
         for column in ("key", "mass", "peak")

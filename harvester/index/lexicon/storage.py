@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from harvester.index.columns import load_arrays, save_arrays
+import numpy as np
+
+from harvester.arrays import Mask
+from harvester.index.columns import Columns, load_arrays, save_arrays
 from harvester.index.corpus import Corpus
 from harvester.index.lexicon.building import build_lexicon
-from harvester.index.manifest import FileEntry, SegmentEntry
+from harvester.index.manifest import DamagedIndexError, FileEntry, SegmentEntry
+from harvester.index.schema import SMALL_CHANGE
 from harvester.text.spelling import hash_text
 
 
@@ -30,6 +35,30 @@ def lexicon_key(segments: Sequence[SegmentEntry]) -> str:
     return f"{hash_text(' '.join(entry.tables.name for entry in segments)):016x}"
 
 
-def save_lexicon(folder: Path, segments: Sequence[SegmentEntry]) -> FileEntry:
+class Earlier(NamedTuple):
+    """A lexicon from before a change, its segments, and which of their documents the change dropped."""
+
+    lexicon: FileEntry
+    segments: Sequence[SegmentEntry]
+    dropped: Mask | None
+
+
+def save_lexicon(folder: Path, segments: Sequence[SegmentEntry], earlier: Earlier | None = None) -> FileEntry:
     """A task that any worker can run."""
-    return save_arrays(folder, "lexicon", build_lexicon(open_corpus(folder, segments)))
+    corpus = open_corpus(folder, segments)
+    return save_arrays(folder, "lexicon", (earlier and _revised(folder, earlier, corpus)) or build_lexicon(corpus))
+
+
+def _revised(folder: Path, earlier: Earlier, corpus: Corpus) -> Columns | None:
+    """None if the change is large, or the earlier lexicon is damaged."""
+    from harvester.index.lexicon.revising import Revision, revise_lexicon
+
+    tables = Corpus([load_arrays(folder, entry.tables) for entry in earlier.segments])
+    dropped = np.zeros(tables.size("documents"), bool) if earlier.dropped is None else earlier.dropped
+    if (revision := Revision(tables, dropped, corpus)).share > SMALL_CHANGE:
+        return None
+    try:
+        old = load_arrays(folder, earlier.lexicon, verify=True)
+    except DamagedIndexError:
+        return None
+    return revise_lexicon(old, revision)
