@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, locate, spread
+from harvester.arrays import Floats, Ints, directory_of, seek, spread, with_sentinel
 from harvester.index.corpus import Corpus
 from harvester.index.schema import Arrays
 from harvester.text.tokens import name_keys, sum_words
@@ -36,10 +36,13 @@ def whole_name_confidence(corpus: Corpus, names: Arrays) -> Floats:
 def _one_word_shorter(corpus: Corpus, names: Arrays, side: int) -> tuple[Ints, Ints]:
     """The names that are still names without their first word or, if `side` is 0, their last; and those names."""
     longer = np.flatnonzero(names["lengths"] > 1)
-    shorter = np.empty_like(longer)
+    shorter, known = np.empty_like(longer), with_sentinel(names["keys"])
+    directory = directory_of(known)
     for first in range(0, len(longer), _BLOCK):
         rows = longer[first : first + _BLOCK]
         starts, lengths = names["mention_starts"][names["mention_offsets"][rows]] + side, names["lengths"][rows] - 1
         keys = sum_words(corpus.words(spread(starts, lengths)[0]), lengths)
-        shorter[first : first + _BLOCK] = locate(names["keys"], name_keys(keys, corpus.traits(starts + lengths - 1)))
+        keys = name_keys(keys, corpus.traits(starts + lengths - 1))
+        at = seek(known, directory, keys)
+        shorter[first : first + _BLOCK] = np.where(known.take(at) == keys, at, -1)
     return longer[shorter >= 0], shorter[shorter >= 0]
