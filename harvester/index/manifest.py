@@ -7,7 +7,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +55,11 @@ class Origin:
     documents: int = 0  # or queries
     tokens: int = 0
     skipped: list[tuple[str, str]] = field(default_factory=list)
+
+    def joined(self, more: Origin) -> Origin:
+        """With what was read of another part of the same file."""
+        documents, tokens = self.documents + more.documents, self.tokens + more.tokens
+        return replace(self, documents=documents, tokens=tokens, skipped=self.skipped + more.skipped)
 
     @property
     def stamp(self) -> tuple[object, ...]:

@@ -16,10 +16,8 @@ from harvester.index.schema import Arrays, narrowed, row_count
 _EMPTY_BYTES, _BYTES_TO_A_TOKEN = 16_384, 24
 
 
-def save_batch(folder: Path, tables: Arrays, is_log: bool) -> SegmentEntry:
-    return SegmentEntry(
-        is_log, row_count(tables, "tokens"), save_arrays(folder, "batch", narrowed(tables), durable=False)
-    )
+def save_batch(folder: Path, tables: Arrays, is_log: bool, kind: str = "batch") -> SegmentEntry:
+    return SegmentEntry(is_log, row_count(tables, "tokens"), save_arrays(folder, kind, narrowed(tables), durable=False))
 
 
 def seal(folder: Path, parts: Sequence[SegmentEntry]) -> SegmentEntry:

@@ -11,6 +11,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from harvester.arrays import Mask
+from harvester.index.checkpoints import remove_checkpoints
 from harvester.index.choices import Choices, path_keys
 from harvester.index.columns import load_arrays
 from harvester.index.ingest import ingest
@@ -60,7 +61,10 @@ def update_index(
         if changes.to_read:
             notes += writer.settle_language(sample_files(changes.to_read))
         if changes.to_read or changes.gone:
-            ingest(writer, changes.to_read, changes.gone, workers, on_progress)
+            resumed = ingest(writer, changes.to_read, changes.gone, workers, on_progress)
+            notes += [f"{name}: continued from where the last run stopped." for name in resumed]
+        else:
+            remove_checkpoints(writer.folder)
     report = _report(writer.origins[name] for name in changes.to_read)
     report.files_read, report.files_unchanged = len(changes.to_read), changes.unchanged
     report.files_forgotten, report.skipped = len(changes.gone), sorted(report.skipped + changes.skipped)
@@ -121,6 +125,7 @@ def forget_sources(folder: Path, sources: Sequence[str]) -> IndexReport:
             gone |= names
             if any(writer.origins[name].place for name in names):
                 writer.manifest.forgotten += sorted(path_keys(_path_at(source, writer.origins), writer.folder))
+        remove_checkpoints(writer.folder)  # a half-read version of one of them may hold its text
         writer.replace_origins({}, [], gone)
     return IndexReport(files_forgotten=len(gone))
 

@@ -69,7 +69,8 @@ class Writer:
     def begin_run(self, replaced: Collection[str]) -> Run:
         """Number a run of indexing, which will drop the documents of the `replaced` origins or read them again."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        self.manifest = replace(self.manifest, runs=[*self.manifest.runs, now])
+        if not (self.lacks_lexicon and self.manifest.runs):  # or else it finishes one that was interrupted
+            self.manifest = replace(self.manifest, runs=[*self.manifest.runs, now])
         origins = np.array([hash_text(name) for name in replaced if name in self.origins], np.uint64)
         if not len(origins) or not self.manifest.segments:
             return Run(len(self.manifest.runs))

@@ -14,7 +14,7 @@ from harvester.readers.formats import read_parts
 from harvester.readers.limits import LARGEST_DOCUMENT, too_large
 from harvester.readers.logs import stream_queries
 from harvester.readers.options import ReadOptions
-from harvester.readers.shares import WHOLE, Share
+from harvester.readers.shares import WHOLE, Bookmark, Share
 from harvester.readers.streams import stream_from
 
 __all__ = ["ReadOptions", "read_documents", "read_queries", "read_stream", "read_texts"]
@@ -23,9 +23,11 @@ _MOST_NAMED = 1000
 _Read = TypeVar("_Read", Document, Query)
 
 
-def read_documents(path: Path, options: ReadOptions, share: Share = WHOLE) -> Iterator[Document | Skipped]:
+def read_documents(
+    path: Path, options: ReadOptions, share: Share = WHOLE, bookmark: Bookmark | None = None
+) -> Iterator[Document | Skipped]:
     """Stream a file's documents. What cannot be read is yielded as `Skipped`, never raised."""
-    return _with_few_skips(read_parts(unpack_file(path), options, share), str(path))
+    return _with_few_skips(read_parts(unpack_file(path), options, share, bookmark), str(path))
 
 
 def read_stream(stream: BinaryIO, source: str, options: ReadOptions) -> Iterator[Document | Skipped]:

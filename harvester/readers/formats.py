@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from importlib import import_module
+from itertools import islice
 
 from harvester.model.document import Document, Skipped
 from harvester.model.errors import SourceError
@@ -13,7 +15,7 @@ from harvester.readers.containers import READ_ERRORS, Part, explain
 from harvester.readers.decoding import detect_encoding
 from harvester.readers.options import ReadOptions
 from harvester.readers.packages import OLE_MAGIC
-from harvester.readers.shares import WHOLE, Deferred, Share
+from harvester.readers.shares import WHOLE, Bookmark, Deferred, Share
 
 # A format is a module of this package with `read(part, options)`. It is imported when a file first needs it.
 _SUFFIXES = {
@@ -62,17 +64,20 @@ _HINTS = re.compile(
 
 
 def read_parts(
-    parts: Iterable[Part | Skipped], options: ReadOptions, share: Share = WHOLE
+    parts: Iterable[Part | Skipped], options: ReadOptions, share: Share = WHOLE, bookmark: Bookmark | None = None
 ) -> Iterator[Document | Skipped]:
-    for part in parts:
+    bookmark = bookmark or Bookmark()
+    for number, part in islice(enumerate(parts), bookmark.part, None):
         try:
-            yield from _read_part(part, options, share)
+            yield from _read_part(part, options, share, partial(bookmark.move_to, number))
         except READ_ERRORS as error:
             if share.holds(part.source):
                 yield Skipped(part.source, explain(error))
 
 
-def _read_part(part: Part | Skipped, options: ReadOptions, share: Share) -> Iterator[Document | Skipped]:
+def _read_part(
+    part: Part | Skipped, options: ReadOptions, share: Share, move_to: Callable[[int], bool]
+) -> Iterator[Document | Skipped]:
     if isinstance(part, Skipped):
         raise SourceError(part.reason)
     if is_result(part.head):
@@ -84,7 +89,7 @@ def _read_part(part: Part | Skipped, options: ReadOptions, share: Share) -> Iter
         share = WHOLE
     place = -1
     for place, item in enumerate(import_module(f"{__package__}.{format}").read(part, options)):
-        if share.holds(part.source, place):
+        if share.holds(part.source, place) and move_to(place):
             for read in _parse(item, part.source) if callable(item) else [item]:
                 if part.fields and isinstance(read, Document):
                     read.fields = part.fields | read.fields

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 from zlib import crc32
 
@@ -22,3 +23,18 @@ class Share(NamedTuple):
 
 
 WHOLE = Share()
+
+
+@dataclass(slots=True)
+class Bookmark:
+    """The record of a file at which reading is to begin. The reader moves it on to each record that it gives."""
+
+    part: int = 0  # of an archive
+    record: int = 0
+
+    def move_to(self, part: int, record: int) -> bool:
+        """False for a record that lies before it."""
+        if (part, record) < (self.part, self.record):
+            return False
+        self.part, self.record = part, record
+        return True
