@@ -37,6 +37,7 @@ EXPORTERS = [
     ["export", "cheeses", "--all", "--force", "-o", "out/cheeses.csv"],
     ["export", "--all", "--format", "gate", "--force", "-o", "out/lists.def"],
     ["annotate", "cheeses", "searches.tsv", "--force", "-o", "out/searches.tsv"],
+    ["count", "cheeses", "--by", "folder", "--force", "-o", "out/counts.csv"],
     ["facts", "cheeses", "--force", "-o", "out/facts.csv"],
     ["dedupe", "more.txt", "--force", "-o", "out/clusters.csv"],
     ["train", "labelled.conll", "--class", "cheeses", "--force", "-o", "out/cheeses.model"],

@@ -16,6 +16,8 @@ STEPS = [
     ["show", "cheeses"],
     ["why", "cheeses", "Greywether"],
     ["why", "cheeses", "Atlantis"],
+    ["why", "cheeses", "Greywether", "--mentions", "--page", "2", "-n", "1"],
+    ["count", "cheeses", "--by", "document"],
     ["queue", "cheeses"],
     ["facts", "cheeses", "--long"],
     ["relate", "Pellam: Mossgill", "Tarn Blue: Upper Skell"],
