@@ -17,10 +17,11 @@ _DRAFT = ".harvester-{}.draft"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, in_bulk: bool = False) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` when the block ends. If the block fails, nothing has changed.
 
-    A killed process leaves its draft behind, and the next call for the same folder removes it.
+    A killed process leaves its draft behind, and the next call for the same folder removes it. Copies that are
+    written `in_bulk` skip that search and the wait for the disk, so a power cut may lose them.
     """
     try:
         if path.exists() and not path.is_file():  # a pipe or device must not be replaced
@@ -30,17 +31,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         target = path.resolve()
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "the file is read-only")
-        _remove_abandoned_drafts(target.parent)
+        if not in_bulk:
+            _remove_abandoned_drafts(target.parent)
         with _draft_in(target.parent) as (draft, stream):
             if target.exists():
                 shutil.copymode(target, draft)
             yield stream
             stream.flush()
-            os.fsync(stream.fileno())
+            if not in_bulk:
+                os.fsync(stream.fileno())
             if sys.platform == "win32":  # where an open file cannot be renamed
                 stream.close()
             draft.replace(target)
-        sync_folder(target.parent)
+        if not in_bulk:
+            sync_folder(target.parent)
     except OSError as error:
         raise unwritable(path, error) from error
 
