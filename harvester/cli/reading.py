@@ -53,7 +53,8 @@ def show(
         return
     offset, wants_new = (page - 1) * limit, only is Only.NEW or since is not None
     # With --since, --only unaccepted lists the new names that are below the cut.
-    arrivals = space.new_members(class_name, since, all=only in (Only.UNACCEPTED, Only.REJECTED)) if wants_new else []
+    below_cut = only in (Only.UNACCEPTED, Only.REJECTED)
+    arrivals = space.new_members(class_name, since, all=below_cut) if wants_new else []
     found = stored.rows(
         offset=offset,
         limit=limit or None,
@@ -81,10 +82,23 @@ def show(
         + (f"; --page {page + 1} has more." if last < found.total else "."),
         "bold",
     )
-    if wants_new and space.is_behind(class_name):
-        say("The index has grown since this list was made. `harvester rerank` finds its new members.", "yellow")
+    if wants_new:
+        _say_what_else_is_new(space, class_name, since, lists_members=not below_cut)
     if page == 1 and not (only or wants_new or search or extractor or min_confidence):
         views.print_findings(overview)
+
+
+def _say_what_else_is_new(space: Workspace, class_name: str, since: str | None, *, lists_members: bool) -> None:
+    if space.is_behind(class_name):
+        say("The index has grown since this list was made. `harvester rerank` finds its new members.", "yellow")
+    elif lists_members and (arrivals := space.new_members(class_name, since, all=True)):
+        others = space[class_name].rows(only=Only.UNACCEPTED, ids=[seen.id for seen in arrivals], limit=5)
+        if others.total:
+            say(
+                f"New, but not accepted: {count_of(others.total, 'candidate')}, led by "
+                f"{some([row.name for row in others.rows])}. "
+                f"--since {min(seen.run for seen in arrivals)} --only unaccepted lists them."
+            )
 
 
 def why(

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from harvester.exporters.tables import as_text_or_number
+from harvester.model.errors import UsageError
 from harvester.model.mentions import CountTable
 from harvester.outputs.guard import Output, OutputGuard
 
@@ -15,10 +16,13 @@ _PLAIN = re.compile(r"[\w(][\w ().-]*")
 
 def write_counts(table: CountTable, output: Output, guard: OutputGuard, *, wide: bool, measure: str) -> int:
     """Returns the number of rows."""
+    suffix = output.suffix.lower() if isinstance(output, Path) else ""
+    if suffix not in ("", ".csv", ".tsv", ".txt"):
+        raise UsageError(f"Counts are written as CSV or TSV, not as {suffix}. Give a name that ends in .csv or .tsv.")
     headings, rows = table.layout(wide=wide, measure=measure)
     cells = ([as_text_or_number(cell) if isinstance(cell, str) else cell for cell in row] for row in (headings, *rows))
     with guard.writing(output) as out:
-        if isinstance(output, Path) and output.suffix.lower() == ".tsv":
+        if suffix == ".tsv":
             csv.writer(out, delimiter="\t", lineterminator="\n").writerows(cells)
         else:
             # As in other exports, text is quoted and plain headings are not.

@@ -61,7 +61,7 @@ def test_the_command_writes_safe_csv_and_lists_the_fields(cli, workspace, teas, 
     unknown = cli("count", "teas", "--by", "auther")
     assert unknown.status == 2 and "Did you mean 'author'" in unknown.err and "shop, document, host" in unknown.err
     assert "could be read as a date" in cli("count", "teas", "--by", "month", "--date-field", "author").err
-    assert cli("count", "teas", "--wide").status == 2
+    assert cli("count", "teas", "--wide").status == cli("count", "teas", "-o", "counts.xlsx").status == 2
 
 
 @pytest.mark.parametrize(

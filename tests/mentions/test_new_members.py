@@ -57,6 +57,14 @@ def test_a_real_rerank_reports_the_member_that_new_text_brought(cli, workspace, 
             workspace.new_members("teas", since)
 
 
+def test_a_new_name_below_the_cut_is_pointed_out(cli, grown, finds):
+    finds([*NAMES, "Keemun"], 290)
+    grown.rerank("teas")
+    assert "led by Keemun. --since 2 --only unaccepted" in cli("show", "teas", "--only", "new").err
+    assert "Keemun" in cli("show", "teas", "--since", 2, "--only", "unaccepted").out
+    assert [cli("export", "teas", "--only", "new", *more).out for more in ([], ["--all"])] == ["", "Keemun\n"]
+
+
 def test_new_names_are_told_from_those_that_crossed_the_cut(grown, finds):
     finds(["Keemun", *NAMES], 292)
     changes = grown.rerank("teas").changes
