@@ -17,12 +17,8 @@ from bench.tables import print_table
 from bench.train import as_result, fold_weights, held_out, in_parallel
 from harvester.assessors import ASSESSORS
 from harvester.extractors import EXTRACTORS
-from harvester.inspection.queue import most_informative
 from harvester.loop import run_harvest
 from harvester.model.harvest import Harvest
-from harvester.model.request import Feedback
-
-_MARKS = 10
 
 Row = dict[str, Any]
 
@@ -45,26 +41,6 @@ def measure(case: Case, without: frozenset[str] = frozenset()) -> Row:
         unfound = len(case.gold["members"]) - len(set().union(*things))
         row["held"], row["width"] = estimate.low <= unfound <= estimate.high, estimate.high - estimate.low
     return row
-
-
-def measure_marks(case: Case) -> Row:
-    """F1 on the unmarked rows, before and after answering what the product asks."""
-    before = harvest(case)
-    asked = [row.name for row in most_informative(before.candidates, (), _MARKS)]
-    answers = dict(zip(asked, case.labels(asked), strict=True))
-    accepted, rejected = (tuple(name for name in asked if answers[name] == answer) for answer in (1, 0))
-    after = harvest(case, feedback=Feedback(accepted, rejected))
-    marked = set(map(score.fold, asked))
-    gone = [member for member in case.gold["members"] if marked & set(map(score.fold, member))]
-    gold = case.gold | {
-        "members": [member for member in case.gold["members"] if member not in gone],
-        "neutral": [*case.gold["neutral"], *asked, *(spelling for member in gone for spelling in member)],
-    }
-    if len(gold["members"]) <= len(case.spec.seeds):
-        return {}
-    return {
-        when: score.score(as_result(case, each), gold)["f1"] for when, each in (("before", before), ("after", after))
-    }
 
 
 def mean(rows: Iterable[Row], column: str) -> float:
@@ -142,14 +118,6 @@ def logs() -> None:
     print_table(("indexed", "classes", "MAP, seeds", "target", "MAP, both", "F1, seeds"), table)
 
 
-def marks() -> None:
-    rows = in_parallel(measure_marks, cases_of(on_documents(), seed_sets=1, modes=("seeds", "both")))
-    before, after = mean(rows, "before"), mean(rows, "after")
-    removed = at_least((after - before) / (1 - before), 0.25, ".0%")
-    print(f"{_MARKS} marks, on the rows that the product asks about, take F1 on the unmarked rows", end=" ")
-    print(f"from {before:.3f} to {after:.3f}.\nThat is {removed} of the remaining error (target 25%).")
-
-
 def ablation() -> None:
     """A third of the classes in each mode, so that every part has work to do."""
     cases = [Case(gold, ("seeds", "both", "name")[number % 3], 0) for number, gold in enumerate(on_documents())]
@@ -164,7 +132,7 @@ def ablation() -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (lists, marks, training, logs, ablation)}
+    sections = {section.__name__: section for section in (lists, training, logs, ablation)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; all by default")
     chosen = parser.parse_args().sections or sections

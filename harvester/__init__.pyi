@@ -2,6 +2,7 @@ from harvester.discovery.classes import DiscoveredClass as DiscoveredClass
 from harvester.inspection.audit import Finding as Finding
 from harvester.inspection.audit import Support as Support
 from harvester.inspection.evaluation import Evaluation as Evaluation
+from harvester.inspection.groups import Group as Group
 from harvester.inspection.why import Explanation as Explanation
 from harvester.inspection.why import Standing as Standing
 from harvester.kb.records import Changes as Changes
@@ -17,6 +18,9 @@ from harvester.model.errors import RuleError as RuleError
 from harvester.model.errors import SourceError as SourceError
 from harvester.model.errors import UsageError as UsageError
 from harvester.model.errors import WorkspaceError as WorkspaceError
+from harvester.model.feedback import Precision as Precision
+from harvester.model.feedback import Source as Source
+from harvester.model.feedback import SourcePage as SourcePage
 from harvester.model.harvest import Candidate as Candidate
 from harvester.model.harvest import Evidence as Evidence
 from harvester.model.harvest import Harvest as Harvest

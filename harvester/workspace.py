@@ -20,7 +20,6 @@ from harvester.index.manifest import read_manifest
 from harvester.inspection.audit import Finding, audit
 from harvester.inspection.entries import NameList, read_items
 from harvester.inspection.evaluation import DEFAULT_DEPTHS, Evaluation, evaluate
-from harvester.inspection.queue import most_informative
 from harvester.inspection.terms import unseen_names
 from harvester.inspection.why import Explanation, explain
 from harvester.kb.base import KnowledgeBase
@@ -28,6 +27,7 @@ from harvester.kb.names import tidy_names
 from harvester.kb.records import Only, Overview, Row, Session
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import DamageError, UsageError, WorkspaceError
+from harvester.model.feedback import Precision, Source
 from harvester.model.harvest import Evidence, Round
 from harvester.model.mentions import CountTable, Field, FirstSeen, MarkedDocument, MentionPage
 from harvester.model.names import Name
@@ -35,6 +35,7 @@ from harvester.model.report import Damage, IndexReport, SourceSummary
 from harvester.model.request import ClassSpec
 from harvester.outputs.guard import Output, OutputGuard
 from harvester.sessions.origins import indexed_files
+from harvester.sessions.requests import SpecChanges
 from harvester.sessions.result import Result
 from harvester.sessions.runner import HarvestOptions, Runner, load_result
 from harvester.sessions.sources import Paths, Progress, Sources, listed
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from harvester.facts.pairs import SeedPairs
     from harvester.facts.relations import RelationModel
     from harvester.facts.results import FactTable, Relation, Reply
+    from harvester.inspection.groups import Group
     from harvester.loop.plugins import AssessorLike, ExtractorLike
     from harvester.mentions.arrivals import Since
     from harvester.readers import ReadOptions
@@ -217,7 +219,7 @@ class Workspace:
         on_round: Callable[[Round], None] | None = None,
         before_save: Callable[[], None] | None = None,
     ) -> Result:
-        """Run a class's latest harvest again, offline, learning from the marks made since.
+        """Learn from the marks made since the latest harvest, which is run again, offline, if more has changed.
 
         If the index has grown a little, earlier members keep their place, unless the list is to be `fresh`.
         """
@@ -225,6 +227,20 @@ class Workspace:
             extractors=extractors, assessors=assessors, fresh=fresh, on_round=on_round, before_save=before_save
         )
         return self._runner.rerank(self[class_name], options)
+
+    def edit(
+        self,
+        class_name: str,
+        *,
+        new_name: str | None = None,
+        seeds: Iterable[str] | None = None,
+        negatives: Iterable[str] | None = None,
+        on_round: Callable[[Round], None] | None = None,
+        before_save: Callable[[], None] | None = None,
+    ) -> Result:
+        """Harvest a saved class again with another name, seeds or negatives. What is None stays, as marks do."""
+        options = HarvestOptions(on_round=on_round, before_save=before_save)
+        return self._runner.edit(self[class_name], SpecChanges(new_name, seeds, negatives), options)
 
     def refine(
         self, class_name: str, *, extractors: Iterable[ExtractorLike] = (), assessors: Iterable[AssessorLike] = ()
@@ -349,11 +365,38 @@ class Workspace:
         stored = self[class_name]
         return self._sources.mentions().new_rows(stored, since, everything=all)
 
-    def queue(self, class_name: str, count: int = 10) -> list[Row]:
-        """The unmarked rows whose marks would teach most."""
-        rows = {row.name: row for row in self[class_name].rows().rows}
-        marked = {name for name, row in rows.items() if row.mark}
-        return [rows[candidate.name] for candidate in most_informative(list(rows.values()), marked, count)]
+    def queue(self, class_name: str, count: int = 10, *, sample: bool = False) -> list[Row]:
+        """The rows to mark next: by turns, one whose mark would teach most and one of a `sample` that measures."""
+        from harvester.feedback.queue import next_questions
+
+        stored = self[class_name]
+        return stored.find_all(next_questions(stored.standings(), count, sample=sample))
+
+    def precision(self, class_name: str) -> Precision | None:
+        """The share of the members that are right, by your answers to the queue. None until there are a few."""
+        from harvester.feedback.precision import measured_precision
+
+        return measured_precision(self[class_name].standings())
+
+    def cut_at_precision(self, class_name: str, precision: float) -> float:
+        """Cut as deep as your answers to the queue allow for this precision. Returns the confidence at the cut."""
+        from harvester.feedback.precision import cut_for_precision
+
+        stored = self[class_name]
+        stored.cut(confidence := cut_for_precision(stored.standings(), precision))
+        return confidence
+
+    def groups(self, class_name: str, count: int = 12) -> list[Group]:
+        """Up to this many groups of similar unmarked rows, among the members and the near misses."""
+        from harvester.inspection.groups import find_groups
+
+        return find_groups(self[class_name], count, self._sources.open())
+
+    def trust(self, class_name: str, source: str) -> Source:
+        """Accept all that a source finds. Unlike `StoredClass.trust`, it runs a wrapper over every indexed page."""
+        from harvester.sessions.trusting import trust_everywhere
+
+        return trust_everywhere(self[class_name], source, self._sources.require)
 
     def facts(
         self,

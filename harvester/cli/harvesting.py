@@ -116,9 +116,10 @@ def rerank(
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
-    """Harvest a class again, learning from your marks.
+    """Rank a class again, learning from your marks.
 
-    It uses the same name, seeds and settings as last time, and never the network.
+    If the index, the rules or a source's switch has changed, it harvests again, with the same name, seeds and settings
+    as last time. It never uses the network.
 
     Examples:
       harvester rerank teas

@@ -67,6 +67,7 @@ def show(
     )
     if as_json:
         facts = {name: value for name, value in plain(overview).items() if name not in ("harvest", "request")}
+        facts["precision"] = space.precision(class_name)
         if wants_new:
             listed = {row.id for row in found.rows}
             facts["first_seen"] = [seen for seen in arrivals if seen.id in listed]
@@ -82,6 +83,8 @@ def show(
         + (f"; --page {page + 1} has more." if last < found.total else "."),
         "bold",
     )
+    if counts.marked and (measured := space.precision(class_name)):
+        say(views.describe_precision(measured))
     if wants_new:
         _say_what_else_is_new(space, class_name, since, lists_members=not below_cut)
     if page == 1 and not (only or wants_new or search or extractor or min_confidence):
@@ -172,28 +175,3 @@ def _print_mentions(space: Workspace, class_name: str, name: str, page: int, lim
     shown = f"Mentions {offset + 1:,} to {last:,} of" if found.mentions else "No mentions here, of"
     more = f"; --page {page + 1} has more" if last < found.total else ""
     say(f"{shown} {found.total:,}, in {count_of(found.documents, 'document')}{more}.", "bold")
-
-
-def queue(
-    class_name: o.Class,
-    count: Annotated[int, Option("--limit", "-n", min=1, metavar="N", help="Rows to list.")] = 10,
-    as_json: o.Json = False,
-    workspace: o.Folder = DEFAULT_FOLDER,
-) -> None:
-    """List the rows whose marks would teach most.
-
-    Mark them, then run `rerank`.
-
-    Examples:
-      harvester queue teas -n 5
-    """
-    rows = Workspace(workspace).queue(class_name, count)
-    if as_json:
-        print_json([{**plain(row), "evidence": row.evidence} for row in rows])
-    elif rows:
-        print_table(
-            ["name", "confidence", "member", "evidence"],
-            ([r.name, f"{r.confidence:.2f}", views.verdict(r), views.first_quote(r.evidence)] for r in rows),
-        )
-    else:
-        say("No row is left to ask about.")

@@ -11,6 +11,7 @@ from harvester.kb.codec import plain
 from harvester.kb.names import with_siblings
 from harvester.kb.records import Changes, Overview, Row
 from harvester.model.document import Skipped
+from harvester.model.feedback import Precision
 from harvester.model.harvest import Candidate, Evidence, Harvest, Pattern
 from harvester.model.mentions import FirstSeen
 from harvester.model.report import IndexReport
@@ -101,6 +102,15 @@ def completeness(harvest: Harvest) -> str:
     return (
         f"The corpus holds about {count_of(estimate.unfound, 'more member')} "
         f"(90% interval {estimate.low:,} to {estimate.high:,})."
+    )
+
+
+def describe_precision(measured: Precision) -> str:
+    if not measured.sampled:
+        return "You have judged every member."
+    return (
+        f"Measured precision: {measured.estimate:.2f} (90% interval {measured.low:.2f} to {measured.high:.2f}), "
+        f"from {count_of(measured.sampled, 'sampled row')}."
     )
 
 

@@ -260,6 +260,5 @@ class SiblingGroups(Extractor):
         weights = hosts.counts[hosts.numbers] ** _SITE_POWER
         named = state.class_mentions.are_labels(captions) if state.class_mentions and kind is LIST else False
         outright = named & (sizes >= _FEWEST_STATED)
-        return Findings(
-            kind, corpus, found, sizes, describe, priors, relevance, weights, copies, documents, outright, captions
-        )
+        measures = sizes, describe, priors, relevance, weights, copies, documents, outright, captions
+        return Findings(kind, corpus, found, *measures, contents=corpus.get("groups.content", groups))

@@ -172,9 +172,10 @@ class Wrappers(Extractor):
         for document, seeds in pages:
             markup = corpus.markup(document)[:_LONGEST_PAGE]
             seen: set[frozenset[str]] = set()
+            muted_slots = [slot for text in state.muted if (slot := set(_bracketed(text, markup)))]
             for wrapper in learn_wrappers(markup, seeds)[:_WRAPPERS]:
                 text = " ".join(f"{wrapper.left}_{wrapper.right}".split())
-                matches = wrapper.apply(markup)
+                matches = _outside(muted_slots, wrapper.apply(markup))
                 names = frozenset(name.lower() for name in matches)
                 if 2 < len(names) <= _MOST_NAMES and names not in seen and text not in state.muted:
                     seen.add(names)
@@ -183,18 +184,8 @@ class Wrappers(Extractor):
                     sighted.append(matches)
                     wrappers.append(wrapper)
 
-        raws = list(dict.fromkeys(raw for matches in sighted for raw in matches))
-        cleaned = {raw: " ".join(visible(html.unescape(raw)).split()) for raw in raws}
-        # An underscore stands for a space, as in a link to a wiki page, unless the text itself has it.
-        joined = [raw for raw in raws if "_" in cleaned[raw]]
-        in_text = Matches(corpus, [name_phrase(cleaned[raw], state.index.language) for raw in joined]).counts.any(
-            axis=1
-        )
-        cleaned |= {
-            raw: cleaned[raw].replace("_", " ").strip() for raw in compress(joined, np.logical_not(in_text).tolist())
-        }
-        phrases = {raw: name_phrase(name, state.index.language) for raw, name in cleaned.items() if _is_name(name)}
-        phrases = {raw: phrase for raw, phrase in phrases.items() if 0 < len(phrase) <= LONGEST_NAME}
+        spelled = _as_names(state.index, [raw for matches in sighted for raw in matches])
+        phrases = {raw: name.phrase for raw, name in spelled.items()}
         keys = dict(zip(phrases, phrase_keys(list(phrases.values())).tolist(), strict=True))
         rows = {(pattern, keys[raw]): raw for pattern, found in enumerate(sighted) for raw in found if raw in keys}
         patterns = np.array([pattern for pattern, _ in rows], np.int64)
@@ -233,9 +224,47 @@ class Wrappers(Extractor):
             relevance=class_mentions.relevance_of(pages_of) / 3 if class_mentions else 0.0,
             weights=np.array([1 / documents.count(document) for document in documents]),
             documents=pages_of,
-            spelled={keys[raw]: Spelled(cleaned[raw], phrases[raw]) for raw in reversed(phrases)},
+            spelled={keys[raw]: spelled[raw] for raw in reversed(phrases)},
             quote=lambda some: list(map(quote, some.patterns.tolist(), some.keys.tolist())),
         )
+
+
+def bracketed_anywhere(index: Index, text: str) -> list[str]:
+    """The names in a wrapper's slot, on every indexed page. `text` is the wrapper as it is shown."""
+    pages = map(index.documents.markup, range(index.documents.size("documents")))
+    raws = [raw for markup in pages for raw in _bracketed(text, markup)]
+    return sorted({each.name for each in _as_names(index, raws).values()})
+
+
+def _bracketed(text: str, markup: str) -> list[str]:
+    """A wrapper is shown with its white space collapsed, and its contexts may hold underscores of their own."""
+    if not all(part in markup for part in re.split(r"[_\s]", text)):
+        return []
+    markup = " ".join(markup.split())
+    readings = (Wrapper(text[:at], text[at + 1 :]) for at in range(1, len(text) - 1) if text[at] == "_")
+    return max((wrapper.apply(markup) for wrapper in readings), key=len, default=[])
+
+
+def _outside(slots: Sequence[set[str]], matches: list[str]) -> list[str]:
+    """A wrapper that reaches into a muted slot by other contexts gets nothing from it."""
+    for slot in slots:
+        shared = slot.intersection(matches)
+        if 2 * len(shared) >= min(len(slot), len(matches)):
+            matches = [name for name in matches if name not in shared]
+    return matches
+
+
+def _as_names(index: Index, raws: Sequence[str]) -> dict[str, Spelled]:
+    """Those of some bracketed strings that can be names."""
+    cleaned = {raw: " ".join(visible(html.unescape(raw)).split()) for raw in dict.fromkeys(raws)}
+    # An underscore stands for a space, as in a link to a wiki page, unless the text itself has it.
+    joined = [raw for raw, name in cleaned.items() if "_" in name]
+    in_text = Matches(index.documents, [name_phrase(cleaned[raw], index.language) for raw in joined]).counts.any(axis=1)
+    cleaned |= {
+        raw: cleaned[raw].replace("_", " ").strip() for raw in compress(joined, np.logical_not(in_text).tolist())
+    }
+    spelled = {raw: Spelled(name, name_phrase(name, index.language)) for raw, name in cleaned.items() if _is_name(name)}
+    return {raw: name for raw, name in spelled.items() if 0 < len(name.phrase) <= LONGEST_NAME}
 
 
 def _is_name(text: str) -> bool:

@@ -7,16 +7,17 @@ from collections.abc import Callable, Collection
 from itertools import count
 from pathlib import Path
 
+from harvester.kb.bases import StoredBasis, put_basis
 from harvester.kb.checksums import unsealed
 from harvester.kb.codec import encode_evidence, to_json
 from harvester.kb.database import Database
-from harvester.kb.harvests import add_class, class_table, class_tables, read_overview
-from harvester.kb.lists import HarvestedList, cited_sources, put_list, remove_sources
+from harvester.kb.harvests import add_class, class_table, class_tables, read_overview, rename_class
+from harvester.kb.lists import HarvestedList, cited_sources, put_list, remove_sources, storable
 from harvester.kb.names import name_key, suggest, tidy
 from harvester.kb.records import Request, Session
 from harvester.kb.stored import FindNew, StoredClass
 from harvester.kb.table import Record, RowTable, join
-from harvester.model.errors import WorkspaceError
+from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.harvest import Candidate, Harvest
 from harvester.model.request import ClassSpec
 
@@ -63,18 +64,29 @@ class KnowledgeBase:
         language: str = "en",
         seconds: float = 0.0,
         before_save: Callable[[], None] | None = None,
+        basis: StoredBasis | None = None,
+        into: str | None = None,
+        renames: bool = False,
     ) -> StoredClass:
-        """Replace the class's list, and apply to it every decision made so far."""
+        """Replace the class's list, and apply to it every decision made so far.
+
+        The class is the one that the request names, unless another is to be saved `into`. That one takes the request's
+        name if this `renames` it.
+        """
         # Quoting the evidence is the slow part, and is done before other writers are made to wait.
         records = [_record(rank, candidate) for rank, candidate in enumerate(harvest.candidates, 1)]
         if before_save:
             before_save()
         with self.database.transaction(write=True) as connection:
-            known = _find(connection, request.spec)
+            known = class_table(connection, into) if into else _find(connection, request.spec)
+            if known and renames and request.spec.name:
+                _rename(known, tidy(request.spec.name))
             table = known or _new_class(connection, tidy(request.spec.name or harvest.name))
             put_list(
                 table, HarvestedList(request, harvest, records, language, index_version), seconds, is_first=not known
             )
+            if basis:
+                put_basis(table, basis)
         return StoredClass(self.database, table.name, self._find_new)
 
     def cited_sources(self) -> set[str]:
@@ -83,11 +95,31 @@ class KnowledgeBase:
 
     def remove_sources(self, gone: Collection[str]) -> None:
         """Erase all quotations of these sources, from earlier lists and from the file's free space too."""
-        if gone:
-            with self.database.transaction(write=True) as connection:
-                for table in class_tables(connection).values():
-                    remove_sources(table, gone)
+        if not self.classes():
+            return
+        with self.database.transaction(write=True) as connection:
+            # They tell of documents that no row quotes, too. The next rerank makes them again.
+            has_changed = connection.execute("DELETE FROM bases").rowcount or gone
+            for table in class_tables(connection).values() if gone else ():
+                remove_sources(table, gone)
+        if has_changed:
             self.database.compact()
+
+    def check_free(self, name: str, owner: str) -> None:
+        """Refuse a new name for the class `owner` if another class has it."""
+        with self.database.transaction() as connection:
+            _check_free(connection, name, owner)
+
+
+def _check_free(connection: sqlite3.Connection, name: str, owner: str) -> None:
+    if (other := class_table(connection, name)) and other.name != owner:
+        raise UsageError(f"There is a class {other.name!r} already. Choose another name, or drop that one.")
+
+
+def _rename(table: RowTable, name: str) -> None:
+    _check_free(table.connection, name, table.name)
+    if name != table.name:
+        rename_class(table, name)
 
 
 def _find(connection: sqlite3.Connection, spec: ClassSpec) -> RowTable | None:
@@ -124,6 +156,6 @@ def _record(rank: int, candidate: Candidate) -> Record:
         scores=to_json({assessor: float(score) for assessor, score in candidate.scores.items()}),
         hits=int(candidate.hits),
         volume=int(candidate.volume),
-        page=candidate.page and candidate.page.encode(errors="replace").decode(),
+        page=storable(candidate.page),
         quotes=encode_evidence(candidate.evidence),
     )

@@ -28,6 +28,7 @@ _CONTENTS = {
     "classes": "SELECT * FROM classes LEFT JOIN harvests USING (class)",
     "sessions": "SELECT * FROM sessions",
     "earlier lists": "SELECT * FROM earlier_lists",
+    "bases for reranking": "SELECT * FROM bases",
     "ids": "SELECT * FROM identities",
     "rows": f"SELECT hidden, {SEALED_COLUMNS} FROM rows",
     "evidence": "SELECT class, id, quotes, evidence.checksum FROM evidence JOIN rows USING (row)",

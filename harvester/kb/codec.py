@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harvester.kb.records import Action, Changes, Decision, Move, Request
+from harvester.model.feedback import Questions, Source
 from harvester.model.harvest import Completeness, Evidence, Harvest, History, Pattern, RelatedClass, Round, Stop
 from harvester.model.request import ClassSpec, Settings
 
@@ -69,7 +70,7 @@ def decode_request(text: str) -> Request:
 
 def encode_harvest(harvest: Harvest) -> str:
     """Without what a subclass adds, which could not be read back."""
-    return to_json({name: getattr(harvest, name) for name in _shown_fields(Harvest)})
+    return to_json({name: getattr(harvest, name) for name in (*_shown_fields(Harvest), "basis_key", "questions")})
 
 
 def decode_harvest(text: str, passed_over: bytes) -> Harvest:
@@ -78,6 +79,7 @@ def decode_harvest(text: str, passed_over: bytes) -> Harvest:
         stored[name] = [kind(**_tuples(item)) for item in stored[name]]
     stored.update(
         spec=ClassSpec(**_tuples(stored["spec"])),
+        questions=Questions(**_tuples(stored.get("questions", {}))),
         stop=Stop(stored["stop"]),
         labels=tuple(stored["labels"]),
         ambiguous=tuple(stored.get("ambiguous", ())),
@@ -89,7 +91,8 @@ def decode_harvest(text: str, passed_over: bytes) -> Harvest:
 
 def decision_from(stored: dict[str, Any]) -> Decision:
     subjects = tuple(map(tuple, stored["subjects"]))
-    return Decision(Action(stored["action"]), subjects, stored["value"], tuple(stored.get("ids", ())))
+    source = Source(**_tuples(stored["source"])) if stored.get("source") else None
+    return Decision(Action(stored["action"]), subjects, stored["value"], tuple(stored.get("ids", ())), source)
 
 
 def decode_changes(text: str) -> Changes | None:

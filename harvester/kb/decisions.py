@@ -5,11 +5,15 @@ The ledger is the truth. A new decision is applied on top; a rerun or an undo re
 
 from __future__ import annotations
 
-from harvester.kb.codec import decision_from, plain, to_json
+import json
+from dataclasses import replace
+
+from harvester.kb.codec import decision_from, to_json
 from harvester.kb.edits import apply
 from harvester.kb.ledger import Entry, Event, append, parse
-from harvester.kb.records import Action, Decision
+from harvester.kb.records import MUTED, TRUSTED, Action, Decision
 from harvester.kb.table import RowTable
+from harvester.model.feedback import Source, pattern_id
 
 
 def history(table: RowTable, *actions: Action) -> list[Decision]:
@@ -25,6 +29,16 @@ def muted_patterns(table: RowTable) -> frozenset[str]:
     return frozenset(text for text, action in latest.items() if action is Action.MUTE)
 
 
+def decided_sources(table: RowTable) -> list[Source]:
+    """Those that are trusted or muted now, each with its state."""
+    states = {Action.MUTE: MUTED, Action.TRUST: TRUSTED, Action.UNMUTE: "", Action.UNTRUST: ""}
+    latest: dict[str, Source] = {}
+    for step in history(table, *states):
+        source = step.source or Source(pattern_id(step.subjects[0][0]), "", step.subjects[0][0], "", ())
+        latest[source.id] = replace(source, state=states[step.action])
+    return [source for source in latest.values() if source.state]
+
+
 def dropped_labels(table: RowTable) -> frozenset[str]:
     return frozenset(str(step.value) for step in history(table, Action.UNLABEL))
 
@@ -36,11 +50,14 @@ def decided_names(table: RowTable) -> set[str]:
     return parted | {subject[0] for step in steps for subject in step.subjects}
 
 
-def decide(table: RowTable, decision: Decision) -> None:
+def decide(table: RowTable, decision: Decision, *, may_repeat: bool = False) -> None:
     """The same decision twice running is one step, so a command may be repeated when its fate is in doubt."""
-    latest = _latest(table)
-    if latest is None or decision_from(latest.detail) != decision:
-        enact(table, append(table.connection, table.name, Event.DECISION, plain(decision)))
+    if may_repeat or not is_latest(table, decision):
+        enact(table, append(table.connection, table.name, Event.DECISION, json.loads(to_json(decision))))
+
+
+def is_latest(table: RowTable, decision: Decision) -> bool:
+    return (latest := _latest(table)) is not None and decision_from(latest.detail) == decision
 
 
 def enact(table: RowTable, entry: Entry) -> None:
@@ -51,14 +68,26 @@ def enact(table: RowTable, entry: Entry) -> None:
     apply(table, decision)
 
 
-def retract_latest(table: RowTable) -> Decision | None:
+def standing_decision(table: RowTable, number: int) -> Decision | None:
+    """The ledger's entry of that number, if it is in force in this class."""
+    sql = "SELECT line FROM decisions LEFT JOIN ledger USING (number) WHERE class = :class AND number = :number"
+    found = table.execute(sql, number=number).fetchone()
+    return decision_from(parse(found[0]).detail) if found else None
+
+
+def retract_latest(table: RowTable) -> tuple[int, Decision] | None:
+    """Returns the decision, and its number in the ledger."""
     if (latest := _latest(table)) is None:
         return None
-    append(table.connection, table.name, Event.UNDO, latest.number)
-    table.execute("DELETE FROM decisions WHERE number = :number", number=latest.number)
+    retract(table, latest.number)
+    return latest.number, decision_from(latest.detail)
+
+
+def retract(table: RowTable, number: int) -> None:
+    append(table.connection, table.name, Event.UNDO, number)
+    table.execute("DELETE FROM decisions WHERE number = :number", number=number)
     table.restore()
     replay(table)
-    return decision_from(latest.detail)
 
 
 def _latest(table: RowTable) -> Entry | None:

@@ -18,10 +18,10 @@ from harvester.text.identity import is_same_name
 def apply(table: RowTable, decision: Decision) -> None:
     """Cuts and mutes change no row: they are read from the ledger where they are needed."""
     match decision.action:
-        case Action.ACCEPT | Action.REJECT | Action.CLEAR:
+        case action if verdict := Action.verdicts().get(action):
             for subject in decision.rows:
                 record = _locate(table, subject)
-                table.replace([record], [_marked(record, decision.action)])
+                table.replace([record], [_marked(record, verdict)])
         case Action.MERGE:
             _merge(table, decision.rows, decision.value)
         case Action.RENAME:

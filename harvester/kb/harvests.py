@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from harvester.kb.checksums import sealed, unsealed
 from harvester.kb.codec import decode_changes, decode_harvest, decode_request, encode_harvest, to_json
 from harvester.kb.decisions import muted_patterns
+from harvester.kb.ledger import Event, append
 from harvester.kb.names import name_key
 from harvester.kb.records import Changes, Overview, Request
 from harvester.kb.table import RowTable
@@ -31,6 +32,18 @@ def add_class(connection: sqlite3.Connection, name: str, number: int | None = No
     number = number or _next_number(connection, "classes", "class")
     connection.execute("INSERT INTO classes VALUES (?, ?, ?)", sealed([number, name]))
     return number
+
+
+def rename_class(table: RowTable, name: str) -> None:
+    append(table.connection, table.name, Event.RENAME, name)
+    _, stored, checksum = sealed([table.number, name])
+    table.execute("UPDATE classes SET name = :name, checksum = :sum WHERE class = :class", name=stored, sum=checksum)
+    table.name = name
+
+
+def drop_class(table: RowTable) -> None:
+    append(table.connection, table.name, Event.DROP)
+    table.execute("DELETE FROM classes WHERE class = :class")
 
 
 def put_harvest(

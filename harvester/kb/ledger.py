@@ -28,6 +28,7 @@ class Event(StrEnum):
     DECISION = "decision"  # the detail is the `Decision`
     UNDO = "undo"  # the detail is the number of the decision
     DROP = "drop"
+    RENAME = "rename"  # of the class; the detail is its new name
     LOST = "lost"  # stands where a repair could read neither copy
 
 

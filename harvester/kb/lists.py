@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 import zstandard
@@ -18,7 +19,7 @@ from harvester.kb.records import Changes, Move, Only, Request
 from harvester.kb.regrouping import respect_rejections
 from harvester.kb.table import Record, RowTable, Selection
 from harvester.model.errors import WorkspaceError
-from harvester.model.harvest import Harvest
+from harvester.model.harvest import Candidate, Harvest
 from harvester.text.language import load_language
 
 LISTS_KEPT = 3
@@ -54,6 +55,37 @@ def put_list(table: RowTable, new: HarvestedList, seconds: float, *, is_first: b
     changes = None if is_first else _changes(before, _members(table), ranks, new_ids)
     put_harvest(table, new.request, new.harvest, changes, new.language, len(records))
     add_session(table, seconds, new.index_version, new.harvest.stop)
+
+
+def rescore_list(table: RowTable, score: Callable[[list[Candidate]], Harvest], started: float) -> None:
+    """The same as `put_list` where the rows are those that are stored, and far quicker for a long list."""
+    old = _current(table)
+    harvest = score([Candidate(each.name, each.confidence, each.above_cut, page=each.page) for each in old.records])
+    _keep(table, old)
+    ranks, before = dict(table.select("id, rank", Selection())), _members(table)
+    standings = {row.name: (rank, row) for rank, row in enumerate(harvest.candidates, 1)}
+    table.restore()
+    table.rescore(
+        [
+            record._replace(
+                rank=rank,
+                previous_rank=ranks.get(record.id),
+                confidence=float(row.confidence),
+                above_cut=bool(row.accepted),
+                page=storable(row.page),
+            )
+            for record in old.records
+            for rank, row in [standings[record.name]]
+        ]
+    )
+    replay(table)
+    changes = _changes(before, _members(table), ranks, ())
+    put_harvest(table, old.request, harvest, changes, old.language, len(old.records))
+    add_session(table, time.perf_counter() - started, old.index_version, harvest.stop)
+
+
+def storable(page: str | None) -> str | None:
+    return page and page.encode(errors="replace").decode()
 
 
 def restore_list(table: RowTable, steps: int) -> None:

@@ -53,7 +53,7 @@ def rebuild(wreck: Wreck, copied: Mapping[int, Entry], fresh: sqlite3.Connection
         for name, known in sorted(classes.items(), key=lambda item: item[1].number is None)
     }
     numbers = {known.number for known in classes.values()}
-    for kind, owner in ("harvests", 0), ("sessions", 1), ("identities", 0), ("earlier_lists", 1):
+    for kind, owner in ("harvests", 0), ("sessions", 1), ("identities", 0), ("earlier_lists", 1), ("bases", 1):
         for row in wreck.rows(kind):
             if is_sound(row) and row[owner] in numbers:
                 fresh.execute(f"INSERT OR IGNORE INTO {kind} VALUES ({', '.join('?' * len(row))})", row)
@@ -78,6 +78,8 @@ def _classes(wreck: Wreck, ledger: Iterable[Entry]) -> dict[str, _Class]:
                 classes[entry.class_name].decisions[entry.number] = entry
             case Event.UNDO:
                 classes[entry.class_name].decisions.pop(entry.detail, None)
+            case Event.RENAME:
+                classes[entry.detail] = classes.pop(entry.class_name, _Class())
             case Event.DROP:
                 classes.pop(entry.class_name, None)
                 dropped.add(entry.class_name)
@@ -116,7 +118,7 @@ def _fill(table: RowTable, known: _Class, originals: list[tuple[Record, bool]]) 
     if not is_whole:
         request = decode_request(saved[0]) if saved else known.request or Request(ClassSpec(table.name))
         harvest = decode_harvest(*saved[1:3]) if saved else Harvest(table.name, request.spec, [], Stop.NOTHING_NEW)
-        harvest = replace(harvest, notes=list(dict.fromkeys([_INCOMPLETE, *harvest.notes])))
+        harvest = replace(harvest, basis_key="", notes=list(dict.fromkeys([_INCOMPLETE, *harvest.notes])))
         put_harvest(table, request, harvest, None, saved[3] if saved else "en", len(records))
     if not table.execute("SELECT 1 FROM sessions WHERE class = :class").fetchone():
         add_session(table, 0.0, "", "it was rebuilt after damage")

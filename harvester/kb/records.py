@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from itertools import repeat
 from typing import NamedTuple
 
+from harvester.model.feedback import Questions, Source
 from harvester.model.harvest import Candidate, Harvest
 from harvester.model.request import ClassSpec, Settings
 
 ALIAS = "alias"  # the extractor of evidence whose `pattern` says why two spellings are one row
+TRUSTED, MUTED = "trusted", "muted"  # the states of a source
 _MOST_NAMED = 5  # rows, where a decision is put into words
 
 
@@ -29,6 +32,20 @@ class Action(StrEnum):
     UNMUTE = "unmute"
     UNALIAS = "unalias"
     UNLABEL = "unlabel"
+    TRUST = "trust"
+    UNTRUST = "untrust"
+    MOVE = "move"  # rows to another class
+    MOVE_IN = "move in"
+    FOUND = "found"  # the same, into a class that is made for them
+
+    @classmethod
+    def verdicts(cls) -> dict[Action, Action]:
+        """Those that mark their rows, and the mark that each gives."""
+        return {
+            **dict.fromkeys((cls.ACCEPT, cls.TRUST, cls.MOVE_IN, cls.FOUND), cls.ACCEPT),
+            **dict.fromkeys((cls.REJECT, cls.MOVE), cls.REJECT),
+            **dict.fromkeys((cls.CLEAR, cls.UNTRUST), cls.CLEAR),
+        }
 
 
 class Only(StrEnum):
@@ -86,8 +103,9 @@ class Decision:
 
     action: Action
     subjects: tuple[tuple[str, ...], ...] = ()  # every spelling of each row, or the text of each pattern
-    value: str | float | None = None  # the new name, the alias to split off, a merged row's verdict, or the cut
+    value: str | float | None = None  # a new name, an alias, a merged row's verdict, a cut, or the other class
     ids: tuple[str, ...] = ()  # of the rows; format 1 stored none
+    source: Source | None = None  # that is trusted or muted, as it was then; format 1 stored only its text
 
     @classmethod
     def about(cls, action: Action, rows: Sequence[Subject], value: str | None = None) -> Decision:
@@ -112,6 +130,12 @@ class Decision:
                 return f"delete the alias {self.value} of {names}"
             case Action.UNLABEL:
                 return f"drop the label {self.value}"
+            case Action.MOVE:
+                return f"move {names} to {self.value}"
+            case Action.MOVE_IN | Action.FOUND:
+                return f"move {names} here from {self.value}"
+            case _ if self.source:
+                return f"{self.action} {self.source.text}"
             case _:
                 return f"{self.action} {names}"
 
@@ -176,6 +200,27 @@ class Overview:
         """What exports call the class."""
         harvest = self.harvest
         return harvest.inferred_name or harvest.spec.nickname if self.is_name_dropped else harvest.name
+
+
+@dataclass(frozen=True)
+class Standings:
+    """As little of a list as its queue and its measured precision need. Rows go by their harvested names."""
+
+    confidence: dict[str, float]  # in order of rank, without the rows that were certain when the list was made
+    verdicts: dict[str, bool]
+    own_cut: float
+    cuts: list[float | None]  # None, and then each that the user has chosen
+    members: int
+    questions: Questions
+
+    @cached_property
+    def open_rows(self) -> list[str]:
+        """Those that may be asked about."""
+        skipped = set(self.questions.skipped)
+        return [name for name in self.confidence if name not in skipped]
+
+    def threshold(self, cut: float | None) -> float:
+        return self.own_cut if cut is None else cut
 
 
 class Line(NamedTuple):

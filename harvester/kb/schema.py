@@ -42,6 +42,9 @@ MIGRATIONS: list[tuple[str, ...]] = [
         """CREATE TABLE earlier_lists (
             number INTEGER PRIMARY KEY, class INTEGER NOT NULL REFERENCES classes ON DELETE CASCADE,
             list BLOB NOT NULL, checksum INTEGER)""",
+        """CREATE TABLE bases (
+            number INTEGER PRIMARY KEY, class INTEGER NOT NULL REFERENCES classes ON DELETE CASCADE,
+            key TEXT NOT NULL, part TEXT NOT NULL, value BLOB NOT NULL, checksum INTEGER)""",
     ),
 ]
 # In a file older than this, the look-up keys and the rows that decisions made are worked out anew.

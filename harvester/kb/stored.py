@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from typing import TypeVar
 
+from harvester.kb.bases import StoredBasis, read_basis, renew_basis
 from harvester.kb.codec import decode_evidence
 from harvester.kb.database import Database
-from harvester.kb.decisions import decide, decided_names, dropped_labels, history, muted_patterns, retract_latest
+from harvester.kb.decisions import decide, dropped_labels, history
 from harvester.kb.edits import merged_mark
-from harvester.kb.harvests import class_table, read_overview
-from harvester.kb.identity import id_for
+from harvester.kb.harvests import class_table, drop_class, read_overview
 from harvester.kb.labels import require_label, without_labels
-from harvester.kb.ledger import Event, append
-from harvester.kb.lists import restore_list
-from harvester.kb.names import suggest, tidy, tidy_names
-from harvester.kb.records import Action, Decision, Listing, Only, Order, Overview, Page, Row, Subject
-from harvester.kb.table import Record, RowTable, Selection, split
+from harvester.kb.lists import rescore_list, restore_list
+from harvester.kb.marks import read_feedback, read_standings
+from harvester.kb.moves import move_rows, undo_latest
+from harvester.kb.names import tidy, tidy_names
+from harvester.kb.records import Action, Decision, Listing, Only, Order, Overview, Page, Row, Standings, Subject
+from harvester.kb.sources import mute, require_source, source_page, trust
+from harvester.kb.subjects import record_of, require_alias, require_record, subject_of, subjects_of, suggest_rows
+from harvester.kb.table import RowTable, Selection, split
 from harvester.model.errors import UsageError, WorkspaceError
-from harvester.model.harvest import Evidence
+from harvester.model.feedback import Source, SourcePage
+from harvester.model.harvest import Evidence, Harvest
 from harvester.model.request import Feedback
-from harvester.text.identity import closest_spellings, name_identity
 
 Choice = TypeVar("Choice", bound=StrEnum)
 FindNew = Callable[["StoredClass"], Sequence[str]]  # the ids of the members that the latest run of indexing brought
@@ -66,8 +71,7 @@ class StoredClass:
         order: str = Order.BEST,
     ) -> Page:
         """One page of the list. `only` and `order` take the values of `Only` and `Order`."""
-        if offset < 0 or (limit or 0) < 0:
-            raise UsageError("The offset and the limit cannot be negative.")
+        _check_page(offset, limit)
         selection = self._selection(only, search, extractor, min_confidence, ids)
         with self._table() as table:
             rows = table.rows(selection, self.evidence, _choose(order, Order), offset, limit)
@@ -141,33 +145,58 @@ class StoredClass:
 
     def evidence(self, name: str) -> list[Evidence]:
         with self._table() as table:
-            record = _record(table, name)
+            record = record_of(table, name)
             return decode_evidence(record.quotes) if record else []
 
     def suggest(self, name: str) -> str:
         """A sentence that offers listed names spelled like `name`, with a leading space; or nothing."""
         with self._table() as table:
-            return _suggest(table, name)
+            return suggest_rows(table, name)
 
-    def history(self) -> list[Decision]:
+    def history(self, *, but: Iterable[Action] = ()) -> list[Decision]:
         with self._table() as table:
-            return history(table)
+            return history(table, *set(Action).difference(but))
 
     def feedback(self) -> Feedback:
         """The decisions that the next harvest learns from."""
         with self._table() as table:
-            marked = [(record.mark, record.found_as) for record, _ in table.records(Selection(Only.MARKED))]
-            accepted, rejected = (
-                tuple(sorted({name for mark, names in marked if mark == wanted for name in split(names)}))
-                for wanted in (Action.ACCEPT, Action.REJECT)
-            )
-            distinct = tuple(sorted(decided_names(table).difference(accepted, rejected)))
-            return Feedback(accepted, rejected, muted_patterns(table), distinct, dropped_labels(table))
+            return read_feedback(table)
+
+    def standings(self) -> Standings:
+        with self._table() as table:
+            return read_standings(table)
+
+    def basis(self) -> StoredBasis | None:
+        with self._table() as table:
+            return read_basis(table, read_overview(table).harvest.basis_key)
+
+    def rescore(self, score: Callable[[Harvest], Harvest], basis_key: str) -> bool:
+        """Put the harvested rows in a new order. Nothing is done if they are no longer those of that basis."""
+        started = time.perf_counter()
+        with self._table(write=True) as table:
+            harvest = read_overview(table).harvest
+            if harvest.basis_key != basis_key:
+                return False
+            rescore_list(table, lambda rows: score(replace(harvest, candidates=rows)), started)
+            return True
+
+    def sources(
+        self, *, search: str = "", kind: str = "", row: str = "", offset: int = 0, limit: int | None = None
+    ) -> SourcePage:
+        """One page of the lists, wrappers, rules and templates that found any row, or that found this `row`."""
+        _check_page(offset, limit)
+        with self._table() as table:
+            return source_page(table, tidy(search), tidy(kind), tidy(row), offset, limit)
+
+    def source(self, source: str) -> Source:
+        """One source, by its id or its text. `find_all(source.names)` gives its rows."""
+        with self._table() as table:
+            return require_source(table, source)
 
     def marks_of(self, names: Iterable[str]) -> dict[str, str]:
         """The verdict on each of these names that is a marked row's."""
         with self._table() as table:
-            return {name: record.mark for name in names if (record := _record(table, name)) and record.mark}
+            return {name: record.mark for name in names if (record := record_of(table, name)) and record.mark}
 
     def mark(self, names: str | Iterable[str], verdict: str) -> list[Row]:
         """Mark rows "accept" or "reject", or "clear" their marks. A name that is not listed gets a row."""
@@ -175,30 +204,30 @@ class StoredClass:
         if not (wanted := tidy_names(names)):
             raise UsageError("Give at least one name to mark.")
         with self._table(write=True) as table:
-            decide(table, Decision.about(action, _subjects(table, wanted, must_exist=action is Action.CLEAR)))
+            decide(table, Decision.about(action, subjects_of(table, wanted, must_exist=action is Action.CLEAR)))
             return self._rows_named(table, wanted)
 
     def merge(self, name: str, others: str | Iterable[str]) -> Row:
         """Make the other rows aliases of the first, which keeps its verdict unless you accepted one of them."""
         with self._table(write=True) as table:
-            records = list(dict.fromkeys(_require(table, each) for each in (name, *tidy_names(others))))
+            records = list(dict.fromkeys(require_record(table, each) for each in (name, *tidy_names(others))))
             if len(records) < 2:
                 raise UsageError(f"These are one row already, {records[0].name!r}. Name two different rows.")
             verdict = merged_mark([record.mark for record in records])
-            decide(table, Decision.about(Action.MERGE, list(map(_subject, records)), verdict.value))
+            decide(table, Decision.about(Action.MERGE, list(map(subject_of, records)), verdict.value))
             return self._rows_named(table, [records[0].id])[0]
 
     def split(self, alias: str) -> list[Row]:
         """Give an alias a row of its own. Returns the old row and the new."""
         with self._table(write=True) as table:
-            whole, spelling = _require_alias(table, tidy(alias))
+            whole, spelling = require_alias(table, tidy(alias))
             decide(table, Decision.about(Action.SPLIT, [Subject((whole.name,), whole.id)], spelling))
             return self._rows_named(table, [whole.id, spelling])
 
     def unalias(self, alias: str) -> Row:
         """Delete an alias, with its quotations. Returns the row that had it."""
         with self._table(write=True) as table:
-            whole, spelling = _require_alias(table, tidy(alias))
+            whole, spelling = require_alias(table, tidy(alias))
             decide(table, Decision.about(Action.UNALIAS, [Subject((whole.name,), whole.id)], spelling))
             return self._rows_named(table, [whole.id])[0]
 
@@ -214,10 +243,10 @@ class StoredClass:
         if not (new_name := tidy(new_name)):
             raise UsageError("The new name is empty.")
         with self._table(write=True) as table:
-            record = _require(table, name)
+            record = require_record(table, name)
             if any(other.id != record.id for other in self._rows_named(table, [new_name])):
                 raise UsageError(f"{new_name!r} is another row already. Merge the two, or choose another name.")
-            decide(table, Decision.about(Action.RENAME, [_subject(record)], new_name))
+            decide(table, Decision.about(Action.RENAME, [subject_of(record)], new_name))
             return self._rows_named(table, [record.id])[0]
 
     def cut(self, confidence: float | None) -> None:
@@ -227,22 +256,28 @@ class StoredClass:
         with self._table(write=True) as table:
             decide(table, Decision(Action.CUT, value=None if confidence is None else float(confidence)))
 
-    def mute(self, pattern: str, *, muted: bool = True) -> None:
-        """Switch a rule, wrapper or query template off, or on again, for later harvests."""
+    def move(self, names: str | Iterable[str], to: str) -> StoredClass:
+        """Reject rows here and accept them in another class, which is made if it is new. It is one step to undo."""
+        if not (wanted := tidy_names(names)) or not tidy(to):
+            raise UsageError("Give at least one row to move, and the class to move it to.")
         with self._table(write=True) as table:
-            overview = _overview(table)
-            known = [each.text for each in overview.harvest.patterns] if muted else sorted(overview.muted)
-            if pattern not in known:
-                raise WorkspaceError(
-                    f"{self.name!r} has no {'' if muted else 'muted '}pattern {pattern!r}.{suggest(pattern, known)} "
-                    "`harvester show --patterns` lists them."
-                )
-            decide(table, Decision(Action.MUTE if muted else Action.UNMUTE, ((pattern,),)))
+            records = list({record.id: record for record in (require_record(table, name) for name in wanted)}.values())
+            return StoredClass(self._database, move_rows(table, records, tidy(to)).name, self._find_new)
+
+    def mute(self, pattern: str, *, muted: bool = True) -> None:
+        """Switch a source off, or on again, for later harvests. Give its text or its id."""
+        with self._table(write=True) as table:
+            mute(table, require_source(table, pattern), muted=muted)
+
+    def trust(self, source: str | Source, *, trusted: bool = True) -> None:
+        """Accept the unmarked names that a source has found, and those that it finds later; or take that back."""
+        with self._table(write=True) as table:
+            trust(table, require_source(table, source) if isinstance(source, str) else source, trusted=trusted)
 
     def undo(self) -> Decision:
         """Take back the latest decision, and return it."""
         with self._table(write=True) as table:
-            if (decision := retract_latest(table)) is None:
+            if (decision := undo_latest(table)) is None:
                 raise WorkspaceError(
                     f"There is nothing to undo in {self.name!r}. To go back on a harvest, use `restore`."
                 )
@@ -255,12 +290,12 @@ class StoredClass:
         """
         with self._table(write=True) as table:
             restore_list(table, steps)
+            renew_basis(table, read_overview(table).harvest.basis_key)
 
     def delete(self) -> None:
         """Remove the class with its marks and sessions. This cannot be undone."""
         with self._table(write=True) as table:
-            append(table.connection, table.name, Event.DROP)
-            table.execute("DELETE FROM classes WHERE class = :class")
+            drop_class(table)
 
     def _selection(
         self, only: str | None, search: str, extractor: str, min_confidence: float, ids: Iterable[str] | None
@@ -279,52 +314,15 @@ class StoredClass:
             yield table
 
     def _rows_named(self, table: RowTable, names: Iterable[str]) -> list[Row]:
-        ids = list(dict.fromkeys(record.id for name in names if (record := _record(table, name))))
+        ids = list(dict.fromkeys(record.id for name in names if (record := record_of(table, name))))
         rows = {row.id: row for row in table.rows(Selection(ids=ids), self.evidence)}
         return [rows[row_id] for row_id in ids if row_id in rows]
 
 
+def _check_page(offset: int, limit: int | None) -> None:
+    if offset < 0 or (limit or 0) < 0:
+        raise UsageError("The offset and the limit cannot be negative.")
+
+
 def _overview(table: RowTable) -> Overview:
     return without_labels(read_overview(table), dropped_labels(table))
-
-
-def _record(table: RowTable, name: str) -> Record | None:
-    return table.by_id(tidy(name)) or table.by_name(tidy(name))
-
-
-def _subject(record: Record) -> Subject:
-    return Subject(record.spellings, record.id)
-
-
-def _subjects(table: RowTable, names: Iterable[str], *, must_exist: bool) -> list[Subject]:
-    """Each row once, with a new one for a name that has none."""
-    subjects: dict[str, Subject] = {}
-    new_ids: set[str] = set()
-    for name in names:
-        if record := _require(table, name) if must_exist else _record(table, name):
-            subjects.setdefault(record.id, _subject(record))
-        elif (identity := name_identity(name, table.language)) not in subjects:
-            subjects[identity] = Subject((name,), id_for(table, name, new_ids))
-            new_ids.add(subjects[identity].id)
-    return list(subjects.values())
-
-
-def _require(table: RowTable, name: str) -> Record:
-    record = _record(table, name)
-    if record is None or not (record.rank or record.mark):
-        raise WorkspaceError(f"No row is named {name!r}.{_suggest(table, name)} `harvester show --search` finds rows.")
-    return record
-
-
-def _require_alias(table: RowTable, alias: str) -> tuple[Record, str]:
-    """The row that has an alias, and how it spells it."""
-    whole = _require(table, alias)
-    spelling = next(iter(closest_spellings(alias, whole.spellings, table.language)), whole.name)
-    if spelling == whole.name:
-        choices = ", ".join(whole.spellings[1:]) or "none"
-        raise UsageError(f"{whole.name!r} is the row's own name. Give one of its aliases (it has {choices}).")
-    return whole, spelling
-
-
-def _suggest(table: RowTable, name: str) -> str:
-    return suggest(name, (listed for (listed,) in table.select("name", Selection(), "AND rank ORDER BY rank")))

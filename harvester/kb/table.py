@@ -214,7 +214,7 @@ class RowTable:
 
     def originals(self) -> list[Record]:
         """The rows as they were harvested."""
-        sql = f"SELECT {SEALED_COLUMNS}, {_QUOTES}, NULL FROM rows WHERE class = :class AND original ORDER BY row"
+        sql = f"SELECT {SEALED_COLUMNS}, {_QUOTES}, row FROM rows WHERE class = :class AND original ORDER BY rank, row"
         return list(map(_record, self.execute(sql)))
 
     def insert(self, records: Sequence[Record], *, original: bool = False) -> None:
@@ -230,6 +230,18 @@ class RowTable:
         self.connection.executemany(
             "INSERT OR IGNORE INTO spellings VALUES (?, ?)",
             ((row, key) for row, record in numbered for key in self._keys(record)),
+        )
+
+    def rescore(self, originals: Sequence[Record]) -> None:
+        """Give harvested rows, which must have their `row`, a new rank, confidence, verdict and page."""
+        sql = "UPDATE rows SET rank = ?, previous_rank = ?, confidence = ?, above_cut = ?, page = ?, checksum = ?"
+        checksums = (sealed((self.number, True, *each[: len(_ROW_COLUMNS)]))[-1] for each in originals)
+        self.connection.executemany(
+            f"{sql} WHERE row = ?",
+            (
+                (each.rank, each.previous_rank, each.confidence, each.above_cut, each.page, checksum, each.row)
+                for each, checksum in zip(originals, checksums, strict=True)
+            ),
         )
 
     def _keys(self, record: Record) -> set[str]:

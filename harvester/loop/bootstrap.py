@@ -12,6 +12,7 @@ from harvester.assessors.panel import Assessment, Panel
 from harvester.index import Index
 from harvester.learning import logit, sigmoid
 from harvester.loop.admission import admit
+from harvester.loop.decisions import without_muted_lists
 from harvester.loop.parts import Parts
 from harvester.loop.preparation import prepare, with_productive_rules
 from harvester.loop.promotion import promote
@@ -48,7 +49,8 @@ class Bootstrap:
         """Propose, admit, assess and rank. Promotion waits until any rival classes have done the same."""
         state = prepare(self.state, self._assessment.supports, infers_labels=self.parts.infers_labels)
         proposals = [extractor.propose(state) for extractor in self._extractors]
-        findings = [each for proposal in proposals for each in proposal.findings]
+        lists = [source for source in self.feedback.muted_sources if source.document]
+        findings = [without_muted_lists(state, each, lists) for proposal in proposals for each in proposal.findings]
         state, proposed = admit(state, findings)
         self._assessment = self.panel.assess(state, findings)
         state = replace(state, trust=trust_in_statistics(state, self._assessment.supports))

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from harvester.index import Index
 from harvester.loop.checks import check_request
+from harvester.loop.decisions import with_decisions
 from harvester.loop.parts import check_heard, choose_parts
 from harvester.loop.plugins import NO_PLUGINS, Plugins
 from harvester.loop.query_log import with_log_alone
@@ -14,6 +17,7 @@ from harvester.loop.rounds import Fetch, run_rounds
 from harvester.model.harvest import Harvest, Round
 from harvester.model.request import NO_FEEDBACK, ClassSpec, Feedback, Settings
 from harvester.ranking.confidence import with_added_odds
+from harvester.results.description import describe
 from harvester.results.harvest import build_harvest
 from harvester.sweep.sweeping import sweep
 
@@ -32,7 +36,7 @@ def run_harvest(
     fetch: Fetch | None = None,
     sweep_weights: Path | None = None,
 ) -> Harvest:
-    """Grow one class.
+    """Grow one class. It learns from the marks in `feedback` as it does from seeds and negatives.
 
     `exclusive` classes share no member with it. `fetch` gets search queries before each round, and returns a new
     index if it added pages. Cross-validation gives the folder of other `sweep_weights` than the shipped ones.
@@ -45,4 +49,6 @@ def run_harvest(
     if "sweep" not in settings.without:
         ranked = sweep(ranked, sweep_weights)
     ranked = with_added_odds(ranked, grown.bootstrap.panel.log_odds(ranked.state, ranked.table))
-    return build_harvest(ranked, spec, feedback, grown.rounds, grown.stop, merges="aliases" not in settings.without)
+    ranked = with_decisions(ranked, feedback)
+    harvest = build_harvest(ranked, spec, feedback, grown.rounds, grown.stop, merges="aliases" not in settings.without)
+    return replace(harvest, describe=partial(describe, ranked))

@@ -24,7 +24,7 @@ from harvester.state.table import keys_of
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.spelling import describe
-from harvester.text.tokens import split_name
+from harvester.text.tokens import Phrase, split_name
 
 _SEED_DEPTH = 8  # a seed's signature is worth a larger sample
 _DEEP_SEEDS = 24
@@ -48,18 +48,25 @@ def admit_names(state: State, names: Sequence[str], *, exactly: bool = False) ->
 
     "Williams" finds "William" if the corpus has no other, unless the names are to be taken `exactly`.
     """
-    index, phrases = state.index, resolve(names, state.index)
-    typed = sorted(phrases, key=lambda name: (phrases[name], name))
+    typed, phrases, matches, variants = look_up(state.index, names, exactly=exactly)
     if not typed:
         return state, {}
-    matches = Matches(index.documents, [phrases[name] for name in typed])
-    variants = _meant_variants(typed, matches.counts, index)
-    if exactly and (others := _other_names(typed, variants, index)):
-        return admit_names(state, [name for name in typed if name not in others])
     depth = max(_SEED_DEPTH * min(len(typed), _DEEP_SEEDS) // len(typed), 1)
-    state = state.with_names([phrases[name] for name in typed], matches, variants, typed, depth)
+    state = state.with_names(phrases, matches, variants, typed, depth)
     rows = state.pool.rows_of(keys_of(matches, variants))
     return state, dict(sorted(zip(typed, rows.tolist(), strict=True)))
+
+
+def look_up(index: Index, names: Sequence[str], *, exactly: bool) -> tuple[list[str], list[Phrase], Matches, Ints]:
+    """The names that occur, with their phrases, the matches of those, and the variants that are meant."""
+    found = resolve(names, index) if names else {}
+    typed = sorted(found, key=lambda name: (found[name], name))
+    phrases = [found[name] for name in typed]
+    matches = Matches(index.documents, phrases)
+    variants = _meant_variants(typed, matches.counts, index) if typed else np.empty(0, np.int64)
+    if exactly and typed and (others := _other_names(typed, variants, index)):
+        return look_up(index, [name for name in typed if name not in others], exactly=False)
+    return typed, phrases, matches, variants
 
 
 def _other_names(names: list[str], variants: Ints, index: Index) -> set[str]:

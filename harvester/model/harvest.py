@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from harvester.model.feedback import Description, Questions
 from harvester.model.request import ClassSpec
 
 if TYPE_CHECKING:
@@ -125,6 +126,10 @@ class Harvest:
     ambiguous: tuple[str, ...] = ()  # spellings that mostly mean something else, which gazetteers and taggers leave out
     history: History | None = None  # None unless it is saved
     passed_over: bytes = field(default=b"", repr=False)  # keys of names proposed but never assessed, for `why`
+    # For learning from marks:
+    describe: Callable[[Sequence[Candidate]], Description] | None = field(default=None, repr=False, compare=False)
+    basis_key: str = field(default="", repr=False, compare=False)  # under which a saved one keeps that description
+    questions: Questions = field(default_factory=Questions, repr=False, compare=False)
 
     @property
     def accepted(self) -> list[Candidate]:

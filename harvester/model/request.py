@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from harvester.model.feedback import Source
+
 _NAMING_SEEDS = 3
 
 
@@ -32,6 +34,9 @@ class Feedback:
     muted: frozenset[str] = frozenset()  # the `text` of each pattern that is switched off
     distinct: tuple[str, ...] = ()  # unmarked names that the user merged, split or renamed; each keeps its own row
     dropped_labels: frozenset[str] = frozenset()  # inferred names, subclasses and rivals that are not to be followed
+    muted_sources: tuple[Source, ...] = ()  # what is known of those patterns, and the lists that are switched off
+    trusted: tuple[Source, ...] = ()
+    sought: tuple[str, ...] = ()  # names that get a row if they occur, and teach the harvest nothing
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,9 @@ def build_harvest(
     state = ranked.state
     if not len(ranked.table) and not state.labels:
         raise UsageError(" ".join([*notes_on_seeds(state, spec), "Give seeds that do, or a class name."]))
-    listing = _Listing(ranked, find_things(ranked, _shortlist(ranked), _marked(ranked, feedback), merges=merges))
+    marked = _marked(ranked, feedback)
+    rows = sorted_set(_shortlist(ranked), np.array(list(marked), np.int64))
+    listing = _Listing(ranked, find_things(ranked, rows, marked, merges=merges))
     given = {listing.things[listing.ranks[row]].name for row, said in state.given.verdicts.items() if said}
     candidates = accept(listing.candidates(), given, down_to=ranked.boundary)
     accepted = sum(row.accepted for row in candidates)

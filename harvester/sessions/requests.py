@@ -2,15 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from harvester.kb.names import name_key
+from harvester.kb.names import name_key, tidy, tidy_names
 from harvester.kb.records import Action
 from harvester.kb.stored import StoredClass
+from harvester.model.errors import UsageError
 from harvester.model.request import ClassSpec
 
 _MOST_NAMED = 10
+
+
+class SpecChanges(NamedTuple):
+    """What is None stays as it is."""
+
+    name: str | None = None
+    seeds: Iterable[str] | None = None
+    negatives: Iterable[str] | None = None
+
+    def applied_to(self, spec: ClassSpec, class_name: str) -> ClassSpec:
+        """A new seed stops being a negative, and the other way round. A class left without seeds goes by its name."""
+        if self.name is not None and not tidy(self.name):
+            raise UsageError("The new name is empty.")
+
+        def replaced(old: tuple[str, ...], new: Iterable[str] | None, opposed: Iterable[str]) -> tuple[str, ...]:
+            keys = set(map(name_key, opposed))
+            return tuple(name for name in old if name_key(name) not in keys) if new is None else tidy_names(new)
+
+        new_seeds, new_negatives = (None if each is None else tidy_names(each) for each in (self.seeds, self.negatives))
+        seeds = replaced(spec.seeds, new_seeds, new_negatives or ())
+        name = tidy(self.name) if self.name else spec.name or (None if seeds or spec.labels else class_name)
+        return replace(spec, name=name, seeds=seeds, negatives=replaced(spec.negatives, new_negatives, new_seeds or ()))
 
 
 def carry_over(spec: ClassSpec, earlier: ClassSpec) -> tuple[ClassSpec, list[str]]:

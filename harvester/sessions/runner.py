@@ -11,23 +11,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from harvester.kb.base import KnowledgeBase
+from harvester.kb.bases import StoredBasis
 from harvester.kb.names import name_key
 from harvester.kb.records import Request
 from harvester.kb.stored import StoredClass
 from harvester.model.errors import UsageError
 from harvester.model.harvest import Harvest, Round
 from harvester.model.report import IndexReport
-from harvester.model.request import ClassSpec, Feedback, Settings
+from harvester.model.request import ClassSpec, Settings
 from harvester.sessions.exclusion import yield_shared_members
 from harvester.sessions.moving import at_home, follow_rule_files
-from harvester.sessions.requests import carry_over, defer_to_marks
+from harvester.sessions.requests import SpecChanges, carry_over, defer_to_marks
 from harvester.sessions.result import Result
 from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
 from harvester.web import WebOptions
 
 if TYPE_CHECKING:
+    from harvester.index import Index
     from harvester.loop.plugins import AssessorLike, ExtractorLike, Plugins
+    from harvester.sessions.learning import Learner
 
 
 class HarvestOptions(TypedDict, total=False):
@@ -55,6 +58,7 @@ class HarvestOptions(TypedDict, total=False):
 class _Run:
     request: Request
     harvest: Harvest
+    basis: StoredBasis | None
     index_version: str
     language: str
     seconds: float
@@ -84,7 +88,9 @@ class Runner:
             Request(spec, settings, tuple(other for other in specs if exclusive and other is not spec), refine)
             for spec in specs
         ]
-        runs = [self._run(request, options, plugins, indexed) for request in requests]
+        runs = [
+            self._run(request, self._saved(request.spec, options), options, plugins, indexed) for request in requests
+        ]
         for run, carried in zip(runs, notes, strict=True):
             run.harvest.notes += carried
         if exclusive:
@@ -99,14 +105,47 @@ class Runner:
         return results
 
     def rerank(self, stored: StoredClass, options: HarvestOptions) -> Result:
-        request, plugins = follow_rule_files(stored.overview().request, self._folder), _plugins(options)
+        request = follow_rule_files(stored.overview().request, self._folder)
+        if not self._rescore(stored, request, options):
+            return self._save(self._run_again(stored, request, options), options, into=stored)
+        return load_result(stored)
+
+    def edit(self, stored: StoredClass, changes: SpecChanges, options: HarvestOptions) -> Result:
+        """Harvest a saved class on other terms, which may include its name."""
+        request = follow_rule_files(stored.overview().request, self._folder)
+        spec = changes.applied_to(request.spec, stored.name)
+        if changes.name is not None and spec.name:
+            self._knowledge.check_free(spec.name, stored.name)
+        run = self._run_again(stored, replace(request, spec=spec), options)
+        return self._save(run, options, into=stored, renames=changes.name is not None)
+
+    def _rescore(self, stored: StoredClass, request: Request, options: HarvestOptions) -> bool:
+        """If only the marks have changed since the harvest, they are applied to its rows, and nothing is harvested."""
+        extras = (options.get(name) for name in ("extractors", "assessors", "refine", "fresh"))
+        if any(extras) or request.settings.plugins or request.refine or request.exclusive:
+            return False
+        learner = self._learner(request, stored, self._sources.require())[0]
+        if (basis := learner.reusable_basis()) is None:
+            return False
+
+        def score(harvest: Harvest) -> Harvest:
+            history = harvest.history and replace(harvest.history, new=())
+            harvest = learner.correct(replace(harvest, history=history), basis)
+            if before_save := options.get("before_save"):
+                before_save()
+            return harvest
+
+        return stored.rescore(score, learner.key)
+
+    def _run_again(self, stored: StoredClass, request: Request, options: HarvestOptions) -> _Run:
+        plugins = _plugins(options)
         lost = [name for name in request.settings.plugins if name not in plugins.names]
         # The lost ones stay on record, so that every list made without them says so.
         settings = replace(
             request.settings, without=request.settings.without - {*lost}, plugins=(*plugins.names, *lost)
         )
         request = replace(request, settings=settings, refine=options.get("refine", request.refine))
-        run = self._run(request, options, plugins, IndexReport())
+        run = self._run(request, stored, options, plugins, IndexReport())
         if lost:
             run.harvest.notes.append(
                 f"The class was harvested with the plug-ins {', '.join(lost)}, which cannot be saved, and this list "
@@ -114,10 +153,13 @@ class Runner:
             )
         if others := [load_result(other) for other in map(self._knowledge.find, request.exclusive) if other]:
             yield_shared_members(run.harvest, others)
-        return self._save(run, options)
+        return run
+
+    def _saved(self, spec: ClassSpec, options: HarvestOptions) -> StoredClass | None:
+        return self._knowledge.find(spec) if options.get("save", True) else None
 
     def _continued(self, spec: ClassSpec, options: HarvestOptions) -> tuple[ClassSpec, list[str]]:
-        stored = self._knowledge.find(spec) if options.get("save", True) and not options.get("fresh") else None
+        stored = None if options.get("fresh") else self._saved(spec, options)
         return carry_over(spec, stored.overview().request.spec) if stored else (spec, [])
 
     def _gather(self, specs: Sequence[ClassSpec], options: HarvestOptions) -> IndexReport:
@@ -129,25 +171,34 @@ class Runner:
             add_up(report, self._sources.crawl(urls, specs, options.get("web_options"), language))
         return report
 
-    def _run(self, request: Request, options: HarvestOptions, plugins: Plugins, fetched: IndexReport) -> _Run:
+    def _learner(self, request: Request, stored: StoredClass | None, index: Index) -> tuple[Learner, list[str]]:
+        """Also returns notes on the seeds and negatives that marks overrule."""
+        from harvester.sessions.learning import Learner
+
+        spec, conflicts = defer_to_marks(request.spec, stored) if stored else (request.spec, [])
+        rule_files = (*sorted(self._folder.glob("rules/*.toml")), *request.settings.rule_files)
+        return Learner(index, spec, replace(request.settings, rule_files=rule_files), stored), conflicts
+
+    def _run(
+        self,
+        request: Request,
+        stored: StoredClass | None,
+        options: HarvestOptions,
+        plugins: Plugins,
+        fetched: IndexReport,
+    ) -> _Run:
         from harvester.loop import run_harvest
         from harvester.sessions.continuity import continue_list
 
-        stored = self._knowledge.find(request.spec) if options.get("save", True) else None
-        feedback = stored.feedback() if stored else Feedback()
-        spec, conflicts = defer_to_marks(request.spec, stored) if stored else (request.spec, [])
-        rule_files = (*sorted(self._folder.glob("rules/*.toml")), *request.settings.rule_files)
-        run = partial(
-            run_harvest,
-            spec=spec,
-            feedback=feedback,
-            settings=replace(request.settings, rule_files=rule_files),
-            exclusive=request.exclusive,
-            plugins=plugins,
+        started, on_round, service = time.perf_counter(), options.get("on_round"), options.get("web")
+        learner, conflicts = self._learner(
+            request, stored, self._sources.open() if service else self._sources.require()
         )
-        on_round = options.get("on_round")
-        started = time.perf_counter()
-        if service := options.get("web"):
+        run = partial(
+            run_harvest, spec=learner.spec, settings=learner.settings, exclusive=request.exclusive, plugins=plugins
+        )
+        feedback = learner.feedback
+        if service:
             # The first pass only gathers pages. The list comes from a second, over all of them, as a rerun's does.
             report = search_web(
                 self._sources,
@@ -155,31 +206,43 @@ class Runner:
                 options.get("web_options") or WebOptions(),
                 options.get("language"),
                 purpose=(request, feedback),
-                explore=lambda index, fetch: run(index, fetch=fetch, on_round=on_round),
+                explore=lambda index, fetch: run(index, feedback=feedback, fetch=fetch, on_round=on_round),
             )
             add_up(fetched, report)
-        index = self._sources.open() if service else self._sources.require()
-        harvest = run(index, on_round=None if service else on_round)
+            learner = replace(learner, index=self._sources.open())
+        index, is_saved, basis = learner.index, options.get("save", True), None
+        harvest = run(index, feedback=learner.for_harvest, on_round=None if service else on_round)
+        harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
+        continued = partial(
+            continue_list,
+            request=at_home(request, self._folder),
+            stored=stored,
+            index=index,
+            fresh=options.get("fresh", False),
+        )
+        if is_saved:
+            harvest = harvest if request.refine else continued(harvest)
+            harvest, basis = learner.learn(harvest)
         if request.refine:
             from harvester.refining import refine
 
             harvest = refine(index, harvest, feedback)
-        harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
-        if options.get("save", True):
-            harvest = continue_list(
-                harvest, at_home(request, self._folder), stored, index, fresh=options.get("fresh", False)
-            )
-        return _Run(request, harvest, index.version, index.language.code, time.perf_counter() - started)
+            harvest = continued(harvest) if is_saved else harvest
+        return _Run(request, harvest, basis, index.version, index.language.code, time.perf_counter() - started)
 
-    def _save(self, run: _Run, options: HarvestOptions) -> Result:
-        request = at_home(run.request, self._folder)
+    def _save(
+        self, run: _Run, options: HarvestOptions, into: StoredClass | None = None, *, renames: bool = False
+    ) -> Result:
         stored = self._knowledge.save(
             run.harvest,
-            request,
+            at_home(run.request, self._folder),
             index_version=run.index_version,
             language=run.language,
             seconds=run.seconds,
             before_save=options.get("before_save"),
+            basis=run.basis,
+            into=into.name if into else None,
+            renames=renames,
         )
         return load_result(stored)
 

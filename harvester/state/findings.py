@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, Mask, mix, order_by, run_starts, sum_by, take_rows, with_tiebreak
 from harvester.index.corpus import Corpus
+from harvester.model.feedback import list_id, pattern_id
 from harvester.model.harvest import Evidence
-from harvester.state.kinds import Kind
+from harvester.state.kinds import Family, Kind
 from harvester.text.tokens import Phrase, name_keys
 
 NOWHERE = -1  # the start of a name that was read from markup, not from tokens
@@ -65,6 +66,7 @@ class Findings:
     documents: Ints | None = None
     outright: Mask | bool = False  # its wording is the class's name and hardly more, so it is a plain statement
     captions: Ints | None = None  # the passages that introduce them
+    contents: Keys | None = None  # of lists, equal for copies
     rules: Ints | None = None  # the number of the rule that each is a match of
     # For the names that are NOWHERE, by key:
     spelled: Mapping[int, Spelled] = field(default_factory=dict)
@@ -85,6 +87,24 @@ class Findings:
 
     def describe(self, patterns: Ints) -> list[str]:
         return self.texts(patterns) if callable(self.texts) else [self.texts[pattern] for pattern in patterns.tolist()]
+
+    @property
+    def is_source(self) -> bool:
+        """Whether its patterns can be told apart, and so be trusted or muted one by one."""
+        is_list = self.contents is not None and (self.kind.family is Family.SIBLINGS or self.kind.display.siblings)
+        return is_list or self.kind.display.summarised or self.kind.family is Family.RULES
+
+    def identify(self, patterns: Ints) -> list[str]:
+        """Ids that stay the same from harvest to harvest. All the matches of one rule share one."""
+        if self.contents is None:
+            return list(map(cache(pattern_id), self.describe(patterns)))
+        return [list_id(self.kind.name, contents) for contents in self.contents[patterns].tolist()]
+
+    def list_documents(self, patterns: Ints) -> list[str]:
+        """Where each stands, if they are lists."""
+        if self.contents is None or self.documents is None:
+            return [""] * len(patterns)
+        return list(map(cache(self.corpus.source), self.documents[patterns].tolist()))
 
     def each(self, values: Floats | float) -> Floats:
         """One value for each pattern."""

@@ -29,6 +29,8 @@ WRITERS = [
     ["rename", "cheeses", "Greywether", "Grey Wether"],
     ["cut", "cheeses", "0.5"],
     ["mute", "cheeses", "PATTERN"],
+    ["trust", "cheeses", "PATTERN"],
+    ["move", "cheeses", "Greywether", "--to", "hard cheeses"],
     ["undo", "cheeses"],
     ["drop", "cheeses", "--force"],
 ]
@@ -50,6 +52,8 @@ READERS = [
     ["why", "cheeses", "Pellam"],
     ["why", "cheeses", "Atlantis"],
     ["queue", "cheeses"],
+    ["groups", "cheeses"],
+    ["sources", "cheeses"],
     ["export", "cheeses", "--format", "conll"],
     ["audit", "cheeses", "more.txt"],
     ["evaluate", "cheeses", "more.txt"],

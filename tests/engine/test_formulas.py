@@ -10,8 +10,8 @@ from harvester.assessors.pmi import naive_bayes, pmi
 from harvester.assessors.redundancy import urns
 from harvester.assessors.vectors import Vectors
 from harvester.assessors.walk import walk_with_restart
+from harvester.learning.gaussian import posterior_weights
 from harvester.ranking.cut import cut
-from harvester.ranking.feedback import posterior_weights
 
 
 @pytest.fixture(params=range(3))

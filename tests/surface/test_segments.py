@@ -19,6 +19,8 @@ STEPS = [
     ["why", "cheeses", "Greywether", "--mentions", "--page", "2", "-n", "1"],
     ["count", "cheeses", "--by", "document"],
     ["queue", "cheeses"],
+    ["groups", "cheeses"],
+    ["sources", "cheeses"],
     ["facts", "cheeses", "--long"],
     ["relate", "Pellam: Mossgill", "Tarn Blue: Upper Skell"],
     ["ask", "What is the origin of Pellam?"],
@@ -37,6 +39,7 @@ STEPS = [
 ]
 # These look nothing up in the index, or only through the calls above.
 OTHERS = {"merge", "split", "rename", "cut", "mute", "undo", "drop", "score", "coref", "dedupe", "serve", "crawl"}
+OTHERS |= {"move", "trust"}
 OTHERS |= {"train-ranker"}  # which makes an index of its own
 
 
