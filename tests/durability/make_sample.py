@@ -64,6 +64,8 @@ def fill(workspace):
     cheeses.mute("buy _")
     cheeses.mark("Tarn Blue", "reject")
     cheeses.undo()
+    cheeses.trust(cheeses.sources(kind="list").sources[0].id)
+    cheeses.move("pickles", "preserves")
     workspace.harvest("drinks", ["cider"])
     workspace["drinks"].delete()
 
