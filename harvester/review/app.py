@@ -9,12 +9,13 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from harvester.model.errors import HarvesterError, UsageError
-from harvester.review import changing, download, facts, harvesting, reading
+from harvester.review import changing, documents, download, facts, harvesting, jobs, mentions, reading
 from harvester.review.guard import TOKEN, refuse_strangers, remember_token, require_token, restrict
 from harvester.review.messages import WORKSPACE, answer
+from harvester.review.wording import reword
 from harvester.workspace import Workspace
 
-_LARGEST_REQUEST = 1 << 20
+_LARGEST_REQUEST = 8 << 20  # which holds the ids of the longest list, or the paths of the largest drop
 
 
 def create_app(workspace: Workspace, token: str | None = None) -> Flask:
@@ -22,22 +23,22 @@ def create_app(workspace: Workspace, token: str | None = None) -> Flask:
     # Windows may call scripts plain text, and browsers refuse those.
     mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__)
-    app.config.update({WORKSPACE: workspace, "MAX_CONTENT_LENGTH": _LARGEST_REQUEST})
+    app.config.update({WORKSPACE: workspace, jobs.JOBS: jobs.Jobs(), "MAX_CONTENT_LENGTH": _LARGEST_REQUEST})
     app.config[TOKEN] = token or secrets.token_urlsafe()
     app.before_request(refuse_strangers)
     app.before_request(require_token)
     app.after_request(remember_token)
     app.after_request(restrict)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
-    for calls in reading.calls, changing.calls, harvesting.calls, download.calls, facts.calls:
-        app.register_blueprint(calls, url_prefix="/api")
+    for module in reading, changing, harvesting, documents, mentions, download, facts, jobs:
+        app.register_blueprint(module.calls, url_prefix="/api")
     app.register_error_handler(HarvesterError, _explain)
     app.register_error_handler(HTTPException, _explain_refusal)
     return app
 
 
 def _explain(error: HarvesterError) -> Response:
-    return answer({"error": str(error)}, 400 if isinstance(error, UsageError) else 409)
+    return answer({"error": reword(str(error))}, 400 if isinstance(error, UsageError) else 409)
 
 
 def _explain_refusal(error: HTTPException) -> Response:

@@ -12,6 +12,7 @@ from flask import Blueprint, Response, send_file
 
 from harvester.exporters import choose_format
 from harvester.review.messages import chosen_class, given, optional, workspace
+from harvester.review.wording import reword
 
 calls = Blueprint("download", __name__)
 
@@ -26,13 +27,14 @@ def export() -> Response:
         kind = choose_format(format_name, output)
         if kind.write_folder:
             output.mkdir()
-        report = workspace().export(classes, output, format_name, all=bool(optional("all", bool)))
+        everything, only = bool(optional("all", bool)), optional("only", str)
+        report = workspace().export(classes, output, format_name, all=everything, only=only)
         if kind.write_folder:
             output = Path(shutil.make_archive(str(output), "zip", output))
         name = f"export{output.suffix or kind.suffix}"
         content = BytesIO(output.read_bytes())
     response = send_file(content, "application/zip" if kind.write_folder else kind.media_type, True, name)
     response.headers["Export-Report"] = json.dumps(
-        {"suffix": Path(name).suffix, "rows": report.rows, "notes": report.notes}
+        {"suffix": Path(name).suffix, "rows": report.rows, "notes": list(map(reword, report.notes))}
     )
     return response

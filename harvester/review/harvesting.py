@@ -1,48 +1,77 @@
-"""Calls that run a harvest, and answer with a line of JSON for each round and one for the outcome."""
+"""Calls that find, describe, harvest and delete classes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import partial
-from queue import SimpleQueue
 
 from flask import Blueprint, Response
 
-from harvester.kb.codec import to_json
-from harvester.model.errors import HarvesterError
+from harvester.inspection.terms import read_names, write_names
 from harvester.model.harvest import Round
 from harvester.model.request import ClassSpec
-from harvester.review.messages import chosen_class, optional, workspace
+from harvester.review.jobs import Job, jobs
+from harvester.review.messages import answer, chosen_class, given, optional, workspace
 from harvester.sessions.result import Result
 
 calls = Blueprint("harvesting", __name__)
-# One at a time, and apart from the request, so that a harvest is saved even if its page is closed.
-_harvests = ThreadPoolExecutor(1, "harvest")
+
+
+@calls.post("/discover")
+def discover() -> Response:
+    return answer(workspace().discover())
+
+
+@calls.post("/terms")
+def terms() -> Response:
+    """What the class of that name was harvested from, as a form shows it. Null if there is no such class."""
+    if (name := given("name", str)) not in workspace():
+        return answer(None)
+    stored = workspace()[name]
+    spec = stored.overview().request.spec
+    return answer({"name": stored.name, "seeds": write_names(spec.seeds), "negatives": write_names(spec.negatives)})
+
+
+@calls.post("/read-terms")
+def read_terms() -> Response:
+    seeds, negatives = read_names(given("seeds", str)), read_names(given("negatives", str))
+    unseen = workspace().check_names((*seeds.names, *negatives.names))
+    warnings = [*seeds.warnings, *negatives.warnings, *unseen]
+    return answer({"seeds": seeds.names, "negatives": negatives.names, "warnings": warnings})
 
 
 @calls.post("/harvest")
 def harvest() -> Response:
     # As a ClassSpec, a name is never taken for the path of a class file.
-    name = ClassSpec(optional("name", str))
-    return _watch(partial(workspace().harvest, name, optional("seeds", list) or (), optional("negatives", list) or ()))
+    spec = ClassSpec(optional("name", str))
+    run = partial(workspace().harvest, spec, optional("seeds", list) or (), optional("negatives", list) or ())
+    return _watch(f"Harvesting {spec.name or 'a class'}", run)
+
+
+@calls.post("/edit")
+def edit() -> Response:
+    name = chosen_class().name
+    terms = {part: optional(part, list) for part in ("seeds", "negatives")}
+    return _watch(f"Harvesting {name}", partial(workspace().edit, name, new_name=optional("name", str), **terms))
 
 
 @calls.post("/rerank")
 def rerank() -> Response:
-    return _watch(partial(workspace().rerank, chosen_class().name))
+    name = chosen_class().name
+    return _watch(f"Reranking {name}", partial(workspace().rerank, name))
 
 
-def _watch(run: Callable[..., Result]) -> Response:
-    rounds: SimpleQueue[Round | None] = SimpleQueue()
-    running = _harvests.submit(run, on_round=rounds.put)
-    running.add_done_callback(lambda _: rounds.put(None))
+@calls.post("/delete")
+def delete() -> Response:
+    chosen_class().delete()
+    return answer({})
 
-    def events() -> Iterator[object]:
-        yield from ({"round": done} for done in iter(rounds.get, None))
-        try:
-            yield {"harvested": running.result().name}
-        except HarvesterError as error:
-            yield {"error": str(error)}
 
-    return Response((f"{to_json(event)}\n" for event in events()), mimetype="application/jsonl")
+def _watch(title: str, run: Callable[..., Result]) -> Response:
+    def work(job: Job) -> str:
+        def report(done: Round) -> None:
+            job.report({"number": done.number, "candidates": done.candidates, "leaders": done.leaders})
+
+        return run(on_round=report, before_save=job.begin_saving).name
+
+    return jobs().start(title, work)

@@ -9,7 +9,7 @@ from flask import Response, current_app, request
 from harvester.kb.codec import to_json
 from harvester.kb.names import tidy
 from harvester.kb.stored import StoredClass
-from harvester.model.errors import UsageError
+from harvester.model.errors import UsageError, WorkspaceError
 from harvester.workspace import Workspace
 
 WORKSPACE = "WORKSPACE"
@@ -41,6 +41,23 @@ def given(field: str, kind: type[Value]) -> Value:
     if (value := optional(field, kind)) is None:
         raise UsageError(f"The request lacks {field!r}.")
     return value
+
+
+def texts(field: str) -> list[str]:
+    """A list of strings, which may be left out."""
+    values = optional(field, list) or []
+    if not all(isinstance(value, str) for value in values):
+        raise UsageError(f"{field!r} must hold strings only.")
+    return values
+
+
+def chosen_rows(stored: StoredClass) -> list[str]:
+    """The `ids` of listed rows, and any `names`. The id of a row that is gone must not be taken for a name."""
+    if (ids := texts("ids")) and len(stored.ids(ids=ids)) < len(set(ids)):
+        raise WorkspaceError("That row is no longer listed: it was merged or removed elsewhere. Choose it again.")
+    if not (rows := [*ids, *texts("names")]):
+        raise UsageError("The request lacks 'ids' or 'names'.")
+    return rows
 
 
 def answer(value: object, status: int = 200) -> Response:

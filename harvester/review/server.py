@@ -13,6 +13,7 @@ from threading import Thread
 from waitress.server import create_server
 
 from harvester.model.errors import HarvesterError
+from harvester.readers.limits import LARGEST_FILE
 from harvester.review.app import create_app
 from harvester.review.guard import TOKEN
 from harvester.workspace import Workspace
@@ -33,7 +34,9 @@ class ReviewServer:
         import_module("harvester.loop")  # now, so that the first rerank is as quick as the rest
         # A browser asks for all of a page's files at once, which is no cause for a warning.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._server = create_server(app, sockets=[listener], threads=_THREADS, ident="harvester")
+        self._server = create_server(
+            app, sockets=[listener], threads=_THREADS, ident="harvester", max_request_body_size=LARGEST_FILE + 1
+        )
 
     def run(self, *, open_browser: bool = False) -> None:
         """Answer requests until the process is interrupted."""

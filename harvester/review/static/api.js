@@ -1,33 +1,53 @@
 // Calls to the server. A failure is an Error whose message can be shown as it is.
 
-const GONE = "harvester is not answering. Start it again with `harvester serve`. What the page showed is saved.";
+const GONE = "harvester is not answering. All that you did is saved, and this page goes on when it is started again.";
+const RESTARTED = "harvester was restarted. Open the new address that it printed, in any tab, and this page goes on.";
 
-export async function post(name, body = {}) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${name}`, request).catch(() => {
-    throw new Error(GONE);
+/** The server cannot be reached, which the page reports once and not for every call. */
+export class Offline extends Error {}
+
+async function send(address, type, body) {
+  const request = { method: "POST", headers: { "Content-Type": type }, body };
+  const response = await fetch(address, request).catch(() => {
+    throw new Offline(GONE);
   });
-  if (!response.ok) throw new Error((await response.json()).error);
-  return response;
+  if (response.status === 403) throw new Offline(RESTARTED);
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({ error: `The server refused: ${response.statusText}.` }));
+  throw new Error(error);
 }
+
+export const post = (name, body = {}) => send(`/api/${name}`, "application/json", JSON.stringify(body));
 
 export const call = async (name, body) => (await post(name, body)).json();
 
-/** Runs a harvest, passes on each round as it ends, and returns the name of the class. */
-export async function watch(name, body, onRound) {
-  const reader = (await post(name, body)).body.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
+export async function upload(path, file) {
+  const address = `/api/upload?${new URLSearchParams({ path })}`;
+  return (await send(address, "application/octet-stream", file)).json();
+}
+
+async function* eventsOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   const read = () => reader.read().catch(() => ({ done: true }));
+  let unfinished = "";
   for (let chunk = await read(); !chunk.done; chunk = await read()) {
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop();
-    for (const event of lines.map((line) => JSON.parse(line))) {
-      if (event.error) throw new Error(event.error);
-      if (event.harvested) return event.harvested;
-      onRound(event.round);
-    }
+    yield* lines.map((line) => JSON.parse(line));
   }
-  throw new Error("The harvest ended early. The terminal that runs `harvester serve` says why.");
+}
+
+/** Runs a long call and passes on its steps. Gives its outcome, or undefined if it was cancelled in time. */
+export async function runJob(name, body, { onStep, signal } = {}) {
+  if (signal?.aborted) return undefined;
+  for await (const event of eventsOf(await post(name, body))) {
+    if (event.error) throw new Error(event.error);
+    if ("done" in event || event.cancelled) return event.done;
+    if (event.step) onStep?.(event.step);
+    else if (signal?.aborted) await call("cancel", event);
+    else signal?.addEventListener("abort", () => call("cancel", event));
+  }
+  throw new Error("The work ended early. The window in which harvester was started says why.");
 }
 
 /** Wraps an async function so that, of overlapping calls, all but the newest give undefined. */
@@ -35,7 +55,11 @@ export function newestOnly(load) {
   let newest = 0;
   return async (...parameters) => {
     const own = ++newest;
-    const result = await load(...parameters);
-    return own === newest ? result : undefined;
+    try {
+      const result = await load(...parameters);
+      return own === newest ? result : undefined;
+    } catch (error) {
+      if (own === newest) throw error;
+    }
   };
 }

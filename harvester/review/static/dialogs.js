@@ -1,90 +1,58 @@
-// The forms: a new harvest, a download, and a question about a row.
+// What all forms share, and two small ones: a question and a confirmation.
 
-import { newestOnly, post, watch } from "./api.js";
-import { byId, clamp, countOf, fill, grouped, html, saveFile, toast } from "./dom.js";
-import { state } from "./store.js";
+import { newestOnly } from "./api.js";
+import { byId, clamp, fill, html } from "./dom.js";
 
-const FORMAT_USES = {
-  txt: "One name a line",
-  csv: "Spreadsheets",
-  tsv: "Tab-separated",
-  jsonl: "With all evidence",
-  spacy: "EntityRuler patterns",
-  gate: "GATE gazetteer",
-  solr: "Search synonyms",
-  skos: "Taxonomy, in Turtle",
-  graphml: "networkx, Gephi",
-  conll: "Training sentences",
-  html: "A report to send",
-};
+/** From `submit`, this keeps the form open. */
+export const NOT_YET = Symbol("not yet");
 
-/** Shows a form until `submit` succeeds or the user gives up. A failure is shown in it, and nothing typed is lost. */
-function showForm(dialog, submit) {
+/**
+ * Shows a form until `submit` succeeds or the user gives up. A failure is shown in it, and nothing typed is lost.
+ * Closing it aborts the signal that `submit` is given, and the outcome is still waited for.
+ */
+export function showForm(dialog, submit) {
   const form = dialog.querySelector("form");
   const [problem, button] = [".problem", ".primary"].map((selector) => form.querySelector(selector));
+  const closing = new AbortController();
+  let running = null;
   fill(problem);
   dialog.showModal();
   return new Promise((resolve) => {
-    // The event of an earlier closing can arrive after the dialog is open again.
-    dialog.onclose = () => dialog.open || resolve();
-    form.onsubmit = async (event) => {
-      event.preventDefault();
-      if (button.disabled) return;
-      button.disabled = true;
+    async function attempt() {
       fill(problem);
       try {
-        resolve(await submit(form.elements));
+        const outcome = await submit(form.elements, closing.signal);
+        if (outcome === NOT_YET) return;
+        resolve(outcome);
         dialog.close();
       } catch (error) {
         fill(problem, error.message);
-      } finally {
-        button.disabled = false;
       }
+    }
+    dialog.onclose = async () => {
+      // The event of an earlier closing can arrive after the dialog is open again.
+      if (dialog.open) return;
+      closing.abort();
+      await running;
+      resolve();
+    };
+    form.onsubmit = async (event) => {
+      event.preventDefault();
+      if (running) return;
+      button.ariaDisabled = true;
+      await (running = attempt());
+      button.ariaDisabled = running = null;
     };
   });
 }
 
-const arrival = ({ number, accepted, candidates, leaders }) =>
-  html(
-    "li",
-    {},
-    html("b", {}, `Round ${number}`),
-    html("span", {}, `${grouped(accepted)} likely of ${grouped(candidates)}`),
-    html("span", { class: "soft" }, leaders.join(", ")),
-  );
-
-/** Gives the name of the class that was harvested, if one was. */
-export function askForHarvest() {
-  const arrivals = fill(byId("arrivals"));
-  return showForm(byId("harvest-dialog"), async ({ name, seeds, negatives }) => {
-    const request = { name: name.value, seeds: seeds.value.split("\n"), negatives: negatives.value.split("\n") };
-    fill(arrivals);
-    const harvested = await watch("harvest", request, (round) => arrivals.append(arrival(round)));
-    seeds.form.reset();
-    return harvested;
-  });
-}
-
-const formatChoice = (name) =>
-  html(
-    "label",
-    {},
-    html("input", { type: "radio", name: "format", value: name, checked: name === "csv" }),
-    html("b", {}, name),
-    html("span", { class: "soft" }, FORMAT_USES[name]),
-  );
-
-export function askForDownload() {
-  if (!byId("formats").hasChildNodes()) fill(byId("formats"), state.workspace.formats.map(formatChoice));
-  const finished = showForm(byId("download-dialog"), async ({ format, all, every_class }) => {
-    const choices = { format: format.value, all: all.checked, every_class: every_class.checked };
-    const response = await post("export", { class: state.className, ...choices });
-    const { suffix, rows, notes } = JSON.parse(response.headers.get("Export-Report"));
-    saveFile(await response.blob(), (choices.every_class ? "classes" : state.className) + suffix);
-    toast([`Exported ${countOf(rows, "row")}.`, ...notes].join(" "), notes.length ? "problem" : "done");
-  });
-  byId("formats").querySelector(":checked").focus();
-  return finished;
+/** Asks before a step that cannot be undone, and gives true once `act` has taken it. */
+export function confirmed({ title, consequence, verb, act }) {
+  const dialog = byId("confirm-dialog");
+  fill(byId("confirm-title"), title);
+  fill(byId("consequence"), consequence);
+  fill(dialog.querySelector(".primary"), verb);
+  return showForm(dialog, async () => (await act(), true));
 }
 
 /** Asks for a text or, given `offer`, for one of the options ({label, detail, value}) that it finds for the text. */
@@ -104,7 +72,8 @@ export function ask({ title, verb, text = "", hint = "", offer, submit }) {
         html("span", { class: "soft" }, detail),
       );
     fill(byId("options"), options.map(option));
-    input.setAttribute("aria-activedescendant", `option-${chosen}`);
+    if (options.length) input.setAttribute("aria-activedescendant", `option-${chosen}`);
+    else input.removeAttribute("aria-activedescendant");
   }
 
   async function search() {

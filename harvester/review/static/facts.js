@@ -1,9 +1,10 @@
 // The members and their attributes. A cell opens to show each of its values, with confidence and evidence.
 
 import { newestOnly, post } from "./api.js";
-import { byId, complain, fill, html, saveFile } from "./dom.js";
-import { quotation } from "./evidence.js";
-import { callClass, on, state } from "./store.js";
+import { byId, changeDetector, fill, html, pageHeader, saveFile } from "./dom.js";
+import { reporting } from "./notices.js";
+import { quotation } from "./quotations.js";
+import { callClass, onInView, state } from "./store.js";
 
 const panel = byId("facts");
 const detail = html("section", { id: "fact", class: "panel card", "aria-live": "polite" });
@@ -15,7 +16,7 @@ function showCell(button, member, attribute, values) {
   button.setAttribute("aria-pressed", true);
   const described = ({ text, confidence, evidence }) => [
     html("h3", { dir: "auto" }, text, " ", html("span", { class: "number soft" }, confidence.toFixed(2))),
-    evidence.map(quotation),
+    evidence.map((quote) => quotation(quote)),
   ];
   fill(detail, html("h2", { dir: "auto" }, `${member}: ${attribute}`), values.map(described));
 }
@@ -34,29 +35,32 @@ async function download() {
   saveFile(await response.blob(), `${state.className} facts.csv`);
 }
 
-const header = (advice, ...more) =>
-  html("header", {}, html("div", {}, html("h1", {}, "Facts"), html("p", { class: "soft" }, advice)), more);
+const header = (advice, ...controls) => pageHeader("Facts", advice, controls);
+let changed = changeDetector();
 
 async function drawFacts() {
+  const { className, overview, workspace } = state;
+  if (!overview || !changed(className, overview.session, overview.counts, overview.undo, workspace.index)) return;
   fill(panel, header("Reading what is said of the members…"));
-  const table = await fetchTable("facts").catch((error) => void fill(panel, header(error.message)));
+  const table = await fetchTable("facts").catch((error) => {
+    changed = changeDetector();
+    fill(panel, header(error.message));
+  });
   if (!table) return;
   if (!table.attributes.length) {
     fill(panel, header("No two members share a heading, an infobox label, a phrase or a query."));
     return;
   }
-  const heading = (scope) => (text) => html("th", { scope, dir: "auto" }, text);
+  const heading = (scope) => (text) => html("th", { scope, dir: "auto" }, html("span", {}, text));
   const row = ([member, cells]) =>
     html("tr", {}, heading("row")(member), cells.map((values, at) => cell(member, table.attributes[at], values)));
   const head = html("thead", {}, html("tr", {}, ["member", ...table.attributes].map(heading("col"))));
   fill(
     panel,
-    header("Choose a cell to see its evidence.", html("button", { click: () => download().catch(complain) }, "CSV")),
-    html("div", { class: "panel sheet" }, html("table", {}, head, html("tbody", {}, table.rows.map(row)))),
+    header("Choose a cell to see its evidence.", html("button", { click: reporting(download) }, "CSV")),
+    html("div", { class: "panel sheet", tabindex: 0 }, html("table", {}, head, html("tbody", {}, table.rows.map(row)))),
     fill(detail),
   );
 }
 
-export const loadFacts = () => void drawFacts().catch(complain);
-
-on("overview", () => document.body.dataset.view === "facts" && loadFacts());
+onInView("facts", "overview", reporting(drawFacts));

@@ -1,80 +1,74 @@
-// The search box, the filters, and the banner that says what the list shows or what a rerank changed.
+// The search box and the filters, and the ways to narrow the list to some rows.
 
-import { byId, complain, fill, grouped, html } from "./dom.js";
-import { callClass, on, select, setView, showChanges, state } from "./store.js";
+import { byId, html, offer } from "./dom.js";
+import { perform } from "./keys.js";
+import { narrow, pick, selectedId } from "./listing.js";
+import { reporting } from "./notices.js";
+import { callClass, on, showView, state } from "./store.js";
 
-const NAMES_SHOWN = 6;
 const form = byId("filters");
+const { search, extractor } = form.elements;
 
 function applyFilters() {
-  const filters = Object.fromEntries(new FormData(form));
-  setView({ filters: { ...filters, least: Number(filters.least) }, inQueue: false }).catch(complain);
+  const filters = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  // A search is of the whole class. The other filters also work within a group or a source.
+  return narrow({ filters, subset: filters.search || isQuestions(state.subset) ? null : state.subset });
 }
 
-export function clearFilters(keep) {
-  form.reset();
-  return setView({ filters: {}, inQueue: false }, keep);
+export const isQuestions = (subset) => ["queue", "sample"].includes(subset?.kind);
+
+export async function showRows(arrange) {
+  showView("rows");
+  await arrange();
 }
 
-export function toggleQueue() {
-  form.reset();
-  return setView({ filters: {}, inQueue: !state.inQueue });
+/** The queue or the sample. Its rows are fixed from now on, so answers and undoing never reshuffle it. */
+export async function askQuestions(kind) {
+  const ids = await callClass("queue", { sample: kind === "sample" });
+  await showRows(() => narrow({ subset: { kind, ids } }));
 }
 
-/** Selects a row by any of its names, and drops the filters if they hide it. */
-export async function goTo(name) {
-  const [row] = await callClass("rows", { names: [name] });
-  if (row && state.ids.includes(row.id)) select(state.ids.indexOf(row.id));
-  else if (row) await clearFilters(row.id);
+export const toggleQuestions = (kind) =>
+  state.subset?.kind === kind && state.view === "rows" ? narrow({}, selectedId()) : askQuestions(kind);
+
+export async function showSubset(title, ids, { picked = false } = {}) {
+  await showRows(() => narrow({ subset: { kind: "rows", title, ids } }));
+  if (picked) pick(state.ids);
+}
+
+export const showNames = async (title, names) => showSubset(title, await callClass("ids-of", { names }));
+
+export function focusSearch() {
+  showView("rows");
+  search.select();
+  search.focus();
 }
 
 export const nameLink = (name, label = name) =>
-  html("button", { class: "chip", dir: "auto", click: () => goTo(name).catch(complain) }, label);
+  html("button", { class: "chip", dir: "auto", click: () => perform("goTo", name) }, label);
 
-function changeLine(kind, label, links) {
-  const more = links.length > NAMES_SHOWN && html("span", { class: "soft" }, `+${grouped(links.length - NAMES_SHOWN)}`);
-  return links.length > 0 && html("p", {}, html("b", { class: kind }, label), links.slice(0, NAMES_SHOWN), more);
-}
-
-function describeChanges({ appeared, vanished, moved }) {
-  const links = (names) => names.map((name) => nameLink(name));
-  const moves = moved.slice(0, 3).map((move) => nameLink(move.id, `${move.name} ${move.before} → ${move.after}`));
-  return [
-    !appeared.length && !vanished.length && html("p", {}, "Reranked. The members are the same."),
-    changeLine("up", `${grouped(appeared.length)} joined`, links(appeared)),
-    changeLine("down", `${grouped(vanished.length)} left`, links(vanished)),
-    changeLine("", "Moved most", moves),
-    html("button", { class: "quiet dismiss", "aria-label": "Hide the changes", click: () => showChanges(false) }, "✕"),
-  ];
-}
-
-function drawBanner() {
-  const changes = state.showChanges && state.overview?.changes;
-  const advice = state.inQueue && html("p", {}, "These answers would teach most. Mark a few, then rerank.");
-  fill(byId("banner"), changes && describeChanges(changes), advice).hidden = !changes && !advice;
-  byId("queue").setAttribute("aria-pressed", state.inQueue);
-}
-
-function drawExtractors() {
+function drawFilters() {
   const chosen = state.filters.extractor ?? "";
-  const names = [...new Set([...state.contributions.map(([name]) => name), chosen])].filter(Boolean).sort();
-  const select = form.elements.extractor;
-  // Replacing the options would close the menu under the user's hand.
-  if (["", ...names].join() === [...select.options].map((option) => option.value).join()) return;
-  fill(
-    select,
-    new Option("Any extractor", ""),
-    names.map((name) => new Option(name)),
-  ).value = chosen;
+  const names = new Set([...(state.summary?.contributions ?? []).map(([name]) => name), chosen].filter(Boolean));
+  offer(extractor, [["", "Any extractor"], ...[...names].sort().map((name) => [name, name])]);
+  for (const field of form.querySelectorAll("[name]")) {
+    const value = state.filters[field.name] ?? "";
+    if (field.value !== value) field.value = value;
+  }
+  for (const kind of ["queue", "sample"]) byId(kind).ariaPressed = state.subset?.kind === kind;
+  byId("unfold").classList.toggle("active", Object.keys(state.filters).some((name) => name !== "search"));
 }
 
-on("list overview", drawBanner);
-on("contributions", drawExtractors);
-on("workspace", () => state.overview || form.reset());
-form.addEventListener("input", applyFilters);
+on("class list summary", drawFilters);
+form.addEventListener("input", reporting(applyFilters));
 form.addEventListener("submit", (event) => event.preventDefault());
-form.elements.search.addEventListener("keydown", (event) => {
+byId("unfold").addEventListener("click", ({ target }) => (target.ariaExpanded = target.ariaExpanded !== "true"));
+search.addEventListener("keydown", (event) => {
   if (event.isComposing || !["Enter", "ArrowDown", "Escape"].includes(event.key)) return;
   event.preventDefault();
+  event.stopPropagation();
   byId("rows").focus();
+  if (event.key !== "Escape" || !search.value) return;
+  search.value = "";
+  form.dispatchEvent(new Event("input"));
 });

@@ -1,57 +1,67 @@
-// Starts the page, and keeps it in step with the workspace.
+// Starts the page, and draws its frame: the top bar and the work in progress.
 
+import { followAddress, WORKSPACE_VIEWS } from "./address.js";
 import { call } from "./api.js";
-import { COMMANDS, showView } from "./commands.js";
-import { byId, complain, countOf, fill, html } from "./dom.js";
+import "./banner.js";
+import { COMMANDS } from "./commands.js";
+import "./counts.js";
+import "./documents.js";
+import { byId, changeDetector, fill, html, offer } from "./dom.js";
 import "./evidence.js";
-import { install, inTurn, perform } from "./keys.js";
-import "./patterns.js";
+import "./facts.js";
+import "./groups.js";
+import { inTurn, install, perform } from "./keys.js";
+import { reporting, showOffline } from "./notices.js";
 import "./plots.js";
-import { on, state, sync } from "./store.js";
+import "./start.js";
+import { on, state } from "./store.js";
+import { loadWorkspace, syncSoon } from "./sync.js";
 
-const SYNC_MILLISECONDS = 1000;
+const RETRY_MILLISECONDS = 1000;
 const classes = byId("classes");
 
-async function describeCorpus() {
-  const sources = await call("sources");
-  const total = (field) => sources.reduce((sum, source) => sum + source[field], 0);
-  const held = `${countOf(total("documents"), "document")} and ${countOf(total("queries"), "query", "queries")}`;
-  const advice = ["This workspace is empty. First run ", html("code", {}, "harvester index FOLDER"), " in a terminal."];
-  fill(byId("corpus"), sources.length ? `This workspace holds ${held}.` : advice).title = state.workspace.folder;
+function drawView() {
+  const { view } = state;
+  Object.assign(document.body.dataset, { view, scope: WORKSPACE_VIEWS.includes(view) ? "workspace" : "class" });
+  for (const tab of document.querySelectorAll("nav button")) {
+    tab.setAttribute("aria-current", tab.dataset.command === view);
+  }
+  if (view === "rows") byId("rows").focus({ preventScroll: true });
 }
 
-function drawWorkspace() {
-  const { className, workspace } = state;
-  if (workspace.classes.join("\n") !== [...classes.options].map((option) => option.value).join("\n")) {
-    fill(
-      classes,
-      workspace.classes.map((name) => new Option(name, name)),
-    );
-  }
-  classes.value = className;
-  document.title = className === null ? "harvester" : `${className} · harvester`;
-  history.replaceState(null, "", className === null ? "/" : `?${new URLSearchParams({ class: className })}`);
-  if (className === null) {
-    showView("welcome");
-    describeCorpus().catch(complain);
-  } else if (["loading", "welcome"].includes(document.body.dataset.view)) {
-    showView("rows");
-  }
+function drawClasses() {
+  const choices = state.workspace.classes.map((name) => [name, name]);
+  offer(classes, choices, state.className);
 }
 
-async function keepInStep() {
+const jobsChanged = changeDetector();
+
+/** Any tab shows them, so that work which outlives its page can be followed and stopped. */
+function drawJobs() {
+  const { jobs } = state.workspace;
+  const line = ({ id, title }) => {
+    const click = reporting(() => call("cancel", { job: id }));
+    return html("p", { class: "waiting" }, html("span", {}, `${title}…`), html("button", { click }, "Cancel"));
+  };
+  if (jobsChanged(jobs)) fill(byId("jobs"), jobs.map(line));
+}
+
+async function start() {
   try {
-    // Catching up takes its turn, or it could move the selection between one key and the next.
-    if (!state.workspace) await inTurn(() => sync(new URLSearchParams(location.search).get("class")));
-    else if (!document.hidden && (await call("workspace")).revision !== state.workspace.revision) await inTurn(sync);
-    byId("offline").hidden = true;
+    await loadWorkspace();
   } catch (error) {
-    fill(byId("offline"), error.message).hidden = false;
+    showOffline(error);
+    setTimeout(start, RETRY_MILLISECONDS);
+    return;
   }
-  setTimeout(keepInStep, SYNC_MILLISECONDS);
+  await inTurn(followAddress);
+  syncSoon();
 }
 
-on("workspace", drawWorkspace);
-classes.addEventListener("change", () => perform("open", classes.value).then(() => showView("rows")));
+on("view", drawView);
+on("workspace class", drawClasses);
+on("workspace", drawJobs);
+classes.addEventListener("change", () => perform("open", classes.value));
+window.addEventListener("popstate", () => inTurn(followAddress));
 install(COMMANDS);
-keepInStep();
+start();

@@ -1,0 +1,127 @@
+"""Calls that add, list and forget the workspace's documents."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, request
+
+from harvester.kb.codec import plain
+from harvester.kb.names import tidy_names
+from harvester.model.errors import UsageError
+from harvester.model.report import IndexReport
+from harvester.readers import ReadOptions
+from harvester.readers.limits import LARGEST_FILE
+from harvester.review import folders, uploads
+from harvester.review.jobs import Job, jobs
+from harvester.review.messages import answer, given, optional, texts, workspace
+from harvester.review.wording import reword
+from harvester.workspace import Workspace
+
+calls = Blueprint("documents", __name__)
+_MOST_SKIPS_SENT = 1000
+
+
+def _uploads() -> uploads.Uploads:
+    return uploads.Uploads(workspace().folder)
+
+
+def _folders() -> folders.Folders:
+    return folders.Folders([Path.cwd(), workspace().folder.parent, Path.home()])
+
+
+@calls.post("/documents")
+def documents() -> Response:
+    copies = _uploads()
+    sources = [
+        plain(source) | {"is_copy": copies.holds(source.path), "is_on_disk": Path(source.path).is_absolute()}
+        for source in workspace().indexed()
+    ]
+    limits = {
+        "file_bytes": LARGEST_FILE,
+        "drop_bytes": uploads.MOST_BYTES,
+        "drop_files": uploads.MOST_FILES,
+        "folder_files": folders.MOST_FILES,
+    }
+    return answer({"sources": sources, "limits": limits})
+
+
+@calls.post("/folder")
+def folder() -> Response:
+    return answer(_folders().describe(optional("path", str) or ""))
+
+
+@calls.post("/plan-upload")
+def plan_upload() -> Response:
+    paths, sizes = texts("paths"), given("sizes", list)
+    if len(paths) != len(sizes) or not all(type(size) is int and size >= 0 for size in sizes):
+        raise UsageError("Give a size in bytes for each path.")
+    return answer(list(_uploads().plan(list(zip(paths, sizes, strict=True))).items()))
+
+
+@calls.post("/upload")
+def upload() -> Response:
+    """The one call whose body is not JSON. No plain form can send its type either."""
+    if request.mimetype != "application/octet-stream":
+        abort(415, "Send the file's bytes as application/octet-stream.")
+    request.max_content_length = LARGEST_FILE
+    replaced = _uploads().save(request.args.get("path", ""), request.stream, request.content_length or 0)
+    return answer({"replaced": replaced})
+
+
+@calls.post("/index")
+def index() -> Response:
+    """Reads the dropped files and folders named in `dropped`, and those at `paths` where they are."""
+    served, copies, reachable = workspace(), _uploads(), _folders()
+    dropped, paths = [copies.locate(name) for name in texts("dropped")], texts("paths")
+    options = ReadOptions(**{field.name: optional(field.name, str) or None for field in fields(ReadOptions)})
+    language, are_logs = optional("language", str) or None, optional("logs", bool)
+
+    def work(job: Job) -> object:
+        chosen = [*dropped, *map(reachable.readable, paths)]
+        try:
+            report = served.index(
+                *(((), chosen) if are_logs else (chosen, ())),
+                options=options,
+                language=language,
+                on_progress=lambda done, total: job.report({"done": done, "total": total}),
+            )
+        finally:
+            _discard_unread(served, dropped)
+        return _describe(report)
+
+    return jobs().start("Reading documents", work)
+
+
+@calls.post("/discard")
+def discard() -> Response:
+    """For a drop that was stopped. As a job, it waits until any reading of those files has ended."""
+    served, dropped = workspace(), list(map(_uploads().locate, texts("dropped")))
+    return jobs().start("Stopping", lambda _: _discard_unread(served, dropped))
+
+
+@calls.post("/forget")
+def forget() -> Response:
+    served, copies, paths = workspace(), _uploads(), texts("paths")
+
+    def work(job: Job) -> object:
+        job.begin_saving()
+        report = served.forget(paths)
+        for path in paths:
+            copies.remove(path)
+        return _describe(report)
+
+    return jobs().start("Forgetting documents", work)
+
+
+def _discard_unread(served: Workspace, dropped: list[Path]) -> None:
+    """A copy that is not listed among the sources could never be forgotten."""
+    for unread in set(map(str, dropped)) - {source.path for source in served.indexed()}:
+        uploads.Uploads(served.folder).remove(unread)
+
+
+def _describe(report: IndexReport) -> object:
+    skipped = [(source, reword(reason)) for source, reason in report.skipped[:_MOST_SKIPS_SENT]]
+    notes = tidy_names(map(reword, report.notes))
+    return plain(report) | {"skipped": skipped, "skipped_count": len(report.skipped), "notes": notes}

@@ -1,0 +1,90 @@
+// Every list, rule, wrapper and template that found rows, each with its rows and a switch.
+
+import { newestOnly } from "./api.js";
+import { bar, byId, changeDetector, countOf, grouped, html, lastStep, offer, placeholder, refill } from "./dom.js";
+import { perform } from "./keys.js";
+import { reporting } from "./notices.js";
+import { callClass, on, onInView, showView, state } from "./store.js";
+
+const PAGE = 40;
+const [form, panel] = [byId("source-filters"), byId("source-list")];
+const { search, kind: kindMenu } = form.elements;
+let [ofRow, kind, limit] = [null, "", PAGE];
+
+/** Given a row, only the sources that found it. */
+export function showSources(only = {}) {
+  [ofRow, kind, limit, search.value] = [only.row ?? null, only.kind ?? "", PAGE, ""];
+  showView("sources");
+}
+
+function sourceLine({ id, kind, text, document: where, names, found, accepted, state: standing }) {
+  const [muted, trusted] = [standing === "muted", standing === "trusted"];
+  const title = text || `A ${kind}`;
+  // The switch moves when the list is drawn again, once the change is saved.
+  const flip = (event) => {
+    event.preventDefault();
+    const outcome = muted ? "Switched on. Rerank to apply it." : "Switched off. Rerank to apply it.";
+    if (event.detail < 2) perform("decide", "mute", { source: id, muted: !muted }, () => outcome);
+  };
+  const trust = (event) => {
+    const outcome = () => `${trusted ? "No longer trusted" : "Trusted"}: ${countOf(state.overview.counts.accepted, "member")}.`;
+    if (event.detail < 2) perform("decide", "trust", { source: id, trusted: !trusted }, outcome);
+  };
+  const showRows = async () => perform("showSubset", `${kind}: ${title}`, await callClass("source-rows", { source: id }));
+  const toggle = { type: "checkbox", role: "switch", checked: !muted, "aria-label": `Use ${title}`, "data-key": `use ${id}` };
+  return html(
+    "li",
+    { class: standing },
+    html("label", { class: "switch" }, html("input", { ...toggle, click: flip })),
+    html(
+      "div",
+      {},
+      html(
+        "span",
+        { class: "headline" },
+        html("span", { class: "tag" }, kind),
+        html("code", { dir: "auto" }, text),
+        where && html("span", { class: "soft path", title: where }, lastStep(where)),
+      ),
+      html("span", { class: "soft members", dir: "auto" }, names.join(", ")),
+    ),
+    html(
+      "span",
+      { class: "buttons" },
+      html("span", { class: "share" }, html("span", { class: "number soft" }, `${grouped(accepted)} of ${grouped(found)} members`), bar(accepted / (found || 1))),
+      html("button", { click: reporting(showRows) }, "Rows"),
+      html("button", { "aria-pressed": String(trusted), "data-key": `trust ${id}`, click: trust }, "Trust"),
+    ),
+  );
+}
+
+const fetchSources = newestOnly(callClass);
+const changed = changeDetector();
+
+async function draw() {
+  const page = await fetchSources("sources", { search: search.value, kind, row: ofRow?.id, limit });
+  if (!page) return;
+  const kinds = [...new Set([...page.kinds, kind].filter(Boolean))].sort();
+  offer(kindMenu, [["", "Any kind"], ...kinds.map((name) => [name, name])], kind);
+  if (!changed(page, ofRow?.id)) return;
+  const all = html("button", { class: "link", click: () => showSources() }, "Show all sources");
+  const back = ofRow && html("button", { class: "link", "data-command": "rows" }, "Back to the row");
+  const more = () => ((limit += PAGE), reporting(draw)());
+  const left = page.total - page.sources.length;
+  refill(
+    panel,
+    ofRow && html("p", { class: "chips" }, html("b", { dir: "auto" }, `What found ${ofRow.name}`), back, all),
+    page.total ? html("ul", { class: "panel lines" }, page.sources.map(sourceLine)) : placeholder("No source matches."),
+    left > 0 && html("button", { "data-key": "more", click: more }, `Show more of the other ${grouped(left)}`),
+  );
+}
+
+function filter() {
+  [kind, limit] = [kindMenu.value, PAGE];
+  return draw();
+}
+
+on("class", () => ([ofRow, kind] = [null, ""]));
+onInView("sources", "overview", reporting(draw));
+form.addEventListener("input", reporting(filter));
+form.addEventListener("submit", (event) => event.preventDefault());
