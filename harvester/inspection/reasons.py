@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from harvester.model.harvest import Candidate, Evidence
@@ -21,8 +22,8 @@ SCORE_MEANINGS = {
 _MOST_REASONS = 4
 # For each kind of evidence, strongest first: the sentence, and the one for where its pattern is not quoted.
 _SENTENCES = {
-    "rule": ("The text says so: “{}”.", "The text says that it is a member."),
-    "list": ("It is in a {}.", "It is in a list with members."),
+    "rule": ("The text says that it is a member: “{}”.", "The text says that it is a member."),
+    "list": ("", "It is in a list with members."),
     "related label": ("The text names it under a related class: “{}”.", "The text names it under a related class."),
     "wider rule": ("The text names it under a wider class: “{}”.", "The text names it under a wider class."),
     "coordination": ("", "It is named in one sentence with members, as in “A, B and C”."),
@@ -40,7 +41,8 @@ def reasons_for(row: Candidate, evidence: Sequence[Evidence]) -> list[str]:
     """A few sentences, the strongest first."""
     first = {quote.extractor: quote for quote in reversed(evidence)}
     reasons = [_sentence(kind, first.get(kind)) for kind in _SENTENCES if kind in row.extractors or kind in first]
-    return [*reasons[: _MOST_REASONS - bool(likeness := _likeness(evidence))], *likeness]
+    likeness = _likeness(evidence)
+    return list(dict.fromkeys(reasons))[: _MOST_REASONS - len(likeness)] + likeness
 
 
 def _sentence(kind: str, quote: Evidence | None) -> str:
@@ -49,7 +51,7 @@ def _sentence(kind: str, quote: Evidence | None) -> str:
         return f"It is listed with {', '.join(quote.siblings[:3])}."
     if not (quoting and quote and quote.pattern):
         return general
-    return quoting.format(quote.pattern.replace("_", quote.text[quote.start : quote.end] or "…", 1))
+    return quoting.format(re.sub(r"(?<!\w)_(?!\w)", "…", quote.pattern))
 
 
 def _likeness(evidence: Sequence[Evidence]) -> list[str]:

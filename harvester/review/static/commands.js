@@ -63,7 +63,7 @@ export const COMMANDS = {
   edit: { keys: ["E"], does: "Edit the class", takesText, run: editClass },
   download: { keys: ["d"], does: "Export", run: askForDownload },
   harvest: { keys: ["n"], does: "New harvest", scope: "anywhere", takesText, run: newHarvest },
-  rows: view("rows", ["l"], "The list"),
+  rows: view("rows", ["l"], "The list", "opened"),
   groups: view("groups", ["g"], "Groups of similar rows"),
   sources: { keys: ["p"], does: "Sources and their switches", run: showSources },
   counts: view("counts", ["b"], "Counts by field or date"),

@@ -2,6 +2,7 @@
 
 import { call, newestOnly, post } from "./api.js";
 import { bar, byId, changeDetector, countOf, fill, grouped, html, lastStep, offer, percent, placeholder, refill, saveFile } from "./dom.js";
+import { perform } from "./keys.js";
 import { reporting } from "./notices.js";
 import { on, onInView, state } from "./store.js";
 
@@ -52,11 +53,12 @@ function valueChart({ totals, values, notes }) {
     values > totals.length && `The largest ${totals.length} of ${grouped(values)}. The CSV has them all.`,
     notes,
   ];
+  const toRow = member && html("button", { class: "link", click: () => perform("goTo", member.name) }, "Show its row");
   const chart = () => (isPeriod() ? timeChart(charted, most) : html("div", { class: "meters" }, charted.map(line)));
   return html(
     "section",
     { class: "panel card" },
-    html("h2", { dir: "auto" }, `${member?.name ?? "All members"}: ${measure.value} by ${by.value}`),
+    html("h2", { dir: "auto" }, `${member?.name ?? "All members"}: ${measure.value} by ${by.value}`, " ", toRow),
     most ? chart() : placeholder("No mention has a value for this field."),
     remarks.flat().filter(Boolean).map((remark) => html("p", { class: "soft caption" }, remark)),
   );

@@ -87,7 +87,7 @@ function moreMentions(row) {
 function describeRow({ row, evidence, reasons, scores: measured }) {
   const quotes = (merges) =>
     evidence.filter((quote) => (quote.extractor === "alias") === merges).map((quote) => quotation(quote, row));
-  const foundBy = html("button", { class: "link", click: () => perform("sources", { row }) }, "All that found it");
+  const foundBy = html("button", { class: "link", click: () => perform("sources", { row }) }, "Show the sources that found it");
   const sentences = html("ul", {}, reasons.map((reason) => html("li", {}, reason)));
   return [
     rowHeading(row),

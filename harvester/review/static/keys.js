@@ -17,9 +17,10 @@ export function inTurn(task) {
   return turn;
 }
 
-/** A command's scope is where it can be used: in the `list`, in any view of a `class`, or `anywhere`. */
+/** A command can be used in the `list`, in any view of a `class`, once a class is `opened`, or `anywhere`. */
 function isInScope({ scope = "class" }) {
   if (scope === "anywhere") return state.workspace !== null;
+  if (scope === "opened") return state.className !== null;
   return scope === "list" ? state.view === "rows" : document.body.dataset.scope === "class";
 }
 
