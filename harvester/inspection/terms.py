@@ -12,9 +12,11 @@ from harvester.kb.names import tidy_names
 if TYPE_CHECKING:
     from harvester.index import Index
 
-# A comma with no space after it is part of a name, as in "1,2-dichloroethane".
-_SEPARATOR = re.compile(r",\s|,\s*$|[;\t，、]")
-_QUOTED = re.compile(r'\s*["“](.+)["”]\s*')
+_NAME = re.compile(
+    r"""[ ]* (?: "(?P<quoted>(?:[^"]|"")+)" | “(?P<curled>[^”]+)” ) [ ]* (?:[,;\t，、]|$)
+      | (?P<plain>.*?) (?:,\s|,$|[;\t，、]|$)  # a comma with no space after it stays: 1,2-dichloroethane""",
+    re.VERBOSE,
+)
 _MOST_WARNINGS = 10
 
 
@@ -25,23 +27,23 @@ class TypedNames:
 
 
 def read_names(text: str) -> TypedNames:
-    """One name a line, or several with commas or semicolons between them. A line in quotation marks is one name."""
+    """One name a line, or several with commas or semicolons between them. Quotation marks keep a name whole."""
     names: list[str] = []
     warnings = []
     for line in text.splitlines():
-        if (quoted := _QUOTED.fullmatch(line)) and not re.search(r'["”]\s*[,;\t]', quoted[1]):
-            names.append(quoted[1])
-            continue
-        parts = tidy_names(_unquoted(part) for part in _SEPARATOR.split(line))
+        found = list(_NAME.finditer(line))
+        parts = tidy_names(
+            each["plain"] or each["curled"] or (each["quoted"] or "").replace('""', '"') for each in found
+        )
         names += parts
-        if len(parts) == 2 and "," in line:
+        if len(parts) == 2 and found[0]["plain"] and found[0][0].rstrip().endswith(","):
             warnings.append(f'{line.strip()!r} was read as two names. If it is one, write it as "{line.strip()}".')
     return TypedNames(tidy_names(names), tuple(warnings[:_MOST_WARNINGS]))
 
 
 def write_names(names: Iterable[str]) -> str:
     """The text that `read_names` reads as these names."""
-    return "\n".join(name if read_names(name).names == (name,) else f'"{name}"' for name in names)
+    return "\n".join(name if read_names(name).names == (name,) else _quoted(name) for name in names)
 
 
 def unseen_names(names: Iterable[str], index: Index) -> list[str]:
@@ -58,5 +60,5 @@ def unseen_names(names: Iterable[str], index: Index) -> list[str]:
     return warnings
 
 
-def _unquoted(part: str) -> str:
-    return quoted[1] if (quoted := _QUOTED.fullmatch(part)) else part
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -27,8 +27,8 @@ def _uploads() -> uploads.Uploads:
     return uploads.Uploads(workspace().folder)
 
 
-def _folders() -> folders.Folders:
-    return folders.Folders([Path.cwd(), workspace().folder.parent, Path.home()])
+def _folders(*more_roots: Path) -> folders.Folders:
+    return folders.Folders([Path.cwd(), workspace().folder.parent, Path.home(), *more_roots])
 
 
 @calls.post("/documents")
@@ -73,14 +73,15 @@ def upload() -> Response:
 @calls.post("/index")
 def index() -> Response:
     """Reads the dropped files and folders named in `dropped`, and those at `paths` where they are."""
-    served, copies, reachable = workspace(), _uploads(), _folders()
-    dropped, paths = [copies.locate(name) for name in texts("dropped")], texts("paths")
+    served, dropped, paths = workspace(), list(map(_uploads().locate, texts("dropped"))), texts("paths")
+    # What the index holds already may be read again, wherever it is.
+    reachable = _folders(*(Path(source.path) for source in served.indexed() if source.path in paths))
     options = ReadOptions(**{field.name: optional(field.name, str) or None for field in fields(ReadOptions)})
     language, are_logs = optional("language", str) or None, optional("logs", bool)
 
     def work(job: Job) -> object:
-        chosen = [*dropped, *map(reachable.readable, paths)]
         try:
+            chosen = [*dropped, *map(reachable.readable, paths)]
             report = served.index(
                 *(((), chosen) if are_logs else (chosen, ())),
                 options=options,

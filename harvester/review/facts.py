@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from io import StringIO
+from typing import TYPE_CHECKING
 
 from flask import Blueprint, Response
 
-from harvester.review.messages import answer, chosen_class, workspace
+from harvester.review.messages import answer, chosen_class, optional, workspace
+
+if TYPE_CHECKING:
+    from harvester.facts.results import FactTable
 
 calls = Blueprint("facts", __name__)
 
@@ -14,14 +18,16 @@ calls = Blueprint("facts", __name__)
 @calls.post("/facts")
 def facts() -> Response:
     """Rows are lists, since a script would reorder the keys of an object whose members are numbers."""
-    table = workspace().facts(chosen_class().name)
-    names = [attribute.name for attribute in table.attributes]
-    rows = [(member, [table[member, name] or None for name in names]) for member in table.members]
-    return answer({"attributes": names, "rows": rows})
+    table = _table()
+    rows = [(member, [table[member, each.name] or None for each in table.attributes]) for member in table.members]
+    return answer({"attributes": table.attributes, "rows": rows})
 
 
 @calls.post("/facts.csv")
 def facts_file() -> Response:
-    text = StringIO()
-    workspace().export_facts(workspace().facts(chosen_class().name), text)
+    workspace().export_facts(_table(), text := StringIO(), wide=bool(optional("wide", bool)))
     return Response(text.getvalue().encode(errors="replace"), mimetype="text/csv")
+
+
+def _table() -> FactTable:
+    return workspace().facts(chosen_class().name, to=optional("to", str) or None)

@@ -25,7 +25,7 @@ class Uploads:
     """A file is known by its path within the drop, with "/" between the steps."""
 
     def __init__(self, workspace_folder: Path) -> None:
-        self.folder = workspace_folder.resolve() / "documents"
+        self.folder = workspace_folder.resolve() / "dropped-files"
 
     def plan(self, files: Sequence[tuple[str, int]]) -> dict[str, str]:
         """Which of these paths and sizes to leave out, and why. A drop that is past a limit is refused whole."""

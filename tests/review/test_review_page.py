@@ -95,7 +95,7 @@ def test_from_an_empty_workspace_to_an_export(workspace, page, examples, tmp_pat
     page.click("#indexed button", "Forget")
     page.click(f"{OPEN} .primary")
     page.shows("#indexed li")
-    assert workspace.indexed() == [] and not any((workspace.folder / "documents").iterdir())
+    assert workspace.indexed() == [] and not any((workspace.folder / "dropped-files").iterdir())
 
 
 def test_files_are_dropped_and_a_folder_is_read_in_place(workspace, page):
@@ -112,7 +112,10 @@ def test_files_are_dropped_and_a_folder_is_read_in_place(workspace, page):
     page.sees("#subfolders p", "1 file and 0 folders")
     page.click(f"{OPEN} .primary")
     page.sees("#indexed .path", str(notes))
-    assert {source.path for source in workspace.indexed()} == {str(notes), f"{workspace.folder}/documents/liked.txt"}
+    assert {source.path for source in workspace.indexed()} == {
+        str(notes),
+        f"{workspace.folder}/dropped-files/liked.txt",
+    }
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="a named pipe holds the harvest up")
@@ -475,7 +478,9 @@ def test_harvested_text_stays_text(workspace, store, page):
 def test_the_facts_table_shows_conflicts_and_fits_a_phone(page, workspace, store, examples):
     workspace.index(examples / "lighthouses")
     far = "Far Light of the Outer Northern Skerries"
-    workspace.index_texts([f"<table><tr><th>Light<th>Island<tr><td>Gannet Head<td>Skarra<tr><td>{far}<td>&lt;b&gt;Isle"])
+    workspace.index_texts(
+        [f"<table><tr><th>Light<th>Island<tr><td>Gannet Head<td>Skarra<tr><td>{far}<td>&lt;b&gt;Isle"]
+    )
     store(["Gannet Head", "Corrin Point", far], name="lighthouses")
     emulate(page.browser, 390, 800)
     page.open("view=facts", ready="#facts table").shows("#facts tbody th", "Gannet Head", "Corrin Point", far)

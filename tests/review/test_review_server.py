@@ -77,7 +77,11 @@ def test_the_page_itself_is_heard_on_any_port(client, workspace):
         ("mark", {**MARK, "verdict": "maybe"}, "accept, reject"),
         ("mark", {**MARK, "class": "tees"}, "Did you mean 'teas'"),
         ("cut", {"class": "teas", "confidence": 1.5}, "from 0 to 1"),
-        ("rename", {"class": "teas", "name": "Assam"}, "lacks 'to'"),
+        ("rename", {"class": "teas", "names": ["Assam"]}, "lacks 'to'"),
+        ("mark", {"class": "teas", "ids": ["0123456789ab"], "verdict": "accept"}, "no longer listed"),
+        ("read", {"class": "teas", "source": "notes.txt"}, "Add some under Documents"),
+        ("plan-upload", {"paths": ["a.txt"], "sizes": [-1]}, "size in bytes"),
+        ("index", {"paths": ["."], "encoding": "klingon"}, "Unknown encoding"),
         ("export", {"class": "teas", "format": "skso"}, "skos"),
     ],
 )
@@ -85,6 +89,7 @@ def test_a_wrong_call_is_explained(client, workspace, call, body, words):
     response = client.post(f"/api/{call}", json=body)
     assert response.status_code in (400, 409)
     assert words in response.json["error"]
+    assert "`harvester" not in response.json["error"]
     assert workspace["teas"].history() == []
 
 

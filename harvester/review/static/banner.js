@@ -33,7 +33,12 @@ function questionLines(subset) {
 function subsetStrip(subset) {
   const lines = isQuestions(subset)
     ? questionLines(subset)
-    : html("p", {}, html("b", { dir: "auto" }, subset.title), button("Select all", () => perform("pickAll")));
+    : html(
+        "p",
+        {},
+        html("b", { dir: "auto" }, subset.title),
+        button("Select all", () => perform("pickAll")),
+      );
   const leave = () => (state.picked.size && perform("back"), perform("back"));
   return strip("subset", lines, closer("Show all rows", leave));
 }
@@ -64,8 +69,19 @@ function dismiss(kind) {
 function notesStrip(notes) {
   const shown = html("p", {}, notes[0]);
   const rest = html("summary", {}, countOf(notes.length - 1, "more note"));
-  const folded = notes.length > 1 && html("details", {}, rest, notes.slice(1).map((note) => html("p", {}, note)));
-  return strip("notes", [shown, folded], closer("Hide the notes", () => dismiss("notes")));
+  const folded =
+    notes.length > 1 &&
+    html(
+      "details",
+      {},
+      rest,
+      notes.slice(1).map((note) => html("p", {}, note)),
+    );
+  return strip(
+    "notes",
+    [shown, folded],
+    closer("Hide the notes", () => dismiss("notes")),
+  );
 }
 
 let behind = null; // the class whose list is older than the latest documents
@@ -76,8 +92,7 @@ async function loadBehind() {
   draw();
 }
 
-const behindStrip = () =>
-  strip("behind", html("p", {}, "Documents were added since this harvest.", rerankButton()));
+const behindStrip = () => strip("behind", html("p", {}, "Documents were added since this harvest.", rerankButton()));
 
 const changed = changeDetector();
 const harvestChanged = changeDetector();
@@ -98,7 +113,12 @@ function draw() {
     subset && subsetStrip(subset),
     isBehind && behindStrip(),
     notes.length > 0 && notesStrip(notes),
-    changes && strip("changes", changeLines(changes), closer("Hide the changes", () => dismiss("changes"))),
+    changes &&
+      strip(
+        "changes",
+        changeLines(changes),
+        closer("Hide the changes", () => dismiss("changes")),
+      ),
   ).hidden = !banner.hasChildNodes();
 }
 

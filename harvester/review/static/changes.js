@@ -28,7 +28,11 @@ export function showAllChanges() {
     html("section", {}, html("header", {}, html("h3", {}, title), controls), html("p", { class: "chips" }, links));
   const listed = (kind) => {
     const click = () => perform("showNames", titleOf(kind), kind.names);
-    return section(titleOf(kind), kind.names.map((name) => nameLink(name)), html("button", { click }, "Show as rows"));
+    return section(
+      titleOf(kind),
+      kind.names.map((name) => nameLink(name)),
+      html("button", { click }, "Show as rows"),
+    );
   };
   const moves = changes.moved.map((move) => nameLink(move.name, `${move.name} ${move.before} → ${move.after}`));
   const kinds = kindsOf(changes);

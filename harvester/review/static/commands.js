@@ -45,7 +45,9 @@ export const COMMANDS = {
   extendUp: inList(["K", "Shift+ArrowUp"], "Select upwards", extendBy(-1), { repeats }),
   pickAll: inList(["Ctrl+a"], "Select all that are shown", () => pick(state.ids)),
   pickBetween: inList(null, null, pickBetween),
-  back: inList(["Escape"], "Unselect, or show all rows", () => (state.picked.size ? pick([]) : narrow({}, selectedId()))),
+  back: inList(["Escape"], "Unselect, or show all rows", () =>
+    state.picked.size ? pick([]) : narrow({}, selectedId()),
+  ),
   accept: inList(["a"], "Accept", () => correct.mark("accept")),
   reject: inList(["x"], "Reject", () => correct.mark("reject")),
   clear: inList(["c"], "Clear the mark", () => correct.mark("clear")),

@@ -108,7 +108,9 @@ export function move(ids, suggestedName = "") {
     text: suggestedName,
     offer(text) {
       const others = state.workspace.classes.filter((name) => name !== state.className).filter(containing(text));
-      const options = others.sort((one, other) => one.length - other.length).map((name) => ({ label: name, value: name }));
+      const options = others
+        .sort((one, other) => one.length - other.length)
+        .map((name) => ({ label: name, value: name }));
       const isNew = text.trim() && others[0]?.length !== text.trim().length;
       return isNew ? [{ label: text, detail: "a new class", value: text }, ...options] : options;
     },

@@ -1,7 +1,21 @@
 // How often the members are mentioned, by a field or by date.
 
 import { call, newestOnly, post } from "./api.js";
-import { bar, byId, changeDetector, countOf, fill, grouped, html, lastStep, offer, percent, placeholder, refill, saveFile } from "./dom.js";
+import {
+  bar,
+  byId,
+  changeDetector,
+  countOf,
+  fill,
+  grouped,
+  html,
+  lastStep,
+  offer,
+  percent,
+  placeholder,
+  refill,
+  saveFile,
+} from "./dom.js";
 import { perform } from "./keys.js";
 import { reporting } from "./notices.js";
 import { on, onInView, state } from "./store.js";
@@ -28,7 +42,9 @@ function timeChart(totals, most) {
     return html("div", { pointerenter: () => fill(caption, describe(total)) }, html("i", { style: { height } }));
   };
   const count = Math.min(DATE_LABELS, totals.length);
-  const ticks = Array.from({ length: count }, (_, at) => Math.round((at * (totals.length - 1)) / Math.max(count - 1, 1)));
+  const ticks = Array.from({ length: count }, (_, at) =>
+    Math.round((at * (totals.length - 1)) / Math.max(count - 1, 1)),
+  );
   // A label slides from its left edge to its right across the chart, so that none sticks out.
   const tick = (at) => {
     const across = percent((at + 0.5) / totals.length);
@@ -36,18 +52,27 @@ function timeChart(totals, most) {
   };
   const summary = `From ${totals[0].value} to ${totals.at(-1).value}. The CSV has every figure.`;
   return [
-    html("div", { class: "timeline", role: "img", "aria-label": summary, "data-most": grouped(most) }, totals.map(column)),
+    html(
+      "div",
+      { class: "timeline", role: "img", "aria-label": summary, "data-most": grouped(most) },
+      totals.map(column),
+    ),
     html("div", { class: "dates soft" }, ticks.map(tick)),
     caption,
   ];
 }
 
-const barLine = (label, count, most) => [html("bdi", {}, label), bar(count / (most || 1)), html("span", { class: "number" }, grouped(count))];
+const barLine = (label, count, most) => [
+  html("bdi", {}, label),
+  bar(count / (most || 1)),
+  html("span", { class: "number" }, grouped(count)),
+];
 
 function valueChart({ totals, values, notes }) {
   const charted = isPeriod() ? totals.filter((total) => total.value !== "") : totals;
   const most = charted.reduce((highest, total) => Math.max(highest, total[measure.value]), 0);
-  const line = (total) => html("div", { class: "meter", title: describe(total) }, barLine(labelOf(total.value), total[measure.value], most));
+  const line = (total) =>
+    html("div", { class: "meter", title: describe(total) }, barLine(labelOf(total.value), total[measure.value], most));
   const remarks = [
     isPeriod() && totals.filter((total) => total.value === "").map(describe),
     values > totals.length && `The largest ${totals.length} of ${grouped(values)}. The CSV has them all.`,
@@ -60,7 +85,10 @@ function valueChart({ totals, values, notes }) {
     { class: "panel card" },
     html("h2", { dir: "auto" }, `${member?.name ?? "All members"}: ${measure.value} by ${by.value}`, " ", toRow),
     most ? chart() : placeholder("No mention has a value for this field."),
-    remarks.flat().filter(Boolean).map((remark) => html("p", { class: "soft caption" }, remark)),
+    remarks
+      .flat()
+      .filter(Boolean)
+      .map((remark) => html("p", { class: "soft caption" }, remark)),
   );
 }
 
@@ -72,7 +100,10 @@ function memberChart() {
     return html("button", attributes, barLine(leader.name, leader.count, leaders[0].count));
   };
   const title = html("h2", {}, "Most mentioned ", html("span", { class: "soft" }, "Choose one to chart it alone."));
-  return leaders.length > 0 && html("section", { class: "panel card" }, title, html("div", { class: "meters" }, leaders.map(line)));
+  return (
+    leaders.length > 0 &&
+    html("section", { class: "panel card" }, title, html("div", { class: "meters" }, leaders.map(line)))
+  );
 }
 
 const question = () => ({
@@ -88,7 +119,11 @@ async function offerFields() {
   fields = await call("fields");
   const named = (name) => fields.find((field) => field.name === name);
   const chosen = named(by.value) ?? named("month") ?? named("document") ?? fields[0];
-  offer(by, fields.map(({ name }) => [name, `by ${name}`]), chosen?.name);
+  offer(
+    by,
+    fields.map(({ name }) => [name, `by ${name}`]),
+    chosen?.name,
+  );
 }
 
 const fetchCounts = newestOnly(async () => (await offerFields(), fields.length ? call("counts", question()) : null));

@@ -29,7 +29,8 @@ const drawCopying = (step) => drawProgress(`Copying ${grouped(step.files)} of ${
 
 function skipList(skipped, count) {
   const inWorkspace = (path) => path.replace(`${state.workspace.uploads}/`, "");
-  const line = ([path, reason]) => html("li", {}, html("bdi", {}, inWorkspace(path)), html("span", { class: "soft" }, reason));
+  const line = ([path, reason]) =>
+    html("li", {}, html("bdi", {}, inWorkspace(path)), html("span", { class: "soft" }, reason));
   const rest = count > skipped.length && html("li", { class: "soft" }, `and ${grouped(count - skipped.length)} more`);
   const summary = html("summary", {}, `${grouped(count)} skipped`);
   const list = html("ul", { tabindex: 0, "aria-label": "Skipped files" }, skipped.map(line), rest);
@@ -37,7 +38,10 @@ function skipList(skipped, count) {
 }
 
 function describeReport(report, copied) {
-  const read = [report.documents && countOf(report.documents, "document"), report.queries && countOf(report.queries, "query", "queries")];
+  const read = [
+    report.documents && countOf(report.documents, "document"),
+    report.queries && countOf(report.queries, "query", "queries"),
+  ];
   const title = read.some(Boolean) ? `Read ${read.filter(Boolean).join(" and ")}` : "Nothing new was read";
   const facts = [
     report.files_unchanged && `${countOf(report.files_unchanged, "file")} had not changed.`,
@@ -48,7 +52,12 @@ function describeReport(report, copied) {
   ];
   const next = html("button", { class: "primary", "data-command": "start" }, "Choose a class");
   return [
-    html("header", {}, html("div", {}, html("h2", {}, title), html("p", { class: "soft" }, facts.filter(Boolean).join(" "))), next),
+    html(
+      "header",
+      {},
+      html("div", {}, html("h2", {}, title), html("p", { class: "soft" }, facts.filter(Boolean).join(" "))),
+      next,
+    ),
     skipList([...copied.skipped, ...report.skipped], copied.skipped.length + report.skipped_count),
   ];
 }
@@ -75,10 +84,17 @@ async function add({ files = [], sources = {} }) {
     const report = await runJob("index", request, { onStep: drawReading, signal });
     if (!report) await runJob("discard", { dropped: copied.dropped });
     await loadWorkspace();
-    fill(byId("report"), report ? describeReport(report, copied) : html("p", {}, "Stopped. What is listed below is kept."));
+    fill(
+      byId("report"),
+      report ? describeReport(report, copied) : html("p", {}, "Stopped. What is listed below is kept."),
+    );
     if (report && !report.skipped_count) form.reset();
   } catch (error) {
-    fill(byId("report"), html("p", { class: "problem" }, error.message), skipList(copied.skipped, copied.skipped.length));
+    fill(
+      byId("report"),
+      html("p", { class: "problem" }, error.message),
+      skipList(copied.skipped, copied.skipped.length),
+    );
   } finally {
     stopping = null;
     byId("progress").hidden = true;

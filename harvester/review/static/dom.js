@@ -45,9 +45,6 @@ export const meter = (label, share, value) =>
 export const placeholder = (text, waiting = false) =>
   html("p", { class: `soft nothing ${waiting ? "waiting" : ""}` }, text);
 
-export const pageHeader = (title, advice, ...controls) =>
-  html("header", {}, html("div", {}, html("h1", {}, title), html("p", { class: "soft" }, advice)), controls);
-
 /** Gives a menu these [value, label] pairs. Replacing equal ones would close it under the user's hand. */
 export function offer(menu, choices, chosen = menu.value) {
   const offered = [...menu.options].map((option) => [option.value, option.textContent]);

@@ -66,7 +66,12 @@ function scores(measured) {
     );
   const toggle = ({ target }) => (scoresUnfolded = target.open);
   const summary = html("summary", {}, "The assessors' scores, from 0 to 1");
-  return html("details", { class: "scores", open: scoresUnfolded, toggle }, summary, html("ul", {}, measured.map(line)));
+  return html(
+    "details",
+    { class: "scores", open: scoresUnfolded, toggle },
+    summary,
+    html("ul", {}, measured.map(line)),
+  );
 }
 
 function moreMentions(row) {
@@ -87,8 +92,16 @@ function moreMentions(row) {
 function describeRow({ row, evidence, reasons, scores: measured }) {
   const quotes = (merges) =>
     evidence.filter((quote) => (quote.extractor === "alias") === merges).map((quote) => quotation(quote, row));
-  const foundBy = html("button", { class: "link", click: () => perform("sources", { row }) }, "Show the sources that found it");
-  const sentences = html("ul", {}, reasons.map((reason) => html("li", {}, reason)));
+  const foundBy = html(
+    "button",
+    { class: "link", click: () => perform("sources", { row }) },
+    "Show the sources that found it",
+  );
+  const sentences = html(
+    "ul",
+    {},
+    reasons.map((reason) => html("li", {}, reason)),
+  );
   return [
     rowHeading(row),
     section("Why", [sentences, row.rank !== null && foundBy], "reasons"),
@@ -102,14 +115,19 @@ function describeRow({ row, evidence, reasons, scores: measured }) {
 
 const describeAbsence = ({ name, reason, evidence }) => [
   heading(name, reason, commandButton("accept", "Add as a member", { class: "primary" })),
-  section("Occurrences", evidence.map((quote) => quotation(quote)), "quotes"),
+  section(
+    "Occurrences",
+    evidence.map((quote) => quotation(quote)),
+    "quotes",
+  ),
 ];
 
 function describePicks() {
   const ids = pickedIds();
   const names = ids.slice(0, PICKS_NAMED).flatMap((id) => state.rows.get(id)?.name ?? []);
   const span = state.ids.indexOf(ids.at(-1)) - state.ids.indexOf(ids[0]) + 1;
-  const rest = ids.length > names.length && html("span", { class: "soft" }, `and ${grouped(ids.length - names.length)} more`);
+  const rest =
+    ids.length > names.length && html("span", { class: "soft" }, `and ${grouped(ids.length - names.length)} more`);
   return [
     heading(
       `${countOf(ids.length, "row")} selected`,
@@ -119,7 +137,12 @@ function describePicks() {
       ids.length < state.ids.length && action("pickAll", `Select all ${grouped(state.ids.length)}`),
       action("back", "Unselect"),
     ),
-    html("section", { class: "chips" }, names.map((name) => html("bdi", { class: "tag" }, name)), rest),
+    html(
+      "section",
+      { class: "chips" },
+      names.map((name) => html("bdi", { class: "tag" }, name)),
+      rest,
+    ),
   ];
 }
 

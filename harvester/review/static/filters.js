@@ -56,7 +56,10 @@ function drawFilters() {
     if (field.value !== value) field.value = value;
   }
   for (const kind of ["queue", "sample"]) byId(kind).ariaPressed = state.subset?.kind === kind;
-  byId("unfold").classList.toggle("active", Object.keys(state.filters).some((name) => name !== "search"));
+  byId("unfold").classList.toggle(
+    "active",
+    Object.keys(state.filters).some((name) => name !== "search"),
+  );
 }
 
 on("class list summary", drawFilters);

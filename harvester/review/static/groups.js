@@ -2,13 +2,12 @@
 
 import { newestOnly } from "./api.js";
 import { decide, MARKED, move } from "./correcting.js";
-import { byId, countOf, fill, grouped, html, pageHeader, placeholder } from "./dom.js";
+import { byId, countOf, fill, grouped, html, placeholder } from "./dom.js";
 import { inTurn, perform } from "./keys.js";
 import { callClass, onInView } from "./store.js";
 
-const panel = byId("groups");
+const panel = byId("group-list");
 const fetchGroups = newestOnly(callClass);
-const header = () => pageHeader("Groups", "Unmarked rows that look alike. Judge a whole group in one step.");
 
 /** A group that has been judged keeps its place and size, so that a second click cannot land on the next. */
 function card({ label, ids, names, accepted }) {
@@ -33,13 +32,20 @@ function card({ label, ids, names, accepted }) {
     return to && `Moved ${rows} to ${to}.`;
   };
   const open = () => perform("showSubset", title, ids, { picked: true });
-  const rest = ids.length > names.length && html("button", { class: "chip more", click: open }, `+${grouped(ids.length - names.length)}`);
+  const rest =
+    ids.length > names.length &&
+    html("button", { class: "chip more", click: open }, `+${grouped(ids.length - names.length)}`);
   const node = html(
     "section",
     { class: "panel card group" },
     html("h2", { dir: "auto" }, title),
     standing,
-    html("p", { class: "chips" }, names.map((name) => html("bdi", { class: "tag" }, name)), rest),
+    html(
+      "p",
+      { class: "chips" },
+      names.map((name) => html("bdi", { class: "tag" }, name)),
+      rest,
+    ),
     html(
       "div",
       { class: "buttons verdicts" },
@@ -53,13 +59,13 @@ function card({ label, ids, names, accepted }) {
 }
 
 async function draw() {
-  fill(panel, header(), placeholder("Grouping the rows…", true));
+  fill(panel, placeholder("Grouping the rows…", true));
   try {
     const groups = await fetchGroups("groups");
     const cards = groups && html("div", { class: "shelf" }, groups.map(card));
-    if (groups) fill(panel, header(), groups.length ? cards : placeholder("No unmarked rows form a group."));
+    if (groups) fill(panel, groups.length ? cards : placeholder("No unmarked rows form a group."));
   } catch (error) {
-    fill(panel, header(), placeholder(error.message));
+    fill(panel, placeholder(error.message));
   }
 }
 

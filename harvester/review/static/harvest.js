@@ -14,7 +14,11 @@ const { name, seeds, negatives } = form.elements;
 const submitButton = form.querySelector(".primary");
 const MODES = {
   new: { title: "New harvest", advice: "Give a name, a few members, or both. Both is best.", verb: "Harvest" },
-  edit: { title: "Edit the class", advice: "It is harvested again, and your marks are kept.", verb: "Save and harvest" },
+  edit: {
+    title: "Edit the class",
+    advice: "It is harvested again, and your marks are kept.",
+    verb: "Save and harvest",
+  },
 };
 let mode, opened;
 
@@ -24,7 +28,11 @@ function drawArrival({ number, candidates, leaders }) {
   byId("arrivals").lastChild.before(html("p", {}, line));
 }
 
-const drawWarnings = (warnings) => fill(byId("warnings"), warnings.map((warning) => html("p", {}, warning)));
+const drawWarnings = (warnings) =>
+  fill(
+    byId("warnings"),
+    warnings.map((warning) => html("p", {}, warning)),
+  );
 
 const existsWarning = (known) =>
   `“${known}” exists already, and its terms are filled in. Going on harvests it again and keeps your marks.`;
@@ -67,7 +75,8 @@ function askForTerms(chosenMode, terms = {}, { atOnce = false } = {}) {
     fill(byId("arrivals"), html("p", { class: "waiting" }, "Searching the documents…"));
     const running = runJob(edited ? "edit" : "harvest", request, { onStep: drawArrival, signal });
     const harvested = await running.finally(() => byId("arrivals").lastChild.remove());
-    if (signal.aborted) toast(harvested ? "It was too late to cancel: the harvest is saved." : "Cancelled. Nothing was saved.");
+    if (signal.aborted)
+      toast(harvested ? "It was too late to cancel: the harvest is saved." : "Cancelled. Nothing was saved.");
     return harvested;
   });
   if (atOnce) form.requestSubmit();
@@ -88,7 +97,8 @@ export async function newHarvest(found) {
   return showView("documents");
 }
 
-export const editClass = async () => show(await askForTerms(MODES.edit, await call("terms", { name: state.className })));
+export const editClass = async () =>
+  show(await askForTerms(MODES.edit, await call("terms", { name: state.className })));
 
 export async function rerank() {
   document.body.classList.add("busy");

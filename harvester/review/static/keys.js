@@ -35,7 +35,11 @@ export function perform(name, ...parameters) {
   });
 }
 
-const keyName = (key) => key.split("+").map((part) => KEY_NAMES[part] ?? part).join("+");
+const keyName = (key) =>
+  key
+    .split("+")
+    .map((part) => KEY_NAMES[part] ?? part)
+    .join("+");
 
 function addKeyHint(button) {
   const [key] = commands[button.dataset.command].keys ?? [];

@@ -56,7 +56,9 @@ function line(id, place, withMovement) {
   const [row, isPicked, isCurrent] = [state.rows.get(id), state.picked.has(id), place === state.selected];
   const attributes = {
     id: `row-${place}`,
-    class: ["row", row ? standingOf(row) : "loading", isCurrent && "current", isPicked && "picked"].filter(Boolean).join(" "),
+    class: ["row", row ? standingOf(row) : "loading", isCurrent && "current", isPicked && "picked"]
+      .filter(Boolean)
+      .join(" "),
     role: "option",
     "aria-label": !row && "Loading",
     "aria-selected": String(state.picked.size ? isPicked : isCurrent),
@@ -87,7 +89,10 @@ function draw() {
   const active = byId(`row-${state.selected}`);
   if (active) viewport.setAttribute("aria-activedescendant", active.id);
   else viewport.removeAttribute("aria-activedescendant");
-  loadRows([...state.ids.slice(first - (first % BATCH), last + BATCH - (last % BATCH)), ...state.ids.slice(state.selected, state.selected + 1)]).catch(complain);
+  loadRows([
+    ...state.ids.slice(first - (first % BATCH), last + BATCH - (last % BATCH)),
+    ...state.ids.slice(state.selected, state.selected + 1),
+  ]).catch(complain);
 }
 
 function reveal() {

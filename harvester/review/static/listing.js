@@ -89,7 +89,13 @@ export function relist(keep = selectedId(), otherwise = state.selected) {
     kept.clear();
     list.rows.forEach((row) => current.add(row.id));
     const rows = new Map(list.rows.map((row) => [row.id, row]));
-    Object.assign(state, { ids: list.ids, selected: list.place, missingName: list.missingName, rows, picked: new Set() });
+    Object.assign(state, {
+      ids: list.ids,
+      selected: list.place,
+      missingName: list.missingName,
+      rows,
+      picked: new Set(),
+    });
     announce("list", "rows", "selection", "picks");
   });
   return relisting;

@@ -19,6 +19,8 @@ export function showOffline(error) {
   fill(byId("offline"), error?.message).hidden = !error;
 }
 
+export const isOffline = () => !byId("offline").hidden;
+
 export const complain = (error) => (error instanceof Offline ? showOffline(error) : toast(error.message, "problem"));
 
 /** Wraps an async listener, so that its failure is shown. */

@@ -51,7 +51,11 @@ function drawAbout() {
   if (!aboutChanged(notes, inferred, labels, subclasses, rivals, Boolean(changes))) return;
   const part = (title, lines) => lines.length > 0 && [html("h2", {}, title), lines];
   const chips = (...items) => html("p", { class: "chips" }, items);
-  const related = ({ name, members }) => chips(droppable(name), members.slice(0, 4).map((member) => nameLink(member)));
+  const related = ({ name, members }) =>
+    chips(
+      droppable(name),
+      members.slice(0, 4).map((member) => nameLink(member)),
+    );
   const names = [...new Set([inferred, ...labels])].filter((name) => name && name !== harvest.name);
   fill(
     byId("about"),

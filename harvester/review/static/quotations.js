@@ -27,7 +27,7 @@ export function quotation(quote, row = null) {
   const read = reporting(() => openReader(quote));
   const onPage = page ? `, page ${page}` : "";
   // Selecting words to copy them ends in a click too.
-  const click = () => getSelection().isCollapsed && read();
+  const click = () => source && getSelection().isCollapsed && read();
   const opener = (label) => html("button", { class: "source link", title: `Read ${source}`, click: read }, label);
   const link = webLink(source, onPage);
   return html(
@@ -35,12 +35,17 @@ export function quotation(quote, row = null) {
     {},
     extractor === "alias" && html("p", { class: "merge" }, `${quote.pattern}.`),
     html("blockquote", { dir: "auto", click }, highlighted(quote)),
-    siblings.length > 0 && html("ul", { class: "siblings" }, siblings.map((name) => html("li", { dir: "auto" }, name))),
+    siblings.length > 0 &&
+      html(
+        "ul",
+        { class: "siblings" },
+        siblings.map((name) => html("li", { dir: "auto" }, name)),
+      ),
     html(
       "figcaption",
       {},
       extractor !== "alias" && finder(quote, row),
-      link ? [link, opener("Read")] : opener(lastStep(source) + onPage),
+      link ? [link, opener("Read")] : source && opener(lastStep(source) + onPage),
     ),
   );
 }

@@ -40,12 +40,16 @@ function marked({ text, spans }, place) {
 function draw() {
   const { source, url, fields, offset, total, passages, place, window: size } = shown;
   const block = (passage, at) => [
-    passage.page > 0 && passage.page !== passages[at - 1]?.page && html("p", { class: "folio" }, `Page ${passage.page}`),
+    passage.page > 0 &&
+      passage.page !== passages[at - 1]?.page &&
+      html("p", { class: "folio" }, `Page ${passage.page}`),
     html("p", { class: passage.role, dir: "auto" }, marked(passage, place?.passage === offset + at && place)),
   ];
   const turn = (label, to, edge) => html("button", { click: () => show(to, edge) }, label);
   const end = offset + passages.length;
-  const facts = Object.entries(fields).slice(0, FIELDS_SHOWN).map(([name, value]) => `${name}: ${value}`);
+  const facts = Object.entries(fields)
+    .slice(0, FIELDS_SHOWN)
+    .map(([name, value]) => `${name}: ${value}`);
   if (total > passages.length) facts.push(`passages ${grouped(offset + 1)} to ${grouped(end)} of ${grouped(total)}`);
   fill(byId("reader-about"), webLink(url || source), html("span", {}, facts.join(" · ")));
   fill(
@@ -107,7 +111,10 @@ export function openReader(opened) {
 document.addEventListener("selectionchange", () => {
   const selection = getSelection();
   if (!dialog.open || selection.isCollapsed || !article.contains(selection.anchorNode)) return;
-  const text = selection.toString().trim().replace(/^[,;:.]\s+|[,;:]$/g, "");
+  const text = selection
+    .toString()
+    .trim()
+    .replace(/^[,;:.]\s+|[,;:]$/g, "");
   choose(text.includes("\n") || text.length > words.maxLength ? "" : text);
 });
 words.addEventListener("input", () => choose(words.value));

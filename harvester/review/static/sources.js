@@ -27,11 +27,19 @@ function sourceLine({ id, kind, text, document: where, names, found, accepted, s
     if (event.detail < 2) perform("decide", "mute", { source: id, muted: !muted }, () => outcome);
   };
   const trust = (event) => {
-    const outcome = () => `${trusted ? "No longer trusted" : "Trusted"}: ${countOf(state.overview.counts.accepted, "member")}.`;
+    const outcome = () =>
+      `${trusted ? "No longer trusted" : "Trusted"}: ${countOf(state.overview.counts.accepted, "member")}.`;
     if (event.detail < 2) perform("decide", "trust", { source: id, trusted: !trusted }, outcome);
   };
-  const showRows = async () => perform("showSubset", `${kind}: ${title}`, await callClass("source-rows", { source: id }));
-  const toggle = { type: "checkbox", role: "switch", checked: !muted, "aria-label": `Use ${title}`, "data-key": `use ${id}` };
+  const showRows = async () =>
+    perform("showSubset", `${kind}: ${title}`, await callClass("source-rows", { source: id }));
+  const toggle = {
+    type: "checkbox",
+    role: "switch",
+    checked: !muted,
+    "aria-label": `Use ${title}`,
+    "data-key": `use ${id}`,
+  };
   return html(
     "li",
     { class: standing },
@@ -51,7 +59,12 @@ function sourceLine({ id, kind, text, document: where, names, found, accepted, s
     html(
       "span",
       { class: "buttons" },
-      html("span", { class: "share" }, html("span", { class: "number soft" }, `${grouped(accepted)} of ${grouped(found)} members`), bar(accepted / (found || 1))),
+      html(
+        "span",
+        { class: "share" },
+        html("span", { class: "number soft" }, `${grouped(accepted)} of ${grouped(found)} members`),
+        bar(accepted / (found || 1)),
+      ),
       html("button", { click: reporting(showRows) }, "Rows"),
       html("button", { "aria-pressed": String(trusted), "data-key": `trust ${id}`, click: trust }, "Trust"),
     ),

@@ -41,7 +41,10 @@ function discoveredCard({ name, size, parent, members, seeds }) {
 export function describeCorpus(sources) {
   const total = (logs) => sources.reduce((sum, each) => sum + (each.is_log === logs ? each.documents : 0), 0);
   const [documents, queries] = [total(false), total(true)];
-  const parts = [(documents || !queries) && countOf(documents, "document"), queries && countOf(queries, "query", "queries")];
+  const parts = [
+    (documents || !queries) && countOf(documents, "document"),
+    queries && countOf(queries, "query", "queries"),
+  ];
   return parts.filter(Boolean).join(" and ");
 }
 
@@ -54,7 +57,8 @@ async function drawSaved() {
   const [classes, documents] = (await fetchSaved()) ?? [];
   if (!classes || !savedChanged(classes, documents)) return;
   const add = html("button", { class: "link", "data-command": "documents" }, "Add documents");
-  fill(byId("corpus"), `This workspace holds ${describeCorpus(documents.sources)}. `, add).title = state.workspace.folder;
+  fill(byId("corpus"), `This workspace holds ${describeCorpus(documents.sources)}. `, add).title =
+    state.workspace.folder;
   fill(byId("saved"), classes.length > 0 && shelf("Your classes", "", classes.map(savedCard)));
 }
 

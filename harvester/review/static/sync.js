@@ -2,13 +2,12 @@
 
 import { call } from "./api.js";
 import { outdateRows, refreshList, relist } from "./listing.js";
-import { showOffline } from "./notices.js";
+import { isOffline, showOffline } from "./notices.js";
 import { announce, load, showView, state } from "./store.js";
 
 const MILLISECONDS = { usual: 1000, afterChange: 250 };
 let timer;
 let shown; // the revision that the open class was last read at
-let interrupted = false;
 
 export async function loadWorkspace() {
   const [before, workspace] = [state.workspace, await call("workspace")];
@@ -48,28 +47,26 @@ export async function catchUp() {
 }
 
 async function sync() {
+  const wasOffline = isOffline();
   await loadWorkspace();
   const { className, workspace } = state;
-  if (className === null || workspace.jobs.length) return;
-  if (!workspace.classes.includes(className)) {
+  if (workspace.classes.includes(className)) {
+    if (wasOffline || shown !== revision()) await catchUp();
+  } else if (className !== null && !workspace.jobs.length) {
+    // With no job that could be renaming it, the class was deleted.
     closeClass(className);
     announce("class");
     showView("start");
-  } else if (interrupted || shown !== revision()) {
-    await catchUp();
   }
+  if (!wasOffline) return;
+  showOffline(null);
+  announce("recovery");
 }
 
 async function keepInStep() {
   try {
     if (!document.hidden) await sync();
-    if (interrupted && !document.hidden) {
-      interrupted = false;
-      announce("recovery");
-    }
-    if (!interrupted) showOffline(null);
   } catch (error) {
-    interrupted = true;
     showOffline(error);
   }
   syncIn(MILLISECONDS.usual);
