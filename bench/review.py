@@ -1,31 +1,34 @@
-"""Times the review page in Chromium: python -m bench.review
+"""Times the review page in Chromium: python -m bench.review [--made-up-only]
 
-The page is timed on a harvest from the general corpus, and on 50,000 made-up rows.
+The page is timed on made-up classes of 10,000 and 50,000 members, and on a harvest from the general corpus.
 Each time runs on the page's own clock, from the key or the navigation to the change in the document.
 """
 
 from __future__ import annotations
 
+import random
 import statistics
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from bench.exports import made_up_harvest
 from bench.figures import at_most
 from bench.inputs import workspace_on
 from bench.tables import print_table
+from harvester import Workspace
 from harvester.kb.records import Request
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/review"))
 from review_kit import CHROMIUM, DRIVER, serving, start_chromium
 
 CORPUS, CLASS, SEEDS = "general", "rivers", ("Nile", "Danube", "Amazon")
-REPEATS = 5
-LONG_LIST = 50_000
-_TARGETS = {"first rows on screen": 1000, "a mark acknowledged": 100, "a rerank": 1000}
+SIZES = 10_000, 50_000
+REPEATS, MARKS = 5, 40
+PAUSES = 0.15, 1.2  # seconds between marks, drawn evenly, so that some meet the page's catching up
+_TARGETS = {"first rows on screen": 1000, "a mark": 100, "a mark, 90th percentile": 100, "a rerank": 1000}
 _FIRST_ROWS = """new MutationObserver(() => {
     if (document.querySelector(".row .name")) window.firstRows ??= performance.now();
 }).observe(document, {subtree: true, childList: true})"""
@@ -40,12 +43,10 @@ document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}))"
 
 
 def time_class(browser: Any, url: str, *, rerank: bool) -> list[float | None]:
-    """Median milliseconds, in the order of the targets."""
+    """Milliseconds, in the order of the targets. All but the percentile are medians."""
+    chance = random.Random(0)
 
-    def typical(measure: Callable[[int], float]) -> float:
-        return statistics.median(map(measure, range(REPEATS)))
-
-    def first_rows(_: int) -> float:
+    def first_rows() -> float:
         browser.get(url)
         time.sleep(1.5)
         while (shown := browser.execute_script("return window.firstRows")) is None:
@@ -53,33 +54,44 @@ def time_class(browser: Any, url: str, *, rerank: bool) -> list[float | None]:
         return float(shown)
 
     def press(key: str, until: str) -> float:
-        time.sleep(0.5)  # a person's pace
+        time.sleep(chance.uniform(*PAUSES))
         return float(browser.execute_async_script(_KEY_UNTIL, key, until))
 
-    def mark(turn: int) -> float:
-        return press("a", f"#row-{turn}.accept")
+    def rerank_once() -> float:
+        browser.execute_script("document.querySelector('.changes .dismiss')?.click()")
+        return press("r", "body:not(.busy) .changes")
 
-    def rerank_once(_: int) -> float:
-        browser.execute_script("document.querySelector('.dismiss')?.click()")
-        return press("r", "body:not(.busy) .dismiss")
+    opening = statistics.median(first_rows() for _ in range(REPEATS))
+    marks = [press("a", f"#row-{turn}.accept") for turn in range(MARKS)]
+    reranking = statistics.median(rerank_once() for _ in range(REPEATS)) if rerank else None
+    return [opening, statistics.median(marks), statistics.quantiles(marks, n=10)[-1], reranking]
 
-    return [typical(first_rows), typical(mark), typical(rerank_once) if rerank else None]
+
+def time_workspace(folder: Path, *, rerank: bool = False) -> list[float | None]:
+    """Times its first class."""
+    with serving(folder) as url, start_chromium() as browser:
+        browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _FIRST_ROWS})
+        return time_class(browser, url, rerank=rerank)
 
 
 def main() -> None:
     if not (CHROMIUM and DRIVER):
         sys.exit("This benchmark needs the programs chromium and chromedriver.")
-    with workspace_on(CORPUS) as workspace:
-        size, long_list = len(workspace.harvest(CLASS, SEEDS).candidates), made_up_harvest(LONG_LIST)
-        names = CLASS, workspace.knowledge.save(long_list, Request(long_list.spec)).name
-        with serving(workspace.folder) as url, start_chromium() as browser:
-            browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": _FIRST_ROWS})
-            columns = [time_class(browser, f"{url}&class={name}", rerank=name == CLASS) for name in names]
+    columns = {}
+    for size in SIZES:
+        with TemporaryDirectory() as folder:
+            made_up = made_up_harvest(size)
+            Workspace(folder).knowledge.save(made_up, Request(made_up.spec))
+            columns[f"{size:,} made-up members"] = time_workspace(Path(folder))
+    if "--made-up-only" not in sys.argv:
+        with workspace_on(CORPUS) as workspace:
+            size = len(workspace.harvest(CLASS, SEEDS).candidates)
+            columns[f"a harvest of {size:,} rows"] = time_workspace(workspace.folder, rerank=True)
     rows = [
         (label, *("" if each is None else at_most(each, target, ".0f") for each in times), target)
-        for (label, target), *times in zip(_TARGETS.items(), *columns, strict=True)
+        for (label, target), *times in zip(_TARGETS.items(), *columns.values(), strict=True)
     ]
-    print_table(("milliseconds", f"a harvest of {size:,} rows", f"{LONG_LIST:,} made-up rows", "target"), rows)
+    print_table(("milliseconds", *columns, "target"), rows)
 
 
 if __name__ == "__main__":

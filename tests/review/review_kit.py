@@ -102,7 +102,7 @@ class Page:
 
     def until(self, condition):
         try:
-            return WebDriverWait(self.browser, int(os.environ.get("W", 30)), 0.05).until(lambda _: condition())
+            return WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())
         except TimeoutException:
             raise AssertionError(f"The page stayed at:\n{self.run('return document.body.innerText')}") from None
 

@@ -526,7 +526,8 @@ def each_view(page):
 
 def test_axe_finds_nothing_serious_in_any_view(cheeses, page):
     page.open().run((files("selenium_axe_python") / "axe-core/axe.min.js").read_text("utf-8"))
-    audit = """axe.run(document.querySelector("dialog[open]") ?? document, {resultTypes: ["violations"], preload: false})
+    audit = """const scope = document.querySelector("dialog[open]") ?? document;
+        axe.run(scope, {resultTypes: ["violations"], preload: false})
         .then(({violations}) => arguments[0](violations
             .filter(({impact}) => ["serious", "critical"].includes(impact))
             .map(({id, nodes}) => `${id}: ${nodes[0].html}`)))"""
@@ -538,8 +539,9 @@ def test_every_view_fits_a_phone_and_its_controls_a_finger(cheeses, page, size):
     emulate(page.browser, *size)
     assert page.open().element("#rows").size["height"] >= 3 * 44
     measure = """const scope = document.querySelector("dialog[open]") ?? document.body;
-        const controls = scope.querySelectorAll("button, select, summary, label.check, input:not([type=radio], [type=checkbox])");
-        const small = [...controls].filter(node => node.checkVisibility() && Math.min(node.offsetWidth, node.offsetHeight) < 44);
+        const controls = "button, select, summary, label.check, input:not([type=radio], [type=checkbox])";
+        const small = [...scope.querySelectorAll(controls)]
+            .filter(node => node.checkVisibility() && Math.min(node.offsetWidth, node.offsetHeight) < 44);
         const wide = [document.documentElement, ...scope.querySelectorAll("main > *")]
             .filter(node => node.scrollWidth > node.clientWidth);
         return [...small, ...wide].map(node => node.outerHTML.slice(0, 90))"""

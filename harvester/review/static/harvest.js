@@ -5,7 +5,7 @@ import { confirmed, NOT_YET, showForm } from "./dialogs.js";
 import { byId, changeDetector, countOf, fill, html } from "./dom.js";
 import { askQuestions, isQuestions } from "./filters.js";
 import { reporting, toast } from "./notices.js";
-import { announce, callClass, load, showView, state } from "./store.js";
+import { announce, callClass, showView, state } from "./store.js";
 import { closeClass, loadWorkspace, openClass, reload } from "./sync.js";
 
 const dialog = byId("harvest-dialog");
