@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import fields
+from io import BufferedReader
 from pathlib import Path
 
 from flask import Blueprint, Response, abort, request
 
 from harvester.kb.codec import plain
 from harvester.kb.names import tidy_names
-from harvester.model.errors import UsageError
 from harvester.model.report import IndexReport
 from harvester.readers import ReadOptions
 from harvester.readers.limits import LARGEST_FILE
 from harvester.review import folders, uploads
 from harvester.review.jobs import Job, jobs
-from harvester.review.messages import answer, given, optional, texts, workspace
+from harvester.review.messages import answer, optional, texts, workspace
 from harvester.review.wording import reword
 from harvester.workspace import Workspace
 
@@ -54,20 +54,16 @@ def folder() -> Response:
 
 @calls.post("/plan-upload")
 def plan_upload() -> Response:
-    paths, sizes = texts("paths"), given("sizes", list)
-    if len(paths) != len(sizes) or not all(type(size) is int and size >= 0 for size in sizes):
-        raise UsageError("Give a size in bytes for each path.")
-    return answer(list(_uploads().plan(list(zip(paths, sizes, strict=True))).items()))
+    return answer(list(_uploads().plan(uploads.read_list(request.get_data())).items()))
 
 
 @calls.post("/upload")
 def upload() -> Response:
-    """The one call whose body is not JSON. No plain form can send its type either."""
+    """The body is a line that lists some files, and then their bytes. No plain form can send its type."""
     if request.mimetype != "application/octet-stream":
-        abort(415, "Send the file's bytes as application/octet-stream.")
-    request.max_content_length = LARGEST_FILE
-    replaced = _uploads().save(request.args.get("path", ""), request.stream, request.content_length or 0)
-    return answer({"replaced": replaced})
+        abort(415, "Send the files as application/octet-stream.")
+    request.max_content_length = uploads.LARGEST_BATCH
+    return answer(_uploads().receive(BufferedReader(request.stream)))  # type: ignore[type-var]
 
 
 @calls.post("/index")

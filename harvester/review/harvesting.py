@@ -8,6 +8,7 @@ from functools import partial
 from flask import Blueprint, Response
 
 from harvester.inspection.terms import read_names, write_names
+from harvester.kb.codec import plain
 from harvester.model.harvest import Round
 from harvester.model.request import ClassSpec
 from harvester.review.jobs import Job, jobs
@@ -19,7 +20,7 @@ calls = Blueprint("harvesting", __name__)
 
 @calls.post("/discover")
 def discover() -> Response:
-    return answer(workspace().discover())
+    return answer([plain(found) | {"seeds": write_names(found.seeds)} for found in workspace().discover()])
 
 
 @calls.post("/terms")

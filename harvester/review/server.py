@@ -13,9 +13,9 @@ from threading import Thread
 from waitress.server import create_server
 
 from harvester.model.errors import HarvesterError
-from harvester.readers.limits import LARGEST_FILE
 from harvester.review.app import create_app
 from harvester.review.guard import TOKEN
+from harvester.review.uploads import LARGEST_BATCH
 from harvester.workspace import Workspace
 
 _LOOPBACK = "127.0.0.1"
@@ -35,7 +35,7 @@ class ReviewServer:
         # A browser asks for all of a page's files at once, which is no cause for a warning.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._server = create_server(
-            app, sockets=[listener], threads=_THREADS, ident="harvester", max_request_body_size=LARGEST_FILE + 1
+            app, sockets=[listener], threads=_THREADS, ident="harvester", max_request_body_size=LARGEST_BATCH
         )
 
     def run(self, *, open_browser: bool = False) -> None:

@@ -4,21 +4,47 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Annotated
+
+import msgspec
 
 from harvester.files import replacing, unwritable
-from harvester.model.errors import SourceError, UsageError
+from harvester.model.errors import HarvesterError, SourceError, UsageError
 from harvester.readers.limits import LARGEST_FILE, MEGABYTE, too_large
 from harvester.readers.walking import DEPENDENCIES, dependency_folder, is_hidden
 
 MOST_FILES = 20_000  # in one drop
 MOST_BYTES = 4096 * MEGABYTE
+_LONGEST_LIST = MEGABYTE  # of the files in one request
+LARGEST_BATCH = LARGEST_FILE + _LONGEST_LIST
 _SPARE_ROOM = 256 * MEGABYTE  # left on the disk, so that marks can still be saved
 _DEEPEST, _LONGEST_STEP, _LONGEST_PATH = 32, 255, 1024  # folders; bytes; bytes
 # On some system each of these ends a name, or names a drive.
 _UNSAFE = re.compile(r"[\x00-\x1f\\:\ud800-\udfff]")
+
+
+@dataclass
+class Received:
+    dropped: frozenset[str] = frozenset()  # the files and folders at the top of the drop
+    replaced: int = 0
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+
+
+class _FileList(msgspec.Struct):
+    paths: list[str]
+    sizes: list[Annotated[int, msgspec.Meta(ge=0)]]
+
+
+def read_list(line: bytes) -> list[tuple[str, int]]:
+    try:
+        listed = msgspec.json.decode(line, type=_FileList)
+        return list(zip(listed.paths, listed.sizes, strict=True))
+    except (msgspec.DecodeError, ValueError) as error:
+        raise UsageError(f"Give `paths`, and in `sizes` a size in bytes for each: {error}.") from error
 
 
 class Uploads:
@@ -39,19 +65,32 @@ class Uploads:
         self._require_room(sum(sizes))
         return skipped
 
-    def save(self, path: str, content: IO[bytes], size: int) -> bool:
+    def receive(self, stream: IO[bytes]) -> Received:
+        """Copy the files that follow the line which lists them. One that cannot be kept does not stop the others."""
+        files = read_list(stream.readline(_LONGEST_LIST))
+        received = Received(skipped=list(self.plan(files).items()))
+        unwanted = dict(received.skipped)
+        for path, size in files:
+            chunks = _chunks(stream, size)
+            try:
+                if path not in unwanted:
+                    received.replaced += self._save(path, chunks)
+                    received.dropped |= {path.partition("/")[0]}
+            except HarvesterError as error:
+                received.skipped.append((path, str(error)))
+            deque(chunks, maxlen=0)  # passes over what was not copied
+        return received
+
+    def _save(self, path: str, chunks: Iterable[bytes]) -> bool:
         """Whether it took the place of an earlier copy."""
-        if reason := _why_skipped(path, size):
-            raise UsageError(f"{path!r} was not copied: {reason}.")
-        self._require_room(size)
-        target = self.locate(path)
         try:
+            target = self.locate(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             known = target.exists()
         except OSError as error:
-            raise unwritable(target, error) from error
+            raise unwritable(self.folder / path, error) from error
         with replacing(target) as copy:
-            shutil.copyfileobj(content, copy)
+            copy.writelines(chunks)
         return known
 
     def locate(self, path: str) -> Path:
@@ -81,6 +120,14 @@ class Uploads:
                 f"The workspace's disk has {free // MEGABYTE:,} MB free, too little for a copy. "
                 "Make room, or read the folder in place."
             )
+
+
+def _chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    while size:
+        if not (chunk := stream.read(min(size, MEGABYTE))):
+            raise SourceError("it arrived incomplete")
+        size -= len(chunk)
+        yield chunk
 
 
 def _is_plain(path: str) -> bool:

@@ -36,7 +36,8 @@ def client(workspace):
 
 
 def upload(client, path, content=TEXT, kind="application/octet-stream", **more):
-    return client.post("/api/upload", query_string={"path": path}, data=content, content_type=kind, **more)
+    body = json.dumps({"paths": [path], "sizes": [len(content)]}) + "\n" + content
+    return client.post("/api/upload", data=body, content_type=kind, **more)
 
 
 def outcome(client, call, **body):
@@ -53,20 +54,30 @@ def files_in(folder):
 )
 def test_a_path_that_does_not_go_plainly_down_is_refused(client, tmp_path, path):
     before = files_in(tmp_path)
-    assert upload(client, path).status_code == 400
+    assert dict(upload(client, path).json["skipped"]).keys() == {path}
     assert files_in(tmp_path) == before
 
 
 def test_a_copy_never_lands_outside_its_folder(client, workspace, tmp_path):
     before, copies = files_in(tmp_path), workspace.folder / "dropped-files"
-    assert upload(client, str(tmp_path / "outside/b.txt")).status_code == 400
-    assert upload(client, "C:\\a\x00.txt").status_code == 200
+    assert upload(client, str(tmp_path / "outside/b.txt")).json["skipped"]
+    assert upload(client, "C:\\a\x00.txt").json["skipped"] == []
     (copies / "link").symlink_to(tmp_path / "outside")
-    assert "by a link" in upload(client, "link/b.txt").json["error"]
+    assert "by a link" in upload(client, "link/b.txt").json["skipped"][0][1]
     assert "by a link" in outcome(client, "discard", dropped=["link"])["error"]
     assert "not the path" in outcome(client, "index", dropped=["../../notes"])["error"]
     assert upload(client, "form.txt", kind="text/plain").status_code == 415
     assert files_in(tmp_path) == before | {copies / "C__a_.txt"}
+
+
+def test_files_that_fail_in_a_batch_do_not_spoil_the_others(client, workspace):
+    listed = {"paths": ["a.txt", ".hidden", "a.txt/b.txt", "c.txt", "cut short.txt"], "sizes": [1, 2, 3, 4, 5]}
+    sent = client.post(
+        "/api/upload", data=f"{json.dumps(listed)}\n12233344445", content_type="application/octet-stream"
+    )
+    assert [path for path, _ in sent.json["skipped"]] == [".hidden", "a.txt/b.txt", "cut short.txt"]
+    copies = files_in(workspace.folder / "dropped-files")
+    assert {copy.name: copy.read_text() for copy in copies} == {"a.txt": "1", "c.txt": "4444"}
 
 
 def test_what_is_past_a_limit_is_refused_before_it_is_sent(client):
@@ -76,11 +87,11 @@ def test_what_is_past_a_limit_is_refused_before_it_is_sent(client):
     for count, size in (uploads.MOST_FILES + 1, 1), (9, LARGEST_FILE):
         refusal = outcome(client, "plan-upload", paths=[f"{n}.txt" for n in range(count)], sizes=[size] * count)
         assert "One drop may hold 20,000 files and 4,096 MB" in refusal["error"]
-    assert upload(client, "big.pdf", environ_overrides={"CONTENT_LENGTH": str(LARGEST_FILE + 1)}).status_code == 413
+    assert upload(client, "big.pdf", environ_overrides={"CONTENT_LENGTH": str(2 * LARGEST_FILE)}).status_code == 413
 
 
 def test_forgetting_deletes_copies_and_never_the_users_files(client, workspace):
-    assert [upload(client, "drop/a.txt").json["replaced"] for _ in range(2)] == [False, True]
+    assert [upload(client, "drop/a.txt").json["replaced"] for _ in range(2)] == [0, 1]
     upload(client, "empty.txt", "")
     assert outcome(client, "index", dropped=["drop", "empty.txt"], paths=["notes"])["done"]["documents"] == 2
     sources = outcome(client, "documents")["sources"]

@@ -21,9 +21,11 @@ export const post = (name, body = {}) => send(`/api/${name}`, "application/json"
 
 export const call = async (name, body) => (await post(name, body)).json();
 
-export async function upload(path, file) {
-  const address = `/api/upload?${new URLSearchParams({ path })}`;
-  return (await send(address, "application/octet-stream", file)).json();
+/** Sends several {path, file} at once: a line that lists them, and then their bytes. */
+export async function upload(files) {
+  const list = { paths: files.map(({ path }) => path), sizes: files.map(({ file }) => file.size) };
+  const body = new Blob([`${JSON.stringify(list)}\n`, ...files.map(({ file }) => file)]);
+  return (await send("/api/upload", "application/octet-stream", body)).json();
 }
 
 async function* eventsOf(response) {

@@ -75,11 +75,11 @@ async function add({ files = [], sources = {} }) {
   drawProgress("Looking through the files…");
   byId("progress").hidden = false;
   byId("progress").scrollIntoView({ block: "nearest" });
-  let copied = { dropped: [], skipped: [], replaced: 0 };
+  const copied = { dropped: [], skipped: [], replaced: 0 };
   try {
-    if ((files = await files).length) copied = await copyFiles(files, signal, drawCopying);
+    if ((files = await files).length) await copyFiles(files, copied, signal, drawCopying);
     const request = { ...readingOptions(), dropped: copied.dropped, ...sources };
-    if (!request.dropped.length && !request.paths) throw new Error("No file could be read.");
+    if (!request.dropped.length && !request.paths && !signal.aborted) throw new Error("No file could be read.");
     drawProgress("Reading…");
     const report = await runJob("index", request, { onStep: drawReading, signal });
     if (!report) await runJob("discard", { dropped: copied.dropped });

@@ -2,7 +2,8 @@
 
 import { call, upload } from "./api.js";
 
-const AT_ONCE = 3;
+const BATCH = { files: 200, bytes: 16 * 2 ** 20 }; // a larger file goes alone
+const UNREADABLE = "the browser cannot read it";
 
 /** Each file is {path, file}. One that the browser cannot open has no `file`. */
 export const chosenFiles = (input) =>
@@ -35,35 +36,55 @@ export async function droppedFiles(transfer, most) {
   return files;
 }
 
-/** Gives the top-level names that were copied, the [path, reason] of what was not, and how many copies were replaced. */
-export async function copyFiles(files, signal, onProgress) {
-  const sizeOf = ({ file }) => file?.size ?? 0;
-  const skipped = new Map(
-    await call("plan-upload", { paths: files.map(({ path }) => path), sizes: files.map(sizeOf) }),
-  );
-  const waiting = files.filter(({ path }) => !skipped.has(path));
-  const total = waiting.reduce((sum, each) => sum + sizeOf(each), 0);
-  const [count, dropped] = [waiting.length, new Set()];
-  let [done, replaced] = [0, 0];
+const sizeOf = (files) => files.reduce((sum, { file }) => sum + (file?.size ?? 0), 0);
 
-  async function copy({ path, file }) {
-    // A file that cannot be read would fail the request as if the server had gone.
-    const readable = await file
-      ?.slice(0, 1)
-      .arrayBuffer()
-      .catch(() => null);
-    if (!readable) throw new Error("the browser cannot read it");
-    dropped.add(path.split("/")[0]);
-    if ((await upload(path, file)).replaced) replaced += 1;
-  }
-
-  async function work() {
-    for (let next; !signal.aborted && (next = waiting.pop());) {
-      await copy(next).catch((error) => skipped.set(next.path, error.message));
-      onProgress({ done: (done += sizeOf(next)), total, files: count - waiting.length, count });
+function* batchesOf(files) {
+  let batch = [];
+  for (const next of files) {
+    if (batch.length === BATCH.files || (batch.length && sizeOf([...batch, next]) > BATCH.bytes)) {
+      yield batch;
+      batch = [];
     }
+    batch.push(next);
   }
+  if (batch.length) yield batch;
+}
 
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
-  return { dropped: [...dropped], skipped: [...skipped], replaced };
+/** A file that cannot be read fails its whole request, as if the server had gone. */
+async function copyBatch(batch) {
+  try {
+    return await upload(batch);
+  } catch (error) {
+    const readable = await Promise.all(
+      batch.map(({ file }) =>
+        file
+          .slice(0, 1)
+          .arrayBuffer()
+          .catch(() => null),
+      ),
+    );
+    if (readable.every(Boolean)) throw error;
+    const rest = await upload(batch.filter((_, at) => readable[at]));
+    const unreadable = batch.filter((_, at) => !readable[at]).map(({ path }) => [path, UNREADABLE]);
+    return { ...rest, skipped: [...rest.skipped, ...unreadable] };
+  }
+}
+
+/** Fills `copied` with the top-level names, the [path, reason] of each file left out, and how many were replaced. */
+export async function copyFiles(files, copied, signal, onProgress) {
+  const [paths, sizes] = [files.map(({ path }) => path), files.map((each) => sizeOf([each]))];
+  const skipped = new Map(await call("plan-upload", { paths, sizes }));
+  for (const { path, file } of files) if (!file && !skipped.has(path)) skipped.set(path, UNREADABLE);
+  const wanted = files.filter(({ path }) => !skipped.has(path));
+  Object.assign(copied, { dropped: [], skipped: [...skipped] });
+  const progress = { done: 0, total: sizeOf(wanted), files: 0, count: wanted.length };
+  for (const batch of batchesOf(wanted)) {
+    if (signal.aborted) return;
+    onProgress(progress);
+    const outcome = await copyBatch(batch);
+    copied.dropped = [...new Set([...copied.dropped, ...outcome.dropped])];
+    copied.skipped.push(...outcome.skipped);
+    copied.replaced += outcome.replaced;
+    Object.assign(progress, { done: progress.done + sizeOf(batch), files: progress.files + batch.length });
+  }
 }

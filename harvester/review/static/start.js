@@ -31,11 +31,18 @@ const savedCard = ({ name, counts, leaders }) =>
     click: () => perform("open", name),
   });
 
-function discoveredCard({ name, size, parent, members, seeds }) {
+function discoveredCard({ name, size, parent, members, seeds, labelled }) {
   const saved = () => state.workspace.classes.find((each) => each.toLowerCase() === name.toLowerCase());
   const click = (event) =>
-    event.detail < 2 && (saved() ? perform("open", saved()) : perform("harvest", { name, seeds }));
-  return card({ name, size: `about ${grouped(size)}`, about: parent && `among ${parent}`, members, click });
+    event.detail < 2 &&
+    (saved() ? perform("open", saved()) : perform("harvest", { name: labelled ? name : "", seeds }));
+  return card({
+    name: labelled ? name : `Like ${name}`,
+    size: `about ${grouped(size)}`,
+    about: parent && `among ${parent}`,
+    members,
+    click,
+  });
 }
 
 export function describeCorpus(sources) {
