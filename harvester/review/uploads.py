@@ -89,7 +89,7 @@ class Uploads:
             known = target.exists()
         except OSError as error:
             raise unwritable(self.folder / path, error) from error
-        with replacing(target) as copy:
+        with replacing(target, in_bulk=True) as copy:
             copy.writelines(chunks)
         return known
 
