@@ -70,7 +70,11 @@ def mute() -> Response:
 
 @calls.post("/trust")
 def trust() -> Response:
-    chosen_class().trust(given("source", str), trusted=given("trusted", bool))
+    stored, source = chosen_class(), given("source", str)
+    if given("trusted", bool):
+        workspace().trust(stored.name, source)
+    else:
+        stored.trust(source, trusted=False)
     return answer({})
 
 

@@ -406,11 +406,15 @@ def test_a_web_source_is_a_link_that_gives_nothing_away(workspace, page, tmp_pat
 def test_a_source_is_reached_from_the_evidence_and_switched_off(cheeses, page):
     page.open("search=Greywether").click("#evidence .finder", "cheeses such as")
     page.sees("#source-list", "What found Greywether")
-    source = cheeses.sources(row="Greywether", kind="rule").sources[0]
+    source = cheeses.source("cheeses such as _")
     page.click("#source-list [role=switch]")
     page.shows("#source-list .muted code", source.text)
     assert cheeses.source(source.id).state == "muted"
-    page.click("#source-list button", "Rows")
+    page.click("#source-list li:not(.muted) button", "Trust")
+    page.sees("#source-list .trusted")
+    (trusted,) = [each for each in cheeses.sources().sources if each.state == "trusted"]
+    assert marks(cheeses) == {row.name: "accept" for row in cheeses.find_all(trusted.names)}
+    page.click("#source-list .muted button", "Rows")
     page.until(lambda: set(page.texts(".row .name")) == {row.name for row in cheeses.find_all(source.names)})
 
 

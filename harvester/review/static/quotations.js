@@ -14,11 +14,12 @@ function highlighted({ text, start, end }) {
 }
 
 /** What found the name. With the row, it leads to that source's switch. */
-function finder({ extractor, pattern }, row) {
+function finder(quote, row) {
+  const { extractor, pattern } = quote;
   const text = pattern.replace(`${extractor} under`, "under");
   const parts = [extractor && html("span", { class: "tag" }, extractor), html("span", { class: "pattern" }, text)];
   if (!row || WITHOUT_SOURCE.includes(extractor)) return html("span", { class: "finder", title: pattern }, parts);
-  const click = () => perform("sources", { row, kind: extractor });
+  const click = () => perform("sources", { row, quote });
   return html("button", { class: "finder link", title: "Show this source and its switch", click }, parts);
 }
 

@@ -6,18 +6,25 @@ import { perform } from "./keys.js";
 import { reporting } from "./notices.js";
 import { callClass, on, onInView, showView, state } from "./store.js";
 
-const PAGE = 40;
+const [PAGE, MOST_OF_A_ROW] = [40, 500];
 const [form, panel] = [byId("source-filters"), byId("source-list")];
 const { search, kind: kindMenu } = form.elements;
-let [ofRow, kind, limit] = [null, "", PAGE];
+let [origin, limit] = [{}, PAGE];
 
-/** Given a row, only the sources that found it. */
-export function showSources(only = {}) {
-  [ofRow, kind, limit, search.value] = [only.row ?? null, only.kind ?? "", PAGE, ""];
+/** Given a `row`, only the sources that found it, led by the one that a `quote` came from. */
+export function showSources(from = {}) {
+  [origin, limit] = [from, from.row ? MOST_OF_A_ROW : PAGE];
+  form.reset();
   showView("sources");
 }
 
-function sourceLine({ id, kind, text, document: where, names, found, accepted, state: standing }) {
+function isQuoted({ kind, text, document: where }) {
+  const { quote } = origin;
+  return kind === quote?.extractor && (where ? where === quote.source : text === quote.pattern);
+}
+
+function sourceLine(source) {
+  const { id, kind, text, document: where, names, found, accepted, state: standing } = source;
   const [muted, trusted] = [standing === "muted", standing === "trusted"];
   const title = text || `A ${kind}`;
   // The switch moves when the list is drawn again, once the change is saved.
@@ -37,12 +44,13 @@ function sourceLine({ id, kind, text, document: where, names, found, accepted, s
     type: "checkbox",
     role: "switch",
     checked: !muted,
+    disabled: trusted,
     "aria-label": `Use ${title}`,
     "data-key": `use ${id}`,
   };
   return html(
     "li",
-    { class: standing },
+    { class: `${standing} ${isQuoted(source) ? "quoted" : ""}` },
     html("label", { class: "switch" }, html("input", { ...toggle, click: flip })),
     html(
       "div",
@@ -66,7 +74,11 @@ function sourceLine({ id, kind, text, document: where, names, found, accepted, s
         bar(accepted / (found || 1)),
       ),
       html("button", { click: reporting(showRows) }, "Rows"),
-      html("button", { "aria-pressed": String(trusted), "data-key": `trust ${id}`, click: trust }, "Trust"),
+      html(
+        "button",
+        { "aria-pressed": String(trusted), "data-key": `trust ${id}`, disabled: muted, click: trust },
+        "Trust",
+      ),
     ),
   );
 }
@@ -75,11 +87,12 @@ const fetchSources = newestOnly(callClass);
 const changed = changeDetector();
 
 async function draw() {
-  const page = await fetchSources("sources", { search: search.value, kind, row: ofRow?.id, limit });
+  const ofRow = origin.row;
+  const page = await fetchSources("sources", { search: search.value, kind: kindMenu.value, row: ofRow?.id, limit });
   if (!page) return;
-  const kinds = [...new Set([...page.kinds, kind].filter(Boolean))].sort();
-  offer(kindMenu, [["", "Any kind"], ...kinds.map((name) => [name, name])], kind);
-  if (!changed(page, ofRow?.id)) return;
+  page.sources.sort((one, other) => isQuoted(other) - isQuoted(one));
+  offer(kindMenu, [["", "Any kind"], ...page.kinds.map((name) => [name, name])]);
+  if (!changed(page, origin)) return;
   const all = html("button", { class: "link", click: () => showSources() }, "Show all sources");
   const back = ofRow && html("button", { class: "link", "data-command": "rows" }, "Back to the row");
   const more = () => ((limit += PAGE), reporting(draw)());
@@ -92,12 +105,10 @@ async function draw() {
   );
 }
 
-function filter() {
-  [kind, limit] = [kindMenu.value, PAGE];
-  return draw();
-}
-
-on("class", () => ([ofRow, kind] = [null, ""]));
+on("class", () => {
+  origin = {};
+  form.reset();
+});
 onInView("sources", "overview", reporting(draw));
-form.addEventListener("input", reporting(filter));
+form.addEventListener("input", reporting(draw));
 form.addEventListener("submit", (event) => event.preventDefault());
