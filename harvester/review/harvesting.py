@@ -52,8 +52,9 @@ def harvest() -> Response:
 @calls.post("/edit")
 def edit() -> Response:
     name = chosen_class().name
-    terms = {part: optional(part, list) for part in ("seeds", "negatives")}
-    return _watch(f"Harvesting {name}", partial(workspace().edit, name, new_name=optional("name", str), **terms))
+    new_name, seeds, negatives = optional("name", str), optional("seeds", list), optional("negatives", list)
+    run = partial(workspace().edit, name, new_name=new_name, seeds=seeds, negatives=negatives)
+    return _watch(f"Harvesting {name}", run)
 
 
 @calls.post("/rerank")

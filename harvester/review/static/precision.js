@@ -8,8 +8,10 @@ import { on, state } from "./store.js";
 const TARGETS = [0.8, 0.9, 0.95];
 
 export const describePrecision = ({ estimate, low, high, sampled }) =>
-  `About ${percent(estimate)} of the members are right (${percent(low)} to ${percent(high)}, ` +
-  `from ${countOf(sampled, "answer")}).`;
+  sampled
+    ? `About ${percent(estimate)} of the members are right (${percent(low)} to ${percent(high)}, ` +
+      `from ${countOf(sampled, "answer")}).`
+    : "You have judged every member.";
 
 export function cutForPrecision() {
   const choice = (precision) => {
