@@ -24,6 +24,7 @@ _SCALES = (0.1, 0.5, 2.0)  # of those errors: most lists are nearly right, and a
 _SMALL_CLASS, _SMALL_CLASS_ERROR = (60, 400), 0.6  # rows; a small class is known better, and one row of it costs more
 _SUREST = 0.002  # no row is beyond correction
 _MOST_MARKS = 300  # of each kind
+_FEW_CORRECTIONS, _BULK_POWER = 5, 0.75
 _REFERENCE_ROWS = 100
 _UNLISTED_SHARE = 0.15  # members that have no row, for each that has
 _HALF_TRUSTED = 4  # answers, at which the cut is halfway from the harvest's to theirs
@@ -39,7 +40,8 @@ class Beliefs:
         self.is_open[list(verdicts)] = False
         self.prior = logit(basis.confidence.clip(_SUREST, 1 - _SUREST))
         self.threshold = _own_threshold(basis)  # the confidence from which a row is accepted
-        self._smallness = float(np.interp(np.log(basis.found + 1), np.log(_SMALL_CLASS), (1, 0)))
+        self.smallness = float(np.interp(np.log(basis.found + 1), np.log(_SMALL_CLASS), (1, 0)))
+        self._error = float(np.interp(self.smallness, (0, 1), (1, _SMALL_CLASS_ERROR)))
         self._trends = self._whole_list_trends()
 
         said = np.zeros(len(self._rows))
@@ -83,7 +85,7 @@ class Beliefs:
 
     def _answer_covariance(self, rows: Ints, others: Ints) -> Floats:
         shared = self.likeness.covariance(rows, others, _OF_ANSWERS) + self._trends[rows] @ self._trends[others].T
-        return np.asarray(shared * np.interp(self._smallness, (0, 1), (1, _SMALL_CLASS_ERROR)))
+        return np.asarray(shared * self._error)
 
     def _learn_from_answers(self, said: Floats) -> None:
         answers, covariance = self.answers, self._answer_covariance(self._rows, self.answers)
@@ -102,7 +104,7 @@ class Beliefs:
         chances = np.append(0, np.sort(probabilities[self.is_open])[::-1])
         members = (confirmed + chances.sum()) * (1 + _UNLISTED_SHARE)
         halves = (confirmed + np.cumsum(chances)) / (confirmed + np.arange(len(chances)) + members + 1)
-        return max(float(halves.max()), self._smallness / 2)
+        return max(float(halves.max()), self.smallness / 2)
 
     def _learn_from_corrections(self, marked: Ints, said: Floats) -> None:
         """A mark that agrees with the list was chosen for that, and says nothing new. It only holds its own row."""
@@ -118,8 +120,12 @@ class Beliefs:
         usual = self.likeness.covariance(self._rows, typical, _OF_CORRECTIONS).mean(axis=1)
         covariance = self.likeness.covariance(self._rows, marked, _OF_CORRECTIONS)
         covariance -= usual[:, None] + usual[marked] - usual[typical].mean()
+        # Rows that were marked in bulk were judged at a glance, and count as little more than a few.
+        covariance *= self._error * min(_FEW_CORRECTIONS / len(news), 1) ** _BULK_POWER
         kernel = covariance[marked] + _ALONE * np.eye(len(marked))
-        self.log_odds += covariance @ posterior_weights(kernel, self.log_odds[marked], targets)
+        shifts = covariance @ posterior_weights(kernel, self.log_odds[marked], targets)
+        # Just below the cut of a small class stand its rivals' members, which resemble its own.
+        self.log_odds += np.where(shifts > 0, 1 - self.smallness / 2, 1) * shifts
 
 
 def draw_evenly(weights: Floats, count: int) -> Ints:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import sqrt
+from math import ceil, floor, sqrt
 
 import numpy as np
 
@@ -33,9 +33,9 @@ def measured_precision(standings: Standings) -> Precision | None:
     if len(said) < _FEWEST_MEASURED or (weights := _stratum_weights(confidence, unknown)) is None:
         return None
     share, effective = float(weights @ said), 1 / float(weights @ weights + 1 / len(unknown))
-    certain = _certain(standings)
-    whole = ((certain + len(unknown) * each) / (certain + len(unknown)) for each in (share, *_wilson(share, effective)))
-    estimate, low, high = (round(each, _DIGITS) for each in whole)
+    certain, (least, most) = _certain(standings), _wilson(share, effective)
+    right = len(unknown) * share, floor(len(unknown) * least), ceil(len(unknown) * most)
+    estimate, low, high = (round((certain + each) / (certain + len(unknown)), _DIGITS) for each in right)
     return Precision(estimate, low, high, len(said))
 
 

@@ -18,8 +18,9 @@ from harvester.model.feedback import Questions
 
 _REACH, _FEWEST_ROWS = 1.7, 20  # the sample goes this many times as deep as the cut, and at least this deep
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fill an interval evenly, however few of them are taken
-_FEWEST_ANSWERS = 4
-_NEARLY_ALL, _MOST, _RARER_VERDICT = 0.8, 0.5, 0.2  # shares of the questions, and of the answers
+_FEWEST_ANSWERS, _FEWEST_ALIKE = 4, 9
+_MOST, _NEARLY_ALL, _ALL_BUT_ONE = 0.5, 0.75, 0.9  # shares of the questions
+_RARER_VERDICT = 0.2  # a share of the answers
 _LONGEST_GAP = 12  # unanswered questions, after which the user is taken to have stopped
 
 Item = TypeVar("Item")
@@ -72,11 +73,17 @@ def _worked_through(questions: Iterable[Question], verdicts: Mapping[str, bool])
         gap = 0 if is_answered else gap + is_new
         if gap > _LONGEST_GAP:
             break
-        answers = sum(said.values())
-        needed = _MOST if min(said.values()) >= _RARER_VERDICT * answers else _NEARLY_ALL
-        if is_answered and answers >= max(_FEWEST_ANSWERS, needed * len(names)):
+        if is_answered and _is_fair(len(names), said[True], said[False]):
             fair = len(seen)
     return seen[:fair]
+
+
+def _is_fair(asked: int, accepted: int, rejected: int) -> bool:
+    """The more one-sided the answers are, the fewer questions may have been left out."""
+    answers, rarer = accepted + rejected, min(accepted, rejected)
+    if not rarer:
+        return answers >= max(_FEWEST_ALIKE, _ALL_BUT_ONE * asked)
+    return answers >= max(_FEWEST_ANSWERS, (_MOST if rarer >= _RARER_VERDICT * answers else _NEARLY_ALL) * asked)
 
 
 def _mixed(standings: Standings, cut: float | None) -> Iterator[Question]:

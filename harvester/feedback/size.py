@@ -8,9 +8,10 @@ from harvester.arrays import Mask
 from harvester.feedback.beliefs import Beliefs
 from harvester.model.harvest import Completeness
 
-_BELOW_CUT, _NEVER_LISTED = 1.0, 0.15  # members unfound, for each expected below the cut and for each above it
+_NEVER_LISTED = 0.12  # members of a large class that have no row, for each that is accepted
+_NEAR_MISS, _NEAR_MISSES_RIGHT = 0.15, 0.85  # a small class has no long tail: only its near misses count
 _SLACK = 4.0  # added before scaling, so that a small estimate has an interval too
-_MEASURED_ERROR = (0.45, 2.2)
+_MEASURED_ERROR = (0.3, 2.8)  # the truth over the estimate was between these about nine times in ten
 
 
 def unfound_members(beliefs: Beliefs, accepted: Mask) -> Completeness | None:
@@ -20,7 +21,9 @@ def unfound_members(beliefs: Beliefs, accepted: Mask) -> Completeness | None:
         return None
     gained = probabilities[accepted].sum() - probabilities[basis.accepted].sum()
     kept = np.maximum(np.array([before.unfound, before.low, before.high]) - gained, 0) + _SLACK
-    measured = _BELOW_CUT * probabilities[~accepted].sum() + _NEVER_LISTED * probabilities[accepted].sum()
+    below = probabilities[~accepted]
+    if_large = below.sum() + _NEVER_LISTED * probabilities[accepted].sum()
+    measured = np.interp(beliefs.smallness, (0, 1), (if_large, _NEAR_MISSES_RIGHT * below[below > _NEAR_MISS].sum()))
     interval = (measured + _SLACK) * np.array([1, *_MEASURED_ERROR])
     blend = np.maximum(kept ** (1 - beliefs.trust) * interval**beliefs.trust - _SLACK, 0)
     return Completeness(*map(round, blend.tolist()))

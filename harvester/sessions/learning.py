@@ -15,7 +15,7 @@ from pathlib import Path
 
 from harvester.coref.pages import page_identifiers
 from harvester.feedback.basis import Basis
-from harvester.feedback.correction import corrected
+from harvester.feedback.correction import corrected, learn_from_marks
 from harvester.feedback.queue import with_answers
 from harvester.index import Index
 from harvester.kb.bases import StoredBasis
@@ -92,7 +92,7 @@ class Learner:
 
     def correct(self, harvest: Harvest, basis: Basis) -> Harvest:
         verdicts = {row: self._verdicts[name] for row, name in self._on_rows(basis).items()}
-        harvest = corrected(harvest, basis, verdicts, self._questions())
+        harvest = corrected(harvest, basis, learn_from_marks(basis, verdicts, self._questions()))
         unsought = [row for row in harvest.accepted if not row.page and not _was_accepted(basis, row.name)]
         for row, page in zip(unsought, page_identifiers(self.index, [row.name for row in unsought]), strict=True):
             row.page = page
