@@ -20,7 +20,7 @@ _OF_ANSWERS = Causes(profile=12.0, sources=2.0, type=1.5, meaning=0.5, usage=0.4
 _OF_CORRECTIONS = Causes(profile=1.5, sources=1.2, type=0.3, meaning=0.1, usage=0.1)
 _LEVEL, _STEEPNESS, _DEPTH = 0.3, 0.4, 0.15  # variances of the errors that the whole list shares
 _ALONE = 0.3  # and of a row's own
-_SCALES = (0.1, 0.5, 2.0)  # of those errors: most lists are nearly right, and a few far out. The answers say which.
+_SCALES = (0.07, 0.35, 1.5)  # of those errors: most lists are nearly right, and a few far out. The answers say which.
 _SMALL_CLASS, _SMALL_CLASS_ERROR = (60, 400), 0.6  # rows; a small class is known better, and one row of it costs more
 _SUREST = 0.002  # no row is beyond correction
 _MOST_MARKS = 300  # of each kind
