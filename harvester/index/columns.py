@@ -35,7 +35,7 @@ def save_arrays(folder: Path, kind: str, arrays: Columns, *, durable: bool = Tru
             blocks = (
                 np.ascontiguousarray(block).data for block in (part.blocks if isinstance(part, Stream) else [part])
             )
-            for data in chain(blocks, [bytes(-part.size * part.dtype.itemsize % _ALIGNMENT)]):
+            for data in chain(blocks, [memoryview(bytes(-part.size * part.dtype.itemsize % _ALIGNMENT))]):
                 file.write(data)
                 checksum.update(data)
         file.flush()
