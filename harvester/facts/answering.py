@@ -131,6 +131,13 @@ def _look_up(index: Index, text: str) -> list[Value]:
 def _merged(cells: list[Value], quoted: list[Value]) -> list[Value]:
     """The two methods may read the same sentence, so agreement keeps the better confidence and does not add."""
     found: dict[str, Value] = {}
+    stated = {fold_name(value.text) for value in cells}
+    quoted = [  # a passage's other names are right only if the cell is wrong
+        value
+        if fold_name(value.text) in stated
+        else replace(value, confidence=round(value.confidence * (1 - cells[0].confidence), 4))
+        for value in quoted
+    ]
     for value in sorted([*cells, *quoted], key=lambda value: -value.confidence):
         best = found.setdefault(fold_name(value.text), value)
         evidence = {(quote.source, quote.text): quote for quote in reversed((*best.evidence, *value.evidence))}

@@ -26,6 +26,7 @@ PHRASE, QUERY = "phrase", "query"
 _LONGEST = 4  # words of an attribute
 _COLUMN_WEIGHT, _HALF_TABLES = 0.5, 3  # what a heading counts at most, and in how many tables it counts half of that
 _LEAST_FIELD_SHARE = 0.15  # of the members that have the commonest label
+_SURELY_A_NAME = 0.9
 _SPELLINGS = 9  # of a label, among which the commonest is taken
 
 
@@ -62,7 +63,7 @@ def discover_attributes(
         if len(by_kind.get(FIELD, ())) < _LEAST_FIELD_SHARE * most_labelled:
             by_kind.pop(FIELD, None)
     own_names = {to_phrase(name, language) for name in subjects.names}
-    found = []
+    found, names = [], Names(subjects.index)
     for phrase, by_kind in members.items():
         seen = {kind: len(owners) for kind, owners in by_kind.items()}
         if phrase not in own_names and len(set().union(*by_kind.values())) >= fewest:
@@ -70,6 +71,9 @@ def discover_attributes(
             weights = {COLUMN: _COLUMN_WEIGHT * tables[phrase] / (tables[phrase] + _HALF_TABLES)}
             score = sum(weights.get(kind, 1) * sqrt((count - 0.5) / len(subjects)) for kind, count in seen.items())
             found.append(Attribute(max(sorted(spellings[phrase]), key=spellings[phrase].__getitem__), score, seen))
+    # Lines of a list may begin with one name, as those of twin towns do with their countries.
+    is_place = names.kinds_of([each.name for each in found], _SURELY_A_NAME) == KINDS.index("place")
+    found = [each for each, dropped in zip(found, is_place, strict=True) if not dropped]
     return sorted(found, key=lambda attribute: (-attribute.score, attribute.name))
 
 

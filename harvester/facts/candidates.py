@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Mask, max_by, offsets_of, spread
+from harvester.arrays import Floats, Ints, Mask, max_by, offsets_of, spread, sum_by
 from harvester.facts.passages import Passages
 from harvester.facts.questions import Question, find, question_words
 from harvester.facts.spans import among, value_from, window
@@ -25,6 +25,7 @@ _SENTENCE_GAP = 8  # the tokens that the end of a sentence counts as
 _NEAR, _MIDDLING, _FAR = 3, 6, 12  # tokens over which the pull of a keyword fades
 _LONGEST_DATE = 5  # tokens
 _DEFINING_WORDS = 35  # at the start of a page
+_LEAST_COVERED = 0.6  # of the weight of a question's words
 FIGURES = ("year", "date", "count", "measure")
 # The kinds of candidate that may answer each type of question. Other types take any name or phrase.
 _FITTING = {"year": ("year",), "date": ("year", "date"), "count": ("figure", "year"), "measure": ("figure",)}
@@ -109,6 +110,16 @@ class Candidates:
 
     def signals(self) -> dict[str, Floats]:
         return {name: np.asarray(values, float) for name, values in (self._closeness() | self._suitability()).items()}
+
+    def are_borne_out(self, signals: dict[str, Floats]) -> Mask:
+        """Whether each mention stands with most of the question, and is more than the best of some poor candidates."""
+        question, passages, bits = self._question, self._passages, self._passages.text.traits
+        denies = among(passages.text.words, self._lists["denials"])
+        is_denied = (sum_by(passages.sentences, denies, 0) > 0)[passages.sentences[self.starts]]
+        is_covered = (signals["sentence and title"] >= _LEAST_COVERED) & (signals["rarest word"] > 0)
+        is_echo = (signals["repeats the question"] > 0) & ~has(bits[self.ends - 1], t.CAPITAL | t.NUMBER)
+        is_echo &= self.kinds == "phrase"
+        return np.asarray(is_covered & ~is_denied & ~is_echo & question.is_specific)
 
     def _closeness(self) -> dict[str, Floats]:
         """How much of the question stands around each mention."""

@@ -22,6 +22,7 @@ from harvester.text.language import RULES_FOLDER, Language
 PASSAGES = 40
 SILENCE = "no answer"
 _QUOTES = 3
+_GUESS = 0.2  # what is left of the confidence in an answer that no sentence bears out
 _COMPARED = 20  # answers among which short forms are merged
 
 
@@ -47,7 +48,8 @@ def find_factoids(index: Index, question: Question, count: int) -> list[Value]:
     candidates = Candidates(question, passages, language)
     if not len(candidates.keys):
         return []
-    chances = _chances(candidates.signals(), _weights(language))
+    signals = candidates.signals()
+    chances = _chances(signals, _weights(language))
     starts = passages.text.positions[candidates.starts]
     ends = starts + candidates.ends - candidates.starts
     answers: Ints = np.unique(candidates.keys, return_inverse=True)[1]
@@ -59,7 +61,8 @@ def find_factoids(index: Index, question: Question, count: int) -> list[Value]:
         if len(fuller) == 1:
             answers[answers == short] = fuller[0]
 
-    totals, found = sum_by(answers, chances, 0), []
+    is_borne_out = sum_by(answers, candidates.are_borne_out(signals), 0) > 0
+    totals, found = sum_by(answers, chances, 0) * np.where(is_borne_out, 1, _GUESS), []
     for answer in top(totals * np.isin(np.arange(len(totals)), leaders), count).tolist():
         rows = top(chances * (answers == answer), _QUOTES)
         quotes = quote_spans(corpus, starts[rows], ends[rows], "passage", [""] * len(rows))

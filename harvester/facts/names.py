@@ -53,14 +53,15 @@ class Names:
         best = best_by(spans, lengths + (kinds >= 0) * lengths.max())
         return firsts[best], (firsts + lengths)[best], kinds[best]
 
-    def kinds_of(self, texts: Sequence[str]) -> Ints:
+    def kinds_of(self, texts: Sequence[str], least_confidence: float = _LEAST_CONFIDENCE) -> Ints:
         described = [[describe(form, self._language) for form in name_forms(text, self._language)] for text in texts]
         keys = phrase_keys([tuple(word for word, _ in tokens) for tokens in described])
-        return self._kinds(name_keys(keys, np.array([tokens[-1][1] if tokens else 0 for tokens in described], int)))
+        last_traits = np.array([tokens[-1][1] if tokens else 0 for tokens in described], int)
+        return self._kinds(name_keys(keys, last_traits), least_confidence)
 
-    def _kinds(self, keys: Keys) -> Ints:
+    def _kinds(self, keys: Keys, least_confidence: float = _LEAST_CONFIDENCE) -> Ints:
         rows, kinds = self._lexicon.rows_of(keys), np.full(len(keys), -1)
         known = np.flatnonzero(rows >= 0)
-        known = known[self._lexicon.confidence[rows[known]] >= _LEAST_CONFIDENCE]
+        known = known[self._lexicon.confidence[rows[known]] >= least_confidence]
         kinds[known] = self._lexicon.kinds[rows[known]].argmax(axis=1)
         return kinds

@@ -18,6 +18,7 @@ from harvester.text.phrases import has
 from harvester.text.spelling import BREAK_FORM
 from harvester.text.tokens import Phrase
 
+IN_ONE_SECTION = " (in one section)"
 _LONGEST_GAP = 6  # tokens between a subject and its value
 _OUTER = 2  # tokens of context outside the two
 _LEAD_IN = 3  # tokens before a value on its subject's page
@@ -102,4 +103,4 @@ class PatternLearner:
         )
         one, other = ("" if shape.scope == _OWN_PAGE else "X", "Y") if slots.subject_first else ("Y", "X")
         text = " ".join(f"{before} {one} {between} {other} {after}".replace(BREAK_FORM, " ¶ ").split())
-        return text + {_ANYWHERE: "", _OWN_PAGE: " (on X's page)"}.get(shape.scope, " (in one section)")
+        return text + {_ANYWHERE: "", _OWN_PAGE: " (on X's page)"}.get(shape.scope, IN_ONE_SECTION)

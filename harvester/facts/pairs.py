@@ -26,6 +26,7 @@ SeedPairs = Mapping[str, str] | Iterable[str | tuple[str, str]]
 Harvester = Callable[[ClassSpec], Harvest]
 
 _HARVESTS, _ROUNDS = 2, 3
+_MANY_SEEDS = 20  # from which all patterns are learned at once
 _LEADERS = 20  # subjects that seed the next harvest
 _SPARE_SUBJECTS = 250  # candidates below the harvest's cut, which a good value may yet vouch for
 _FIELDS = 40  # field names of infoboxes that are tried
@@ -159,7 +160,7 @@ class Growth:
         labels = list(dict.fromkeys([*labels, *filter(None, [name])]))
         self._providers = [*sources.columns, *(field_provider(subjects, each, sources.fields(each)) for each in labels)]
         learner, examples = PatternLearner(subjects), self._seeds
-        for number in range(_ROUNDS):
+        for number in range(_ROUNDS if len(examples) < _MANY_SEEDS else 1):
             self._believe(learner.learn(examples))
             if number == 0:
                 self._name = name or _relation_name(self._belief)

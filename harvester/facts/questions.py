@@ -38,6 +38,7 @@ class Question:
     focus: str  # the kind of thing asked for, as "green teas" in "Which green teas keep well?"
     is_list: bool
     is_negated: bool
+    is_specific: bool  # it has more to look for than the kind of answer, unlike "What order?"
     units: Phrase
 
 
@@ -79,6 +80,7 @@ def read_question(text: str, language: Language) -> Question:
         focus=" ".join(focus),
         is_list=bool(head & t.PLURAL) and not head & t.CAPITAL and kind not in ("count", "measure"),
         is_negated=any(bits & t.NEGATOR and not bits & t.CAPITAL for _, bits in described),
+        is_specific=len(keywords) > 1 or (bool(keywords) and not focus and kind != "thing"),
         units=to_phrase(units, language),
     )
 

@@ -82,7 +82,7 @@ class Sentences:
     """The prose round the subjects' mentions, and at the top of their pages."""
 
     def __init__(self, subjects: Subjects) -> None:
-        self._subjects, self._corpus, self._language = subjects, subjects.corpus, subjects.language
+        self.subjects, self._corpus, self._language = subjects, subjects.corpus, subjects.language
         self._names = Names(subjects.index)
 
     def providers(self, attribute: str) -> Iterator[Provider]:
@@ -111,7 +111,7 @@ class Sentences:
         corpus, language, mentions = (
             self._corpus,
             self._language,
-            self._subjects.mentions.where(self._subjects.in_prose),
+            self.subjects.mentions.where(self.subjects.in_prose),
         )
         suffixes, ends = words_of(" ".join(sorted(language.legal_suffixes)), language), mentions.ends.copy()
         words, bits = window(corpus, ends, 2)
@@ -130,13 +130,15 @@ class Sentences:
     def whole_mentions(self) -> Places:
         """Those that are no part of a longer name."""
         mentions = self.mentions.where(self._is_whole(self.mentions.starts, -1, is_name=True))
-        following = traits_at(self._corpus, mentions.ends)
-        return mentions.where(~(has(following, t.INSIDE) & has(following, t.CAPITAL)))
+        following = window(self._corpus, mentions.ends, 2)[1]
+        is_named = has(following, t.INSIDE) & has(following, t.CAPITAL)
+        is_linked = has(following[:, 0], t.INSIDE) & has(following[:, 0], t.LINKING)
+        return mentions.where(~is_named[:, 0] & ~(is_linked & is_named[:, 1]))
 
     @cached_property
     def _openings(self) -> Places:
         """The first paragraphs of the subjects' pages, in order of position."""
-        corpus, pages = self._corpus, self._subjects.pages.where(np.argsort(self._subjects.pages.starts))
+        corpus, pages = self._corpus, self.subjects.pages.where(np.argsort(self.subjects.pages.starts))
         documents = corpus.document_at(pages.starts)
         leads = corpus.get("documents.lead", documents)
         last = np.minimum(leads + _OPENING_PASSAGES - 1, corpus.passage_at(corpus.extent(documents)[1]))

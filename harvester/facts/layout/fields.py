@@ -20,6 +20,7 @@ Span = tuple[int, int]
 
 _MOST_LINES = 12  # of one value
 _LONGEST_ITEM = 6  # tokens of one name in a list
+_LONGEST_CAPTION = 7  # lines
 _DATED_NOTE = 5  # tokens, as in "1 July 2005 estimate"
 _COMMON_LABEL = 0.3  # of the pages that have any
 
@@ -202,14 +203,16 @@ def _aside(entry: _Entry) -> list[Span]:
 
 
 def _among_fields(entries: list[_Entry]) -> list[_Entry]:
-    """Without a mark, a label needs another in its block. Alone, "President Lorne at sea" is a caption."""
+    """Without a mark, a label needs another, or many lines, in its block. Alone, "President Lorne at sea" is a caption."""
     blocks = list(accumulate(entry.line.opens_block for entry in entries))
-    labels = defaultdict(set)
+    labels, sizes = defaultdict(set), Counter(blocks)
     for block, (line, label, values) in zip(blocks, entries, strict=True):
         if label and (values or line.is_nested):
             labels[block].add(line.words[0])
     return [
-        entry if not entry.label or entry.label.is_marked or len(labels[block]) > 1 else entry._replace(label=None)
+        entry
+        if not entry.label or entry.label.is_marked or len(labels[block]) > 1 or sizes[block] > _LONGEST_CAPTION
+        else entry._replace(label=None)
         for block, entry in zip(blocks, entries, strict=True)
     ]
 

@@ -10,14 +10,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from harvester.facts.layout.lines import LABEL_REACH, Line
+from harvester.facts.layout.lines import LABEL_REACH, LONGEST_LABEL, Line
 from harvester.facts.layout.records import Record
 from harvester.facts.wording import word_set, words_of
 from harvester.text import traits as t
 from harvester.text.language import Language
 from harvester.text.tokens import Phrase
 
-LONGEST_LABEL = 5  # words
 _NEARLY_ALL = 0.9  # of the records in which some words begin a line
 _SOME = 0.1  # of those, or of all records
 _SEVERAL = 1.5  # lines in a record that begin alike, as "Atomic mass" and "Atomic radius" do

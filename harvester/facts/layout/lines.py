@@ -20,6 +20,7 @@ from harvester.text import traits as t
 from harvester.text.language import Language
 from harvester.text.phrases import has
 
+LONGEST_LABEL = 5  # words
 LABEL_REACH = 10  # tokens from the start of a line within which its value begins
 _LONGEST_ROW = 120  # tokens
 _SHORT_LINE = 8  # tokens of a line that the index took for prose, and that may be a field all the same
@@ -83,7 +84,7 @@ class _Text:
                 if len(cells) <= 2 and not is_header and (len(cells) == 1 or cells[1][0] == cells[0][1] + 1):
                     cut = int(self._starts[cells[1][0]]) - start if len(cells) == 2 else 0
                     if start < end and cut < _LONGEST_ROW:
-                        yield self._line(start, end, cut)._replace(is_row=True, is_nested=is_nested)
+                        yield Line(*self._tokens(start, end), cut, is_row=True, is_nested=is_nested)
 
     def lines(self) -> Iterator[Line]:
         """What `rows` left."""
@@ -108,11 +109,11 @@ class _Text:
         is_heading = np.isin(roles, [Role.HEADING, Role.TITLE])
         columns = (column[kept].tolist() for column in (starts, ends, cuts, is_nested, is_heading, opens_block))
         for start, end, cut, nested, heading, opens in zip(*columns, strict=True):
-            yield self._line(start, end, cut)._replace(is_nested=nested, is_heading=heading, opens_block=opens)
+            yield Line(*self._tokens(start, end), cut, is_nested=nested, is_heading=heading, opens_block=opens)
 
-    def _line(self, start: int, end: int, cut: int) -> Line:
+    def _tokens(self, start: int, end: int) -> tuple[int, list[int], list[int]]:
         own = slice(start, min(end, start + _LONGEST_ROW))
-        return Line(self._base + start, self._words[own].tolist(), self._bits[own].tolist(), cut)
+        return self._base + start, self._words[own].tolist(), self._bits[own].tolist()
 
     def _is_word(self, word: str) -> Mask:
         return np.asarray(self._words == np.uint64(words_of(word, self._language)[0]))

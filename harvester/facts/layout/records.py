@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harvester.arrays import Mask
-from harvester.facts.layout.lines import LABEL_REACH, Line, read_lines
+from harvester.facts.layout.lines import LONGEST_LABEL, Line, read_lines
 from harvester.facts.spans import among, leading, longest_phrase, window
 from harvester.facts.subjects import Places, Subjects
 from harvester.facts.wording import phrases_of, words_of
@@ -49,11 +49,12 @@ def _heads_a_record(subjects: Subjects) -> Mask:
     roles, heads = corpus.get("passages.role", subjects.passages), np.zeros(len(starts), bool)
     opens = starts == corpus.get("passages.start", subjects.passages)
     alone = np.flatnonzero(opens & np.isin(roles, [Role.TITLE, Role.HEADING, Role.LINE, Role.PROSE]))
-    words, bits = window(corpus, ends[alone], LABEL_REACH)
-    has_colon = among(words[:, : LABEL_REACH // 2], words_of(":", language)).any(axis=1)
+    words, bits = window(corpus, ends[alone], LONGEST_LABEL + 3)
+    dots = among(words, words_of(".", language))
+    is_marked = among(words, words_of(": =", language)) | (dots & np.roll(dots, 1, axis=1))
+    is_marked &= np.cumsum(has(bits, t.BREAK), axis=1) == 1
     below = corpus.get("passages.role", np.minimum(subjects.passages[alone] + 1, corpus.size("passages") - 1))
-    is_heading = np.isin(roles[alone], [Role.TITLE, Role.HEADING]) & np.isin(below, [Role.LINE, Role.CELL])
-    heads[alone] = has(bits[:, 0], t.BREAK) & (has_colon | is_heading)
+    heads[alone] = has(bits[:, 0], t.BREAK) & (is_marked.any(axis=1) | (below == Role.CELL))
 
     marked = np.flatnonzero(
         has(window(corpus, starts - 1, 1)[1][:, 0], t.BREAK | t.PUNCTUATION) | (roles != Role.PROSE)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from harvester.facts.cells import Column, of_one_type
+from harvester.facts.pair_patterns import IN_ONE_SECTION
 from harvester.facts.pairs import Growth, SeedPairs, read_pairs
 from harvester.facts.related.phrases import joining_phrases
 from harvester.facts.related.reading import Found, gather_pages, learn_and_read, read_with
@@ -25,12 +26,12 @@ from harvester.index import Index
 from harvester.model.errors import UsageError
 
 _TRIED = 40  # attributes, and as many phrases
-_LEAST_SHARE = 0.3  # of an attribute's values that must be in the other class
-_SEVERAL_SHARE = 0.3  # of the statements that list several members, for a relation to have several values
+_LEAST_SHARE = 0.15  # of an attribute's values that must be in the other class
+_SEVERAL_SHARE = 0.1  # of the statements that list several members, for a relation to have several values
 _GROWN = 4  # relations that are grown, since each takes a second
 _SURE, _LEAST_GROWN = 0.6, 0.5  # the confidence of a cell that seeds others, and of one that is grown
 _FEWEST_SEEDS, _MOST_SEEDS = 2, 60
-_PHRASE_SHARE = 0.1  # of the commonest phrase's subjects
+_LEAST_FILLED = 0.15  # of the cells of the fullest relation
 
 
 @dataclass
@@ -86,8 +87,8 @@ class _Filler:
         self._target_names = frozenset(targets.names if targets is not None else ())
         joiners = read_words(self._subjects.language, "attributes").get("title_joiners", [])
         self._separator = re.compile("|".join([r"[,;/·]", *(f" {word} " for word in joiners if word.isalpha())]))
-        mentions = sources.sentences.whole_mentions
-        self._phrases = {each.text: each for each in (joining_phrases(mentions, targets) if targets else ())}
+        phrases = joining_phrases(sources.sentences, targets) if targets else []
+        self._phrases = {phrase.text: phrase for phrase in phrases}
 
     def named(self, names: Sequence[str]) -> list[_Relation]:
         return [self._stated(attribute) for attribute in named(self._sources, names)]
@@ -100,10 +101,10 @@ class _Filler:
             texts = {owner: [value.text for value in cell] for owner, cell in relation.cells.items()}
             if related >= max(fewest, _LEAST_SHARE * len(texts)) and not repeats_the_members(self._subjects, texts):
                 found.append((related, relation))
-        relations = [relation for _, relation in sorted(found, key=lambda each: -each[0])]
-        taken = [each.attribute.name.lower() for each in relations]
         sizes = Counter({name: len(set(each.values.owners.tolist())) for name, each in self._phrases.items()})
-        least = max(fewest, _PHRASE_SHARE * max([*sizes.values(), *(related for related, _ in found)], default=0))
+        least = max(fewest, _LEAST_FILLED * max([*sizes.values(), *(related for related, _ in found)], default=0))
+        relations = [relation for related, relation in sorted(found, key=lambda each: -each[0]) if related >= least]
+        taken = [each.attribute.name.lower() for each in relations]
         for name, size in sizes.most_common(_TRIED):
             if size >= least and not any(each in name for each in taken):
                 relations.append(self._stated(Attribute(name, 0.0, {"phrase": size})))
@@ -194,7 +195,9 @@ class _Filler:
         owners = {name: owner for owner, name in enumerate(self._subjects.names)}
         cells: dict[int, list[Value]] = {}
         for pair in relation.accepted:
-            if pair.confidence >= _LEAST_GROWN:
+            # One list of "Y, X" may agree with the seeds by chance, as when it names the best-known town of each.
+            is_slight = len(pair.evidence) == 1 and pair.evidence[0].pattern.endswith(IN_ONE_SECTION)
+            if pair.seed or (pair.confidence >= _LEAST_GROWN and not is_slight):
                 value = Value(self._members_in(pair.value)[0], pair.confidence, pair.evidence)
                 cells.setdefault(owners[pair.subject], []).append(value)
         return relation.name, cells
