@@ -39,7 +39,7 @@ def discover_attributes(
     vague -= set(to_phrase(read_words(language, "attributes").get("types", {}).get("number", ""), language))
     members: dict[Phrase, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
-    found_in = [(COLUMN, column.text, column.values.owners.tolist()) for column in columns]
+    found_in = [(COLUMN, column.text, column.values.owners.tolist()) for column in columns if not column.is_incidental]
     found_in += _labels(subjects.corpus, {label: own for label, own in fields.items() if len(own) >= fewest})
     for kind, corpus, places in (
         (PHRASE, subjects.corpus, join_places([_phrases(subjects), _titles(subjects, sentences.mentions)])),
@@ -72,14 +72,14 @@ def discover_attributes(
             score = sum(weights.get(kind, 1) * sqrt((count - 0.5) / len(subjects)) for kind, count in seen.items())
             found.append(Attribute(max(sorted(spellings[phrase]), key=spellings[phrase].__getitem__), score, seen))
     # Lines of a list may begin with one name, as those of twin towns do with their countries.
-    is_place = names.kinds_of([each.name for each in found], _SURELY_A_NAME) == KINDS.index("place")
+    is_place = names.kinds_of([each.name.title() for each in found], _SURELY_A_NAME) == KINDS.index("place")
     found = [each for each, dropped in zip(found, is_place, strict=True) if not dropped]
     return sorted(found, key=lambda attribute: (-attribute.score, attribute.name))
 
 
 def _labels(corpus: Corpus, fields: Fields) -> Iterator[tuple[str, str, list[int]]]:
     for own in fields.values():
-        if named := [field for field in own if not field.is_alias]:
+        if named := [field for field in own if not field.is_hidden]:
             spellings = Counter(" ".join(corpus.texts(*np.array(field.spelled).T)) for field in named[:_SPELLINGS])
             yield FIELD, max(sorted(spellings), key=spellings.__getitem__), [field.owner for field in named]
 

@@ -74,8 +74,9 @@ class Column:
             by_owner[statement.owner].setdefault((statement.value.start, statement.value.text), statement)
         found = {owner: self._candidates(list(own.values())) for owner, own in sorted(by_owner.items())}
         # Values that differ from place to place, as scores in matches do, are no lasting property of a member.
-        leading = sum(own[0].strength for own in found.values())
-        total = leading if several else sum(each.strength for own in found.values() for each in own)
+        repeated = [own for own in found.values() if len(own) > 1 or len(own[0].statements) > 1]
+        leading = sum(own[0].strength for own in repeated)
+        total = leading if several else sum(each.strength for own in repeated for each in own)
         self.steady = (leading + _STEADY_PRIOR) / (total + _STEADY_PRIOR)
         self._cells = {owner: cell for owner, own in found.items() if (cell := self._decide(own))}
 

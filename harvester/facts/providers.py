@@ -10,15 +10,19 @@ import numpy as np
 
 from harvester.arrays import Ints, best_by, tally_pairs
 from harvester.facts.layout import Field
-from harvester.facts.spans import field_from, first_name, name_before, stands_at, value_from
+from harvester.facts.spans import field_from, first_name, name_before, stands_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
+from harvester.index.corpus import Corpus
 from harvester.model.document import Role, Table
+from harvester.text import traits as t
+from harvester.text.phrases import has
 from harvester.text.tokens import Phrase
 
 COLUMN, FIELD, RULE, PATTERN = "column", "infobox", "rule", "pattern"
 _PRECISIONS = {COLUMN: 0.6, FIELD: 0.8}
 _MOST_DOCUMENTS, _DOCUMENTS_EACH = 200, 40  # whose tables are read: in all, and for one subject
 _WIDEST = 40  # columns
+_FULL_NAMES = 0.7  # of the cells of a column that names what its rows are about
 _LEAST_DISTINCT = 0.9  # of the names in the column that a table is about
 
 
@@ -28,6 +32,7 @@ class Provider(NamedTuple):
     precision: float
     values: Places
     aside: str = ""  # what follows a heading, such as "(km)"
+    is_incidental: bool = False  # a column whose rows are about other things, as of players with their home towns
 
 
 class Slots(NamedTuple):
@@ -109,27 +114,38 @@ def column_providers(subjects: Subjects, fewest: int = 2) -> list[Provider]:
         column
         for document, first in zip(documents.tolist(), corpus.get("documents.first", documents).tolist(), strict=True)
         for table in corpus.about(document).get("tables", ())
-        for column in _columns_beside(Table(*table), first, named, fewest)
+        for column in _columns_beside(corpus, Table(*table), first, named, fewest)
     ]
     if not found:
         return []
-    headings = np.array([heading for heading, _ in found])
+    headings = np.array([column.heading for column in found])
     starts, ends = field_from(corpus, corpus.get("passages.start", np.maximum(headings, 0)), subjects.language)
     texts = corpus.texts(starts, np.where(headings < 0, starts, ends))
     asides = corpus.texts(
         ends, np.where(headings < 0, ends, np.maximum(corpus.bounds(np.maximum(headings, 0))[1], ends))
     )
-    owners, filled = np.array([cell for _, column in found for cell in column]).T
+    owners, filled = np.array([cell for column in found for cell in column.cells]).T
     values = Places(owners, *field_from(corpus, corpus.get("passages.start", filled), subjects.language))
-    rows: list[Ints] = np.split(np.arange(len(owners)), np.cumsum([len(column) for _, column in found])[:-1])
-    described = zip(texts, rows, asides, strict=True)
-    return [Provider(COLUMN, text, _PRECISIONS[COLUMN], values.where(at), aside) for text, at, aside in described]
+    rows: list[Ints] = np.split(np.arange(len(owners)), np.cumsum([len(column.cells) for column in found])[:-1])
+    return [
+        Provider(COLUMN, text, _PRECISIONS[COLUMN], values.where(at), aside, column.is_incidental)
+        for column, text, at, aside in zip(found, texts, rows, asides, strict=True)
+    ]
 
 
-def _columns_beside(
-    table: Table, first: int, named: dict[int, int], fewest: int
-) -> Iterator[tuple[int, list[tuple[int, int]]]]:
-    """The passage of each heading, or -1, with each subject and the passage of its cell."""
+def _are_full_names(corpus: Corpus, cells: list[int]) -> bool:
+    """Whether most of them begin with two capitalised words."""
+    bits = window(corpus, corpus.get("passages.start", np.array([cell for cell in cells if cell >= 0], int)), 2)[1]
+    return bool(has(bits, t.CAPITAL).all(axis=1).sum() > _FULL_NAMES * len(cells))
+
+
+class _Column(NamedTuple):
+    heading: int  # a passage, or -1
+    cells: list[tuple[int, int]]  # each subject with the passage of its cell
+    is_incidental: bool
+
+
+def _columns_beside(corpus: Corpus, table: Table, first: int, named: dict[int, int], fewest: int) -> Iterator[_Column]:
     body = [[cell[0] + first if cell else -1 for cell in row[:_WIDEST]] for row in table.rows[table.header_rows :]]
     header = table.rows[table.header_rows - 1] if table.header_rows else []
     listing: dict[int, list[list[int]]] = defaultdict(list)
@@ -142,7 +158,9 @@ def _columns_beside(
         distinct = len({named[row[key]] for row in rows})
         if distinct < fewest or distinct < _LEAST_DISTINCT * len(rows):
             continue
+        earlier = {left for left in range(key) if _are_full_names(corpus, [row[left] for row in rows])}
         for at in range(max(map(len, rows))):
-            column = [(named[row[key]], row[at]) for row in rows if at < len(row) and row[at] not in (-1, row[key])]
-            if column:
-                yield header[at][0] + first if at < len(header) and header[at] else -1, column
+            cells = [(named[row[key]], row[at]) for row in rows if at < len(row) and row[at] not in (-1, row[key])]
+            if cells:
+                heading = header[at][0] + first if at < len(header) and header[at] else -1
+                yield _Column(heading, cells, is_incidental=bool(earlier - {at}))

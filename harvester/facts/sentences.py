@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, locate, spread
+from harvester.arrays import Ints, Keys, Mask, locate, run_starts, spread
 from harvester.facts.names import KINDS, Names
 from harvester.facts.providers import RULE, Provider, join_places
 from harvester.facts.spans import among, leading, longest_phrase, name_before, stands_at, traits_at, value_from, window
@@ -23,6 +23,8 @@ from harvester.text.phrases import has
 from harvester.text.tokens import Phrase
 
 _SUBJECT, _VALUE, _ATTRIBUTE = "NP1", "NP2", "ATTRIBUTE"
+_STORY_RULES = "story_rules"
+_STORY_TOKENS = 300  # of a report, in which "the company" is the one with which it opens
 _REACH = 14  # tokens between a subject and its attribute
 _OPENING_PASSAGES = 3  # of a subject's page, in which "it" is the subject
 _MOST_TITLES = 3  # that one person holds beside the one that is sought
@@ -41,6 +43,7 @@ class _Template(NamedTuple):
     left: tuple[_Step, ...]  # outwards from the attribute
     right: tuple[_Step, ...]
     precision: float
+    in_stories: bool  # a template without a subject holds in the stories that one opens, or else on its page
     value: str  # "name" or "person", if it takes no other value
 
 
@@ -74,7 +77,7 @@ def _templates(language: Language, key: str) -> list[_Template]:
         left, right = (tuple(map(read_step, side.split())) for side in pattern.split(_ATTRIBUTE))
         plainest = " ".join(word.partition("|")[0] for word in pattern.split() if not word.startswith("["))
         text = plainest.replace(_SUBJECT, "X").replace(_VALUE, "Y")
-        templates.append(_Template(text, left[::-1], right, precision, "".join(value)))
+        templates.append(_Template(text, left[::-1], right, precision, key == _STORY_RULES, "".join(value)))
     return templates
 
 
@@ -92,7 +95,7 @@ class Sentences:
         paraphrases = read_words(language, "attributes").get("verbs", {})
         verbs = [verb for name in names for verb in paraphrases.get(name.lower(), [name] * self._is_verb(name))]
         for said, (starts, ends), keys in (
-            (attribute, nouns, ("rules", "page_rules")),
+            (attribute, nouns, ("rules", "page_rules", _STORY_RULES)),
             ("".join(verbs[:1]), self._find([words_of(verb, language) for verb in verbs]), ("verb_rules",)),
         ):
             for template in (template for key in keys for template in _templates(language, key)) if len(starts) else ():
@@ -126,7 +129,7 @@ class Sentences:
         ends[rows] += opens * closes.any(axis=1) * (closes.argmax(axis=1) + 1)
         return mentions._replace(ends=np.maximum.accumulate(ends))
 
-    @property
+    @cached_property
     def whole_mentions(self) -> Places:
         """Those that are no part of a longer name."""
         mentions = self.mentions.where(self._is_whole(self.mentions.starts, -1, is_name=True))
@@ -145,9 +148,24 @@ class Sentences:
         return Places(pages.owners, corpus.bounds(leads)[0], corpus.bounds(last)[1])
 
     @cached_property
+    def _stories(self) -> Places:
+        """The documents whose text begins with a subject, each up to the next subject that it names."""
+        corpus, mentions = self._corpus, self.whole_mentions
+        documents = corpus.document_at(mentions.starts)
+        firsts, lasts = corpus.extent(documents)
+        leads = corpus.get("passages.start", corpus.get("documents.lead", documents))
+        opens = np.isin(np.minimum(mentions.starts - firsts, abs(mentions.starts - leads)), (0, 1)) & run_starts(
+            documents
+        )
+        opens &= ~has(traits_at(corpus, mentions.ends), t.POSSESSIVE)
+        changes = np.append(mentions.starts[run_starts(mentions.owners)], corpus.size("tokens"))
+        ends = np.minimum(changes[np.searchsorted(changes, mentions.starts, "right")], lasts)
+        return mentions._replace(ends=np.minimum(ends, mentions.starts + _STORY_TOKENS)).where(opens)
+
+    @cached_property
     def _tokens(self) -> tuple[Ints, Keys]:
         near = self.mentions._replace(starts=self.mentions.starts - _REACH, ends=self.mentions.ends + _REACH)
-        spans = join_places([near, self._openings])
+        spans = join_places([near, self._openings, self._stories])
         spans = spans.where(np.argsort(spans.starts))
         ends = np.minimum(np.maximum.accumulate(spans.ends), self._corpus.size("tokens"))
         starts = np.maximum(spans.starts, np.append(0, ends[:-1]))
@@ -186,8 +204,11 @@ class Sentences:
                     found = self._advance(found, step, direction, template.value)
             if len(found.left) and (not steps or steps[-1].slot == _SUBJECT):
                 found = found.where(self._is_whole(found.edges(direction), direction, is_name=bool(steps)))
+        if len(template.left) == 1 and not template.left[0].slot:  # "half of the area of X is forest" gives no area
+            is_article = has(traits_at(self._corpus, found.left), t.ARTICLE)
+            found = found.where(~(is_article & has(traits_at(self._corpus, found.left - 1), t.PREPOSITION)))
         if all(step.slot != _SUBJECT for step in template.left + template.right):
-            openings = self._openings
+            openings = self._stories if template.in_stories else self._openings
             pages = np.searchsorted(openings.starts, found.left, "right") - 1
             found, pages = found.where(pages >= 0), pages[pages >= 0]
             found = found._replace(owners=openings.owners[pages]).where(found.left < openings.ends[pages])

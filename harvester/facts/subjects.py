@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, rank_in_run, run_starts, spread
+from harvester.arrays import Ints, Keys, Mask, pair_keys, rank_in_run, run_starts, sorted_set, spread
 from harvester.coref.pages import QUALIFIER, titles_of
-from harvester.facts.spans import stands_at, traits_at, window
+from harvester.facts.spans import among, stands_at, traits_at, window
 from harvester.index import Index
 from harvester.index.corpus import Corpus
 from harvester.index.lookups import first_postings
@@ -19,11 +19,12 @@ from harvester.index.variants import ANY_VARIANT, CAPITALISED, count_variants
 from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has
-from harvester.text.tokens import Phrase, name_phrase, phrase_keys
+from harvester.text.tokens import Phrase, name_phrase, phrase_keys, to_phrase
 
 _MENTIONS = 400_000  # in all; beyond that, the commonest names are sampled
 _LIMITS = [50 << doublings for doublings in range(10, -1, -1)]  # for one name
 _PAGE_TOKENS = 4_000  # a page states its subject's facts early
+_FEWEST_PAGES, _LEAD_TOKENS, _LEAST_SHARE = 4, 30, 0.05  # to tell a namesake by the qualifier in its title
 _MOST_PAGES = 4  # of one subject
 
 
@@ -70,7 +71,7 @@ class Subjects:
         for phrase in [(), *(name_phrase(suffix, self.language) for suffix in self.language.legal_suffixes)]:
             if phrase in known and (not phrase or len(spellings) > 1):  # a stray "Inc" would be every company
                 del known[phrase]
-        self._known, self._phrases = known, list(known)
+        self.phrases = known  # each spelling, with its subject and whether it has a capital
         self._owners, self._proper = np.array(list(known.values()), np.int64).reshape(-1, 2).T
 
     def __len__(self) -> int:
@@ -78,11 +79,11 @@ class Subjects:
 
     def number_of(self, name: str) -> int:
         """The subject with this name or alias, or -1."""
-        return self._known.get(name_phrase(name, self.language), (-1, False))[0]
+        return self.phrases.get(name_phrase(name, self.language), (-1, False))[0]
 
     def find_in(self, corpus: Corpus) -> Places:
         """Mentions in order of position. One within a longer mention is left out."""
-        matches = Matches(corpus, self._phrases)
+        matches = Matches(corpus, list(self.phrases))
         variants = np.where(self._proper * (corpus is self.corpus), CAPITALISED, ANY_VARIANT)
         counts = count_variants(matches.counts, variants)
         limit = next((most for most in _LIMITS if np.minimum(counts, most).sum() <= _MENTIONS), _LIMITS[-1])
@@ -105,10 +106,13 @@ class Subjects:
 
     @cached_property
     def in_prose(self) -> Mask:
-        """Whether each mention is in a passage that is long enough to say something of it."""
+        """Whether each mention is in a passage that is long enough to say something, and not on a namesake's page."""
         lengths = self.corpus.get("passages.length", self.passages)
         is_prose = self.corpus.get("passages.role", self.passages) == Role.PROSE
-        return np.asarray(is_prose | (lengths > self.mentions.ends - self.mentions.starts + 2))
+        is_prose |= lengths > self.mentions.ends - self.mentions.starts + 2
+        owners, documents, suits = self._titled
+        namesakes = pair_keys(owners[~suits], documents[~suits])
+        return np.asarray(is_prose & ~np.isin(pair_keys(self.mentions.owners, self.documents), namesakes))
 
     @cached_property
     def sections(self) -> Ints:
@@ -125,25 +129,48 @@ class Subjects:
     def _sides(self) -> tuple[_Contexts, _Contexts]:
         return _Contexts(self.corpus, self.mentions.starts - 1, -1), _Contexts(self.corpus, self.mentions.ends, 1)
 
-    def between(self, left: Phrase, right: Phrase, among: Mask) -> Places:
+    def between(self, left: Phrase, right: Phrase, chosen: Mask) -> Places:
         """Those of some mentions that have these words on each side."""
         rows = min(self._sides[0].having(left[::-1]), self._sides[1].having(right), key=len)
-        found = self.mentions.where(rows[among[rows]])
+        found = self.mentions.where(rows[chosen[rows]])
         found = found.where(stands_at(self.corpus, left, found.starts - len(left)))
         return found.where(stands_at(self.corpus, right, found.ends))
 
     @cached_property
+    def _titled(self) -> tuple[Ints, Ints, Mask]:
+        """The subjects and documents of all pages with a subject as their title, and which of them suit the class."""
+        corpus = self.corpus
+        # The index files a page under the name in its title. It finds none in some, such as "2007 Varne Regatta".
+        filed = first_postings(corpus, "subjects", "documents", phrase_keys(list(self.phrases)), None)[1]
+        documents = sorted_set(filed, self.documents[corpus.get("passages.role", self.passages) == Role.TITLE])
+        titles = titles_of(self.index, documents)
+        owners = np.array([max(map(self.number_of, (title, QUALIFIER.sub("", title)))) for title in titles], int)
+        rows = np.flatnonzero(owners >= 0)
+        return owners[rows], documents[rows], self._suit_the_class(documents[rows], [titles[row] for row in rows])
+
+    @cached_property
     def titled(self) -> Places:
         """The opening of each page that has a subject as its title. A subject's longest page comes first."""
-        corpus = self.corpus
-        phrases, documents, _ = first_postings(corpus, "subjects", "documents", phrase_keys(self._phrases), None)
-        titles = (name_phrase(QUALIFIER.sub("", title), self.language) for title in titles_of(self.index, documents))
-        exact = np.array([title == self._phrases[row] for row, title in zip(phrases, titles, strict=True)], bool)
-        owners, documents = self._owners[phrases[exact]], documents[exact]
+        corpus, (owners, documents, suits) = self.corpus, self._titled
+        owners, documents = owners[suits], documents[suits]
         starts, sizes = corpus.extent(documents)[0], corpus.get("documents.tokens", documents)
         order = np.lexsort((corpus.get("documents.name", documents), -sizes, owners))
         order = order[rank_in_run(owners[order]) < _MOST_PAGES]
         return Places(owners, starts, starts + np.minimum(sizes, _PAGE_TOKENS)).where(order)
+
+    def _suit_the_class(self, documents: Ints, titles: list[str]) -> Mask:
+        """A page titled "Mercury (planet)" does not, if few of the others have "planet" in their first words."""
+        suits = np.ones(len(documents), bool)
+        if len(documents) > _FEWEST_PAGES:
+            leads = self.corpus.leads(documents, _LEAD_TOKENS)
+            is_content = ~has(leads.traits, t.NOT_A_WORD)
+            for row, title in enumerate(titles):
+                if self.number_of(title) < 0 and (qualifier := QUALIFIER.search(title)):
+                    words = to_phrase(qualifier[0], self.language)
+                    sharing = set(leads.owners[among(leads.words, words) & is_content].tolist()) - {row}
+                    is_label = any(word in label for label in self.class_labels for word in words)
+                    suits[row] = is_label or len(sharing) >= _LEAST_SHARE * len(documents)
+        return suits
 
     @cached_property
     def pages(self) -> Places:

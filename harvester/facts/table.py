@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harvester.facts.cells import Column, of_one_type
+from harvester.facts.providers import COLUMN
 from harvester.facts.results import Attribute, FactTable, Value
 from harvester.facts.sources import Sources
 from harvester.facts.subjects import Subjects
@@ -21,6 +22,8 @@ Filled = tuple[Attribute, dict[int, list[Value]]]  # an attribute, and each subj
 
 MOST_ATTRIBUTES = 100
 _SPARE = 15  # attributes that are filled beyond those wanted, since some turn out to have no values
+_FEW, _CONSTANT = 3, 0.3  # what it keeps if more than a few members all have the same value
+_LEAST_STEADY = 0.6  # for a heading alone to name an attribute
 _UNFILLED = 0.35  # what an attribute keeps of its score if no value is found
 
 
@@ -36,19 +39,22 @@ def find_facts(
     for attribute in named(sources, attributes) or sources.attributes[: count + _SPARE]:
         value_type, statements = of_one_type(subjects, attribute.name, sources.statements(attribute.name))
         column = Column(subjects, statements, value_type)
-        if attributes or not repeats_the_members(subjects, column.values()):
+        is_lasting = column.steady >= _LEAST_STEADY or set(attribute.seen) != {COLUMN}
+        if attributes or (is_lasting and not repeats_the_members(subjects, column.values())):
             columns.append((attribute, column))
     fullest = max((len(column) for _, column in columns), default=0) or 1
-    scored = [
-        (
-            replace(attribute, score=round(attribute.score * (_UNFILLED + len(column) / fullest) * column.steady, 4)),
-            column,
-        )
-        for attribute, column in columns
-    ]
+    scored = [(replace(attribute, score=_score(attribute, column, fullest)), column) for attribute, column in columns]
     if not attributes:
         scored = sorted(scored, key=lambda each: -each[0].score)[:count]
     return as_table(subjects, [(replace(attribute, type=column.type), column.cells()) for attribute, column in scored])
+
+
+def _score(attribute: Attribute, column: Column, fullest: int) -> float:
+    """A column is worth more if it is full, if its sources agree, and if it tells the members apart."""
+    is_constant = len(column) > _FEW and len({texts[0] for texts in column.values().values()}) == 1
+    return round(
+        attribute.score * (_UNFILLED + len(column) / fullest) * column.steady * (_CONSTANT if is_constant else 1), 4
+    )
 
 
 def check_request(attributes: Sequence[str], count: int, language: Language) -> None:

@@ -19,6 +19,7 @@ _ENOUGH = 8  # values from which their units, sizes and words are learned
 _SPREAD = 10  # how far a figure in prose may lie beyond those of tables
 _RATES = frozenset("%/")
 _SEPARATED = re.compile(r"\d[, ]\d{3}")
+_ANY_YEAR = re.compile(r"(?<![\d,.])\d{3,4}s?\b(?![,.]\d)")
 _KIND_TYPES = (ValueType.PERSON, ValueType.PLACE, ValueType.ORGANISATION)
 
 
@@ -70,7 +71,7 @@ class TypeCheck:
         """The value cut to its type, or nothing. Prose is easier to misread than a field, so it must fit better."""
         shape = self._reader.shape(text)
         if self.type == ValueType.DATE:
-            fits = shape in (Shape.DATE, Shape.YEAR) or (not in_prose and text.isdecimal() and len(text) < 4)
+            fits = shape in (Shape.DATE, Shape.YEAR) or (not in_prose and bool(_ANY_YEAR.search(text)))
             text = self._reader.date_in(text)
         elif self.type == ValueType.NUMBER:
             quantity = self._reader.quantity(text) if shape != Shape.DATE else None

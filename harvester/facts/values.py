@@ -12,7 +12,7 @@ from harvester.text.language import Language
 from harvester.text.spelling import BREAK_FORM
 
 LONGEST_VALUE = 200  # characters
-_ASIDE = re.compile(r"(?:^|(?<=[\s^)])|(?<=[a-z]{3})|(?<=\d))\((?:[^()]|\([^()]*\))*(?:\)|$)")
+_ASIDE = re.compile(r"(?:^|(?<=[\s\0^)])|(?<=[a-z]{3})|(?<=\d))\((?:(?:[^()]|\([^()]*\))*\)|[^\0]*)")
 _RAISED = re.compile(r"\s?\^(?:[-−+]?\w{1,3}\b(?:,\d\b)*|\[\w+\])?")
 _POWER_BASE = re.compile(r"(?:\b10|\d.*(?<![A-Za-z])[A-Za-zµ]{1,3})$")
 _BRACKETED_NOTE = re.compile(r"\s?\[(?:\d+|[a-z]|[a-z]+ [\w ]+)\]")
@@ -21,6 +21,7 @@ _SYMBOL_NOTE = re.compile(r"[†‡]|(?<=\S)\*+(?!\w)|(?:(?<=[a-z]{4})|(?<=,\d{3
 _LOOSE_SPACE = re.compile(r"\s+(?=[,;])|(?<=°)\s+(?=[CF]\b)")
 _NEXT_SENTENCE = re.compile(r"(?<=[a-z]{4})\. [A-Z][a-z]* [a-z].*")
 _QUOTED = re.compile(r'["“]\s*([^"“”]*?)\s*["”]')
+_PLACE = re.compile(r",? (?:in |at )?[A-Z][a-z]")
 _YEAR = r"(?:1\d|20)\d\d"
 
 
@@ -64,11 +65,11 @@ class ValueReader:
             re.VERBOSE | re.IGNORECASE,
         )
         self._unit = re.compile(rf"\((?:in )?((?:{scale})(?=s?\))|(?:%|{any_of('units')})(?=\)))")
-        self._placeholder = re.compile(rf"{any_of('placeholders')}|.*\{{\{{.*|\W*", re.IGNORECASE)
+        self._placeholder = re.compile(rf"{any_of('placeholders')}|.*\{{\{{.*|[^\w$¢-¥₠-₿]*", re.IGNORECASE)
 
     def clean(self, written: str) -> str:
         """Empty if nothing is left that could be a value. The lines of a list are joined by commas."""
-        lines = (_without_notes(line).strip() for line in written.split(BREAK_FORM))
+        lines = (_without_notes(line).strip() for line in _ASIDE.sub("", written).split(BREAK_FORM))
         text = ""
         for line in filter(None, lines):
             joint = text.rpartition(" ")[2], line.partition(" ")[0]
@@ -96,9 +97,9 @@ class ValueReader:
         return Shape.NUMBER if self._number.match(text) else Shape.WORDS
 
     def date_in(self, text: str) -> str:
-        """The date with which a value begins, without a place that may follow it."""
+        """Without the place that may follow a whole date."""
         match = self._date.match(text)
-        return match[0] if match and not re.match(r"\s?[-–]", text[match.end() :]) else text
+        return match[0] if match and re.search(r"\d{3}$", match[0]) and _PLACE.match(text, match.end()) else text
 
     def quantity(self, text: str) -> Quantity | None:
         if not (match := self._number.match(text)):
@@ -116,7 +117,7 @@ def value_reader(language: Language) -> ValueReader:
 
 
 def _without_notes(line: str) -> str:
-    line = _SYMBOL_NOTE.sub("", _ASIDE.sub("", line))
+    line = _SYMBOL_NOTE.sub("", line)
     line = _RAISED.sub(lambda mark: mark[0] if _is_power(mark) else "", line)
     return _BRACKETED_NOTE.sub(lambda mark: mark[0] if _is_subscript(mark) else "", line)
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, groupby, pairwise, takewhile
+from operator import itemgetter
+from statistics import median
 from typing import NamedTuple
 
 from harvester.facts.layout.labels import Label, Labeller
@@ -22,6 +24,8 @@ _MOST_LINES = 12  # of one value
 _LONGEST_ITEM = 6  # tokens of one name in a list
 _LONGEST_CAPTION = 7  # lines
 _DATED_NOTE = 5  # tokens, as in "1 July 2005 estimate"
+_FEWEST_PAGES = 3  # from which the labels of a class are known
+_MANY_LABELS, _LEAST_SHARED = 8, 0.25  # of one page, and the share of them that other pages must have
 _COMMON_LABEL = 0.3  # of the pages that have any
 
 
@@ -32,7 +36,7 @@ class Field(NamedTuple):
     readings: list[Span]  # of the value, the likeliest first. The attribute's type decides among them
     start: int  # of the line that holds the label
     is_page: bool
-    is_alias: bool = False  # a second label for a field, which can be asked for but is not discovered
+    is_hidden: bool = False  # it can be asked for, but its label is not discovered
 
 
 Fields = dict[Phrase, list[Field]]
@@ -41,25 +45,39 @@ Fields = dict[Phrase, list[Field]]
 def read_fields(subjects: Subjects, asked: Collection[Phrase] = ()) -> Fields:
     """By label. A record gives the first value of each. Labels that are `asked` for are known to be labels."""
     records = find_records(subjects)
-    reader = _Reader(Labeller(records, asked, subjects.language), subjects.language)
+    reader = _Reader(Labeller(records, asked, subjects), subjects.language)
     read = [{field.label: field for field in reversed(list(reader.fields(record)))} for record in records]
+    on_pages = _without_namesakes([own for record, own in zip(records, read, strict=True) if record.is_page and own])
+    usual = {label for own in on_pages for label in own} if len(on_pages) >= _FEWEST_PAGES else None
+    sizes = Counter(record.document for record in records)
     fields: Fields = defaultdict(list)
-    for own in _without_namesakes(records, read):
-        for label, field in own.items():
-            fields[label].append(field)
+    for field in (field for own in on_pages for field in own.values()):
+        fields[field.label].append(field)
+    for record, own in zip(records, read, strict=True):
+        # Under the heading "Varne" may stand a match against Varne. A directory, though, has most of the class.
+        is_directory = 2 * sizes[record.document] >= len(subjects)
+        for label, field in own.items() if not record.is_page else ():
+            is_usual = usual is None or label in usual or is_directory
+            fields[label].append(field if is_usual else field._replace(is_hidden=True))
     return dict(fields)
 
 
-def _without_namesakes(records: Sequence[Record], read: Sequence[dict[Phrase, Field]]) -> list[dict[Phrase, Field]]:
-    """Of two pages titled "Mercury", the one with few of the class's usual labels is about something else."""
-    pages = [own for record, own in zip(records, read, strict=True) if record.is_page and own]
-    counts = Counter(label for own in pages for label in own)
-    common = {label for label, count in counts.items() if count >= max(2, _COMMON_LABEL * len(pages))}
-    fits, best = [len(common & own.keys()) for own in read], Counter[int]()
-    for record, fit in zip(records, fits, strict=True):
-        best[record.owner] = max(best[record.owner], fit)
-    judged = zip(records, read, fits, strict=True)
-    return [own for record, own, fit in judged if not record.is_page or 2 * fit >= best[record.owner]]
+def _without_namesakes(pages: list[dict[Phrase, Field]]) -> list[dict[Phrase, Field]]:
+    """A page titled "Mercury" that has few of the labels of the class's other pages is about something else."""
+    owners = [next(iter(own.values())).owner for own in pages]
+    holders = Counter(label for label, _ in {(label, field.owner) for own in pages for label, field in own.items()})
+    common = max(2, _COMMON_LABEL * len(set(owners)))
+    fits = [sum(holders[label] >= common for label in own) for own in pages]
+    shares = [sum(holders[label] > 1 for label in own) / len(own) for own in pages]
+    best = Counter[int]()
+    for owner, fit in zip(owners, fits, strict=True):
+        best[owner] = max(best[owner], fit)
+    are_alike = len(pages) > _FEWEST_PAGES and median(shares) >= 2 * _LEAST_SHARED
+    return [
+        own
+        for own, owner, fit, share in zip(pages, owners, fits, shares, strict=True)
+        if 2 * fit >= best[owner] and not (are_alike and len(own) >= _MANY_LABELS and share < _LEAST_SHARED)
+    ]
 
 
 class _Entry(NamedTuple):
@@ -74,7 +92,7 @@ class _Reader:
     def __init__(self, labeller: Labeller, language: Language) -> None:
         self._labeller = labeller
         self._dated, self._totals = (word_set(language, "attributes", key) for key in ("dated_notes", "totals"))
-        self._raised, self._dot, self._comma, self._square = words_of("^ . , [", language)
+        self._raised, self._comma, self._square, self._slash = words_of("^ , [ /", language)
         self._separators = frozenset(words_of(": = . - – — | † ‡ *", language))
 
     def fields(self, record: Record) -> Iterator[Field]:
@@ -96,7 +114,7 @@ class _Reader:
                 # "Per capita" says nothing without the "GDP" above it, while "Density" does.
                 is_whole = not line.bits[0] & t.STOP
                 joined = field._replace(label=parent.label + phrase, spelled=parent.spelled + spelled)
-                yield joined._replace(is_alias=is_whole)
+                yield joined._replace(is_hidden=is_whole)
             if readings:
                 yield from self._shared(field, line) or [field]
                 yield from self._in_aside(field, [entry.line for entry in entries[at : at + 2]])
@@ -109,6 +127,8 @@ class _Reader:
 
     def _trimmed(self, line: Line, start: int, end: int) -> Span:
         words, bits = line.words, line.bits
+        if words[start : start + 1] == [self._slash] and bits[start] & t.GLUED:  # as in the label "Wife/wives"
+            start += 2
         notes = range(start + 1, min(start + _DATED_NOTE, end))
         start = next((at + 1 for at in notes if words[at] in self._dated and bits[at - 1] & t.NUMBER), start)
         depth = 0
@@ -128,6 +148,8 @@ class _Reader:
 
     def _readings(self, entry: _Entry, below: Sequence[_Entry]) -> list[Span]:
         below = list(takewhile(lambda each: not each.line.opens_block and not each.line.is_heading, below))
+        if total := self._total(entry, below):
+            return total + entry.values[:1]
         if entry.line.is_row and entry.values:
             return _as_list(entry.values, entry.line) + entry.values if entry.line.cut else entry.values[:1]
         rest = list(takewhile(lambda each: not (each.label or each.line.is_nested or each.line.cut), below))
@@ -137,6 +159,9 @@ class _Reader:
             return []
         if not rest and not below[0].label and not below[0].line.is_nested:
             return below[0].values  # the label's cell has two lines, as with "Capital" above "(and port)  Varne"
+        line, label, values = below[0]
+        if entry.label and entry.label.is_known and label and not (label.is_known or values or line.is_nested):
+            return self._values(line, 0)  # so many records have this value that it passed for a label
         return self._from_parts(below)
 
     def _wrapped(self, values: list[Span], lines: list[Line]) -> list[Span]:
@@ -150,17 +175,22 @@ class _Reader:
             end = last
         return [(start, end)]
 
-    def _from_parts(self, below: Sequence[_Entry]) -> list[Span]:
-        """A label that heads a group has the figure of its total or first part, or else lists its items."""
-        parts = list(takewhile(lambda each: each.line.is_nested or not each.label, below))
-        parts = [each for each in parts if each.line.is_nested and each.values]
-        totals = [each for each in parts or below[:1] if each.line.words[0] in self._totals and each.values]
-        if not (chosen := totals or parts):
+    def _total(self, entry: _Entry, below: Sequence[_Entry]) -> list[Span]:
+        """The figure of the part called "Total". It may come later, if the parts' labels are stacked in one cell."""
+        parts = list(takewhile(lambda each: each.line.is_nested or not each.label, below)) or below[:1]
+        totals = [at for at, each in enumerate(parts[:2]) if each.line.words[0] in self._totals]
+        if not totals or entry.line.is_nested or (entry.values and not parts[0].line.is_nested):
             return []
-        line, (start, _) = chosen[0].line, chosen[0].values[0]
-        if any(bits & t.NUMBER for bits in line.bits[start - line.start :][:2]):
-            return chosen[0].values[:1]
-        items = [each.values[0] for each in takewhile(lambda each: not each.label, chosen)]
+        return next((each.values[:1] for each in parts[totals[0] :] if _has_figure(each)), [])
+
+    def _from_parts(self, below: Sequence[_Entry]) -> list[Span]:
+        """A label that heads a group has the figure of its first part, or else lists its items."""
+        parts = takewhile(lambda each: each.line.is_nested or not each.label, below)
+        if not (filled := [each for each in parts if each.line.is_nested and each.values]):
+            return []
+        if _has_figure(filled[0]):
+            return filled[0].values[:1]
+        items = [each.values[0] for each in takewhile(lambda each: not each.label, filled)]
         return [(items[0][0], items[-1][1])] if items else []
 
     def _shared(self, field: Field, line: Line) -> list[Field]:
@@ -188,6 +218,12 @@ class _Reader:
                     yield field._replace(label=_words(line, label), spelled=(label,))
 
 
+def _has_figure(entry: _Entry) -> bool:
+    """Whether its value opens with one, which a currency's sign may precede."""
+    bits = entry.line.bits[entry.values[0][0] - entry.line.start :] if entry.values else []
+    return any(each & t.NUMBER for each in bits[:2])
+
+
 def _is_small(bits: int) -> bool:
     return bits & (t.STOP | t.CAPITAL) == t.STOP
 
@@ -203,18 +239,25 @@ def _aside(entry: _Entry) -> list[Span]:
 
 
 def _among_fields(entries: list[_Entry]) -> list[_Entry]:
-    """Without a mark, a label needs another, or many lines, in its block. Alone, "President Lorne at sea" is a caption."""
-    blocks = list(accumulate(entry.line.opens_block for entry in entries))
-    labels, sizes = defaultdict(set), Counter(blocks)
-    for block, (line, label, values) in zip(blocks, entries, strict=True):
-        if label and (values or line.is_nested):
-            labels[block].add(line.words[0])
-    return [
-        entry
-        if not entry.label or entry.label.is_marked or len(labels[block]) > 1 or sizes[block] > _LONGEST_CAPTION
-        else entry._replace(label=None)
-        for block, entry in zip(blocks, entries, strict=True)
-    ]
+    """A label without a mark needs other fields round it.
+
+    Alone, "President Lorne at sea" is a caption, and in a list of names "John Lorne" gives no value to "John".
+    """
+    kept: list[_Entry] = []
+    blocks = zip(accumulate(entry.line.opens_block for entry in entries), entries, strict=True)
+    for _, numbered in groupby(blocks, key=itemgetter(0)):
+        block = [entry for _, entry in numbered]
+        labels = {line.words[0] for line, label, values in block if label and (values or line.is_nested)}
+        for is_nested, lines in groupby(block, key=lambda entry: entry.line.is_nested):
+            run = list(lines)
+            is_list = is_nested and 2 * sum(bool(each.label) or _has_figure(each) for each in run) < len(run)
+            is_sure = not is_list and (len(labels) > 1 or len(block) > _LONGEST_CAPTION)
+            kept += (each if is_sure or not each.label or each.label.is_marked else _unlabelled(each) for each in run)
+    return kept
+
+
+def _unlabelled(entry: _Entry) -> _Entry:
+    return _Entry(entry.line, None, [(entry.line.start, entry.line.start + len(entry.line.words))])
 
 
 def _words(line: Line, span: Span) -> Phrase:

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from harvester.facts.layout.lines import LABEL_REACH, LONGEST_LABEL, Line
 from harvester.facts.layout.records import Record
-from harvester.facts.wording import word_set, words_of
+from harvester.facts.subjects import Subjects
+from harvester.facts.wording import phrases_of, word_set, words_of
 from harvester.text import traits as t
-from harvester.text.language import Language
 from harvester.text.tokens import Phrase
 
 _NEARLY_ALL = 0.9  # of the records in which some words begin a line
 _SOME = 0.1  # of those, or of all records
+_FEWEST_ALIKE = 4  # records, for a capitalised word to be part of their label and not a value that they share
 _SEVERAL = 1.5  # lines in a record that begin alike, as "Atomic mass" and "Atomic radius" do
 
 
@@ -26,10 +27,12 @@ class Label(NamedTuple):
     length: int  # in tokens, without any aside or mark
     end: int  # the token at which the value may begin
     is_marked: bool
+    is_known: bool = True  # it is marked somewhere, or was asked for
 
 
 class Labeller:
-    def __init__(self, records: Sequence[Record], asked: Collection[Phrase], language: Language) -> None:
+    def __init__(self, records: Sequence[Record], asked: Collection[Phrase], subjects: Subjects) -> None:
+        language, self._names = subjects.language, subjects.phrases
         self._colon, self._equals, self._dot, self._comma = words_of(": = . ,", language)
         self._footnotes = words_of("^ † ‡ * [", language)
         self._hedges, self._months = (word_set(language, "attributes", key) for key in ("hedges", "months"))
@@ -45,12 +48,12 @@ class Labeller:
                 self._lines.update(beginnings)
                 self._records.update(set(beginnings))
         self._known = {label for label, count in marked.items() if count >= max(2, _SOME * self._records[label])}
-        self._known.update(asked)
+        self._known.update(asked, (title for title in phrases_of(language, "titles") if self._records[title] > 1))
         self._fewest = max(2, min(_SOME * sum(record.is_page for record in records), 5))
 
     def label_of(self, line: Line, *, is_page: bool) -> Label | None:
         """Away from a subject's own page, only a marked label counts."""
-        if (label := self._marks[line.start]) or not is_page or line.is_heading:
+        if (label := self._marks[line.start]) or not is_page or line.is_heading or tuple(line.words) in self._names:
             return label
         head = tuple(line.words[: self._worded(line)])
         known = next((length for length in range(len(head), 0, -1) if head[:length] in self._known), 0)
@@ -66,12 +69,12 @@ class Labeller:
         is_cut_short = length < len(line.bits) and line.bits[length] & t.GLUED and line.bits[length] & t.FULL_STOP
         following = line.words[length : length + 1]  # "President of the Senate" and "Mayor and council" are others
         is_cut_short = is_cut_short or any(word in self._links for word in following)
-        return None if is_cut_short else Label(length, length, is_marked=False)
+        return None if is_cut_short else Label(length, length, is_marked=False, is_known=head[:length] in self._known)
 
     def _worded(self, line: Line) -> int:
         """How many tokens could be a label. Several labels may share a line, as in "Symbol, Number Fe, 26"."""
         for at, (word, bits) in enumerate(zip(line.words[: LONGEST_LABEL + 1], line.bits, strict=False)):
-            if bits & (t.PUNCTUATION | t.NUMBER | t.BREAK) and not (at and word == self._comma):
+            if bits & (t.PUNCTUATION | t.BREAK | t.NUMBER * (not at)) and not (at and word == self._comma):
                 return at
         return min(len(line.words), LONGEST_LABEL + 1)
 
@@ -79,8 +82,10 @@ class Labeller:
         sharing, longer = self._records[head[:length]], self._records[head[: length + 1]]
         is_usual = longer >= max(2, _NEARLY_ALL * sharing)
         is_one_of_several = self._lines[head[:length]] >= _SEVERAL * sharing and longer >= max(2, _SOME * sharing)
-        if line.bits[length] & (t.CAPITAL | t.SEPARATOR):
-            return not is_known and (is_usual or is_one_of_several)
+        if line.bits[length] & (t.CAPITAL | t.SEPARATOR | t.NUMBER):
+            if line.bits[length] & t.NUMBER and length + 1 == len(head):
+                return False
+            return not is_known and longer >= _FEWEST_ALIKE and (is_usual or is_one_of_several)
         if head[length] in self._hedges:
             return False
         # Small words before a figure or a name are the rest of the label, as in "Surface area 40 ha".
@@ -98,8 +103,9 @@ class Labeller:
         length = next((at for at in range(end) if bits[at] & stops or words[at] in self._footnotes), end)
         while length and bits[length - 1] & t.PUNCTUATION:
             length -= 1
+        is_gap = end == line.cut and not line.is_row  # which may also stand between a figure and its unit
         is_worded = any(not each & t.NOT_A_WORD for each in bits[:length])
-        if not is_worded or length > LONGEST_LABEL + 1 or (not line.is_row and bits[length - 1] & t.NUMBER):
+        if not is_worded or length > LONGEST_LABEL + 1 or (is_gap and bits[length - 1] & t.NUMBER):
             return None
         return Label(length, end, is_marked=True)
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harvester.arrays import Ints, Mask, offsets_of
+from harvester.facts.spans import among
 from harvester.facts.wording import words_of
 from harvester.index.corpus import Corpus
 from harvester.model.document import Role, Table
@@ -24,6 +25,7 @@ LONGEST_LABEL = 5  # words
 LABEL_REACH = 10  # tokens from the start of a line within which its value begins
 _LONGEST_ROW = 120  # tokens
 _SHORT_LINE = 8  # tokens of a line that the index took for prose, and that may be a field all the same
+_FEW_SMALL_WORDS = 0.12  # of the tokens of a passage
 _COLUMN_GAP, _TAB = 2, 8  # spaces
 _MOST_CHARACTERS_A_TOKEN, _MOST_SKIPPED = 40, 2_000  # of the source, and bytes of it between two passages
 _HTML = re.compile(r"\s*<")
@@ -63,11 +65,12 @@ class _Text:
         self._starts, self._ends = starts - self._base, ends - self._base
         self._words, self._bits = corpus.tokens(np.arange(self._base, ends[-1] + 1))
         self._passages = np.repeat(np.arange(len(passages)), ends - starts + 1)
+        self._bullets = words_of(_BULLETS, language)
         self._in_row = np.zeros(len(passages), bool)
 
     def rows(self, tables: list[Table]) -> Iterator[Line]:
         """Rows of one or two cells. A cell that holds only a bullet is not counted."""
-        bullets, count = words_of(_BULLETS, self._language), len(self._starts)
+        count = len(self._starts)
         for table in (Table(*each) for each in tables):
             for number, row in enumerate(table.rows):
                 cells = list(dict.fromkeys((cell[0], cell[-1]) for cell in row if cell))
@@ -75,7 +78,7 @@ class _Text:
                     continue
                 self._in_row[[passage for cell in row for passage in cell]] = True
                 start, end = int(self._starts[cells[0][0]]), int(self._ends[cells[-1][1]])
-                is_nested = int(self._words[start]) in bullets
+                is_nested = int(self._words[start]) in self._bullets
                 if is_nested and len(cells) > 1 and self._ends[cells[0][1]] == start + 1:
                     cells, start = cells[1:], start + 1
                 start += is_nested
@@ -102,10 +105,15 @@ class _Text:
         cuts = (widths[reach] * inner).argmax(axis=1)
         has_colon = (self._is_word(":")[np.minimum(reach, len(bits) - 1)] & inner).any(axis=1)
         is_short = (ends - starts <= _SHORT_LINE) & ~has(bits[ends - 1], t.FULL_STOP)
-        kept = (roles != Role.PROSE) | is_short | ((has_colon | (cuts > 0)) & has(bits[starts], t.CAPITAL))
+        # Rows of even length pass for wrapped prose, but have few of its small words.
+        small_words = np.bincount(passages, bits & (t.STOP | t.CAPITAL) == t.STOP) / np.bincount(passages)
+        is_prose = (roles == Role.PROSE) & ((small_words[passages[starts]] > _FEW_SMALL_WORDS) | (gaps[firsts] < 0))
+        kept = ~is_prose | is_short | ((has_colon | (cuts > 0)) & has(bits[starts], t.CAPITAL))
         kept &= ~self._in_row[passages[starts]] & (roles != Role.MENU)
         opens_block = (newlines[firsts] > 1) | ~np.roll(kept, 1)
         is_nested = (roles == Role.ITEM) & (starts == self._starts[passages[starts]]) & (gaps[firsts] >= 0)
+        is_bulleted = among(self._words[starts], self._bullets) & ~has(bits[starts + 1], t.GLUED) & (ends > starts + 1)
+        starts, cuts, is_nested = starts + is_bulleted, np.maximum(cuts - is_bulleted, 0), is_nested | is_bulleted
         is_heading = np.isin(roles, [Role.HEADING, Role.TITLE])
         columns = (column[kept].tolist() for column in (starts, ends, cuts, is_nested, is_heading, opens_block))
         for start, end, cut, nested, heading, opens in zip(*columns, strict=True):

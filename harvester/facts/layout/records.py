@@ -17,10 +17,12 @@ from harvester.facts.wording import phrases_of, words_of
 from harvester.model.document import Role
 from harvester.text import traits as t
 from harvester.text.phrases import has
+from harvester.text.tokens import Phrase
 
 _ALL_PAGE_TOKENS, _LEAST_PAGE_TOKENS = 1_000_000, 800  # of many pages, less of each is read
 _SECTION_TOKENS = 400
 _ALL_SECTION_TOKENS = 3_000_000  # of the documents that are opened for their sections
+_MARKS = t.BREAK | t.PUNCTUATION
 _LONGEST_LEADER = 40  # dots between a label and its value
 
 
@@ -28,6 +30,7 @@ class Record(NamedTuple):
     owner: int
     lines: list[Line]
     is_page: bool
+    document: int
 
 
 def find_records(subjects: Subjects) -> list[Record]:
@@ -35,12 +38,28 @@ def find_records(subjects: Subjects) -> list[Record]:
     corpus, pages = subjects.corpus, subjects.titled
     most = max(_ALL_PAGE_TOKENS // max(len(pages.owners), 1), _LEAST_PAGE_TOKENS)
     ends, documents = np.minimum(pages.ends, pages.starts + most), corpus.document_at(pages.starts)
+    leads = corpus.get("passages.start", corpus.get("documents.lead", documents))
     records = [
-        Record(owner, read_lines(corpus, document, end, subjects.language)[1:], is_page=True)
-        for owner, document, end in zip(pages.owners.tolist(), documents.tolist(), ends.tolist(), strict=True)
+        Record(owner, _closed_up(read_lines(corpus, document, end, subjects.language)[1:], lead), True, document)
+        for owner, document, end, lead in zip(
+            *map(np.ndarray.tolist, (pages.owners, documents, ends, leads)), strict=True
+        )
     ]
     heads = subjects.mentions.where(_heads_a_record(subjects) & ~np.isin(subjects.documents, documents))
     return records + _sections(subjects, heads)
+
+
+def _closed_up(lines: list[Line], lead: int) -> list[Line]:
+    """Above a page's first paragraph, a line that stands alone is no heading but a widely spaced row."""
+    closed = list(lines)
+    for at, line in enumerate(lines):
+        if line.start < lead and (line.is_heading or (at and lines[at - 1].is_heading)):
+            closed[at] = line._replace(is_heading=False, opens_block=False)
+    return closed
+
+
+def _name_labels(subjects: Subjects) -> frozenset[Phrase]:
+    return phrases_of(subjects.language, "name_labels") | subjects.class_labels
 
 
 def _heads_a_record(subjects: Subjects) -> Mask:
@@ -56,15 +75,12 @@ def _heads_a_record(subjects: Subjects) -> Mask:
     below = corpus.get("passages.role", np.minimum(subjects.passages[alone] + 1, corpus.size("passages") - 1))
     heads[alone] = has(bits[:, 0], t.BREAK) & (is_marked.any(axis=1) | (below == Role.CELL))
 
-    marked = np.flatnonzero(
-        has(window(corpus, starts - 1, 1)[1][:, 0], t.BREAK | t.PUNCTUATION) | (roles != Role.PROSE)
-    )
-    labels = phrases_of(language, "name_labels") | subjects.class_labels
+    marked = np.flatnonzero(has(window(corpus, starts - 1, 1)[1][:, 0], _MARKS) | (roles != Role.PROSE))
     words, bits = window(corpus, starts[marked] - 1, 2, -1)
-    edges = starts[marked] - leading(has(bits, t.BREAK | t.PUNCTUATION))
+    edges = starts[marked] - leading(has(bits, _MARKS))
     dotted = np.flatnonzero(has(bits[:, 1], t.FULL_STOP) & has(bits[:, 0], t.FULL_STOP | t.DASH))
     edges[dotted] -= leading(has(window(corpus, edges[dotted] - 1, _LONGEST_LEADER, -1)[1], t.PUNCTUATION))
-    lengths = longest_phrase(corpus, edges, labels, -1)
+    lengths = longest_phrase(corpus, edges, _name_labels(subjects), -1)
     heads[marked] |= (lengths > 0) & has(window(corpus, edges - lengths - 1, 1)[1][:, 0], t.BREAK)
     return heads
 
@@ -79,17 +95,26 @@ def _sections(subjects: Subjects, heads: Places) -> list[Record]:
     documents = documents[np.lexsort((corpus.get("documents.name", documents), -counts))]
     sizes = corpus.get("documents.tokens", documents)
     documents = documents[np.cumsum(sizes) - sizes < _ALL_SECTION_TOKENS]
-    records = []
+    records, labels = [], _name_labels(subjects)
     for document, last in zip(documents.tolist(), corpus.extent(documents)[1].tolist(), strict=True):
         own = by_document[document]
         lines = read_lines(corpus, document, min(own[-1][2] + _SECTION_TOKENS, last), subjects.language)
         starts = [line.start for line in lines]
-        for (owner, _, end), following in zip(own, [*(head[1] for head in own[1:]), last], strict=True):
+        for (owner, start, end), following in zip(own, [*(head[1] for head in own[1:]), last], strict=True):
             first = bisect_left(starts, end)
-            if first and lines[first - 1].start + len(lines[first - 1].words) == end:
+            if first and _is_head(lines[first - 1], start, end, labels):
                 below = lines[first : bisect_left(starts, min(following, end + _SECTION_TOKENS))]
-                records.append(Record(owner, _under(lines[first - 1], below, following), is_page=False))
+                records.append(Record(owner, _under(lines[first - 1], below, following), False, document))
     return records
+
+
+def _is_head(line: Line, start: int, end: int, labels: frozenset[Phrase]) -> bool:
+    """Whether a name is all that a line holds, atop a block or after one of the labels."""
+    before = tuple(
+        word for word, bits in zip(line.words[: start - line.start], line.bits, strict=False) if not bits & _MARKS
+    )
+    is_alone = start == line.start and (line.is_heading or line.opens_block)
+    return line.start + len(line.words) == end and (is_alone or before in labels)
 
 
 def _under(head: Line, lines: list[Line], following: int) -> list[Line]:
