@@ -60,7 +60,7 @@ def has_verdict_right(gold: Gold, cell: list[str], value: Value) -> bool:
 
 def measure_sample(gold: Gold, tally: Tally) -> None:
     """The labelled attributes and the ten that are discovered, for the sampled members."""
-    index, members = open_index("general"), members_of(gold["id"])
+    index, members = open_index("general"), gold.get("members") or members_of(gold["id"])
     asked, discovered = find_facts(index, members, gold["attributes"]), find_facts(index, members)
     labelled = {name.lower() for name in gold["attributes"]}
     columns = [(asked, name) for name in gold["attributes"]]

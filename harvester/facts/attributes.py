@@ -16,7 +16,7 @@ from harvester.facts.results import Attribute
 from harvester.facts.sentences import Sentences
 from harvester.facts.spans import leading, longest_phrase, name_before, stands_at, traits_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
-from harvester.facts.wording import phrases_of, read_words, synonyms_of, word_set, words_of
+from harvester.facts.wording import expected_type, phrases_of, read_words, synonyms_of, word_set, words_of
 from harvester.index.corpus import Corpus
 from harvester.text import traits as t
 from harvester.text.phrases import has
@@ -40,7 +40,7 @@ def discover_attributes(
     members: dict[Phrase, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
     found_in = [(COLUMN, column.text, column.values.owners.tolist()) for column in columns if not column.is_incidental]
-    found_in += _labels(subjects.corpus, {label: own for label, own in fields.items() if len(own) >= fewest})
+    found_in += _labels(subjects, {label: own for label, own in fields.items() if len(own) >= fewest})
     for kind, corpus, places in (
         (PHRASE, subjects.corpus, join_places([_phrases(subjects), _titles(subjects, sentences.mentions)])),
         (QUERY, subjects.index.queries, _queries(subjects)),
@@ -63,7 +63,7 @@ def discover_attributes(
         if len(by_kind.get(FIELD, ())) < _LEAST_FIELD_SHARE * most_labelled:
             by_kind.pop(FIELD, None)
     own_names = {to_phrase(name, language) for name in subjects.names}
-    found, names = [], Names(subjects.index)
+    found = []
     for phrase, by_kind in members.items():
         seen = {kind: len(owners) for kind, owners in by_kind.items()}
         if phrase not in own_names and len(set().union(*by_kind.values())) >= fewest:
@@ -71,17 +71,19 @@ def discover_attributes(
             weights = {COLUMN: _COLUMN_WEIGHT * tables[phrase] / (tables[phrase] + _HALF_TABLES)}
             score = sum(weights.get(kind, 1) * sqrt((count - 0.5) / len(subjects)) for kind, count in seen.items())
             found.append(Attribute(max(sorted(spellings[phrase]), key=spellings[phrase].__getitem__), score, seen))
-    # Lines of a list may begin with one name, as those of twin towns do with their countries.
-    is_place = names.kinds_of([each.name.title() for each in found], _SURELY_A_NAME) == KINDS.index("place")
-    found = [each for each, dropped in zip(found, is_place, strict=True) if not dropped]
     return sorted(found, key=lambda attribute: (-attribute.score, attribute.name))
 
 
-def _labels(corpus: Corpus, fields: Fields) -> Iterator[tuple[str, str, list[int]]]:
+def _labels(subjects: Subjects, fields: Fields) -> Iterator[tuple[str, str, list[int]]]:
+    corpus, names = subjects.corpus, Names(subjects.index)
     for own in fields.values():
         if named := [field for field in own if not field.is_hidden]:
             spellings = Counter(" ".join(corpus.texts(*np.array(field.spelled).T)) for field in named[:_SPELLINGS])
-            yield FIELD, max(sorted(spellings), key=spellings.__getitem__), [field.owner for field in named]
+            text = max(sorted(spellings), key=spellings.__getitem__)
+            # Lines may begin alike with the name of a place, as those of twin towns do with their countries.
+            is_place = names.kinds_of([text], _SURELY_A_NAME)[0] == KINDS.index("place")
+            if not is_place or any(field.is_known for field in named) or expected_type(text, subjects.language):
+                yield FIELD, text, [field.owner for field in named]
 
 
 def _nouns(corpus: Corpus, owners: Ints, edges: Ints, step: int, bounds: int) -> Places:

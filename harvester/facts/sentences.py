@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, Mask, locate, run_starts, spread
+from harvester.arrays import Ints, Keys, Mask, locate, pick, run_starts, sorted_set, spread
 from harvester.facts.names import KINDS, Names
 from harvester.facts.providers import RULE, Provider, join_places
+from harvester.facts.results import ValueType
 from harvester.facts.spans import among, leading, longest_phrase, name_before, stands_at, traits_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
-from harvester.facts.wording import phrases_of, read_words, synonyms_of, word_set, words_of
+from harvester.facts.wording import expected_type, phrases_of, read_words, synonyms_of, word_set, words_of
+from harvester.index.search import Matches
 from harvester.text import traits as t
 from harvester.text.language import Language
 from harvester.text.phrases import has
@@ -27,6 +29,7 @@ _STORY_RULES = "story_rules"
 _STORY_TOKENS = 300  # of a report, in which "the company" is the one with which it opens
 _REACH = 14  # tokens between a subject and its attribute
 _OPENING_PASSAGES = 3  # of a subject's page, in which "it" is the subject
+_MOST_ELSEWHERE = 10_000
 _MOST_TITLES = 3  # that one person holds beside the one that is sought
 _LONGEST_ASIDE = 8  # tokens
 _IN_NOUN_PHRASE = t.INSIDE | t.POSSESSIVE
@@ -47,7 +50,7 @@ class _Template(NamedTuple):
     value: str  # "name" or "person", if it takes no other value
 
 
-class _Matches(NamedTuple):
+class _Partial(NamedTuple):
     """Partial matches of one template. Each spans from `left` to `right` so far."""
 
     left: Ints
@@ -56,13 +59,13 @@ class _Matches(NamedTuple):
     starts: Ints
     ends: Ints
 
-    def where(self, rows: Ints | Mask) -> _Matches:
-        return _Matches(*(column[rows] for column in self))
+    def where(self, rows: Ints | Mask) -> _Partial:
+        return _Partial(*(column[rows] for column in self))
 
     def edges(self, step: int) -> Ints:
         return self.right if step > 0 else self.left
 
-    def reaching(self, edges: Ints, step: int) -> _Matches:
+    def reaching(self, edges: Ints, step: int) -> _Partial:
         return self._replace(right=edges) if step > 0 else self._replace(left=edges)
 
 
@@ -91,7 +94,8 @@ class Sentences:
     def providers(self, attribute: str) -> Iterator[Provider]:
         """One for each template that finds anything."""
         language, names = self._language, synonyms_of(attribute, self._language)
-        nouns = self._with_other_titles(*self._find([words_of(name, language) for name in names]))
+        is_title = expected_type(attribute, language) == ValueType.PERSON
+        nouns = self._with_other_titles(*self._find([words_of(name, language) for name in names], is_title=is_title))
         paraphrases = read_words(language, "attributes").get("verbs", {})
         verbs = [verb for name in names for verb in paraphrases.get(name.lower(), [name] * self._is_verb(name))]
         for said, (starts, ends), keys in (
@@ -172,10 +176,14 @@ class Sentences:
         positions = spread(starts, np.maximum(ends - starts, 0))[0]
         return positions, self._corpus.words(positions)
 
-    def _find(self, phrases: list[Phrase]) -> tuple[Ints, Ints]:
+    def _find(self, phrases: list[Phrase], *, is_title: bool = False) -> tuple[Ints, Ints]:
         positions, words = self._tokens
         firsts = [positions[words == np.uint64(word)] for word in {phrase[0] for phrase in phrases if phrase}]
-        starts = np.concatenate([positions[:0], *firsts])
+        # A title may follow an adjective, far from any mention of the subject's name.
+        elsewhere = (
+            Matches(self._corpus, phrases).sample(_MOST_ELSEWHERE).rows if is_title and phrases else positions[:0]
+        )
+        starts = sorted_set(elsewhere.astype(np.int64), *firsts)
         lengths = longest_phrase(self._corpus, starts, frozenset(phrases), 1)
         return starts[lengths > 0], (starts + lengths)[lengths > 0]
 
@@ -195,7 +203,7 @@ class Sentences:
         return edges[-1] - longest_phrase(corpus, edges[-1], phrases_of(language, "harmless_modifiers"), -1), edges[1]
 
     def _match(self, template: _Template, starts: Ints, ends: Ints) -> Places:
-        found = _Matches(starts, ends, *np.full((3, len(starts)), -1))
+        found = _Partial(starts, ends, *np.full((3, len(starts)), -1))
         sides = [(template.left, -1), (template.right, 1)]
         # The subject's side goes first, since few places get past it, and values are slow to read.
         for steps, direction in sorted(sides, key=lambda side: all(step.slot != _SUBJECT for step in side[0])):
@@ -214,13 +222,16 @@ class Sentences:
             found = found._replace(owners=openings.owners[pages]).where(found.left < openings.ends[pages])
         return Places(found.owners, found.starts, found.ends)
 
-    def _advance(self, found: _Matches, step: _Step, direction: int, value: str) -> _Matches:
+    def _advance(self, found: _Partial, step: _Step, direction: int, value: str) -> _Partial:
         edges = found.edges(direction)
         if step.slot == _SUBJECT:
             near, far = self.mentions[1:] if direction > 0 else self.mentions[:0:-1]
             rows = locate(near, edges)
-            found, rows = found.where(rows >= 0), rows[rows >= 0]
-            return found._replace(owners=self.mentions.owners[rows]).reaching(far[rows], direction)
+            owners, far = pick(self.mentions.owners + 1, rows) - 1, pick(far, rows)
+            if direction < 0 and value == "person":
+                unnamed = np.flatnonzero(rows < 0)
+                owners[unnamed], far[unnamed] = self._nationalities(edges[unnamed]), edges[unnamed] - 1
+            return found._replace(owners=owners).reaching(far, direction).where(owners >= 0)
         if step.slot == _VALUE:
             starts, ends, usable = self._read_value(edges, direction, value)
             return (
@@ -231,6 +242,15 @@ class Sentences:
         stands = among(window(self._corpus, edges - (direction < 0), 1)[0][:, 0], step.words)
         found = found.reaching(edges + direction * stands, direction)
         return found if step.is_optional else found.where(stands)
+
+    def _nationalities(self, edges: Ints) -> Ints:
+        """The subject whose adjective ends at each edge, as in "the Peruvian president Y", or else -1."""
+        owners, rows = np.full(len(edges), -1), np.flatnonzero(has(traits_at(self._corpus, edges - 1), t.CAPITAL))
+        adjectives = self._corpus.spellings(edges[rows] - 1)
+        nouns = {word: map(self.subjects.number_of, self._language.nouns_of(word)) for word in set(adjectives)}
+        numbers = {word: max(found, default=-1) for word, found in nouns.items()}
+        owners[rows] = [numbers[word] for word in adjectives]
+        return owners
 
     def _is_whole(self, edges: Ints, direction: int, *, is_name: bool) -> Mask:
         """Whether the subject or the attribute at a match's edge is no part of a longer phrase."""

@@ -21,7 +21,7 @@ from harvester.text.tokens import Phrase
 Span = tuple[int, int]
 
 _MOST_LINES = 12  # of one value
-_LONGEST_ITEM = 6  # tokens of one name in a list
+_LONGEST_ITEM, _LONGEST_NAME = 6, 4  # tokens of one entry in a list: in a cell, and in plain text
 _LONGEST_CAPTION = 7  # lines
 _DATED_NOTE = 5  # tokens, as in "1 July 2005 estimate"
 _FEWEST_PAGES = 3  # from which the labels of a class are known
@@ -36,6 +36,7 @@ class Field(NamedTuple):
     readings: list[Span]  # of the value, the likeliest first. The attribute's type decides among them
     start: int  # of the line that holds the label
     is_page: bool
+    is_known: bool  # its label is marked somewhere, and not only guessed
     is_hidden: bool = False  # it can be asked for, but its label is not discovered
 
 
@@ -107,7 +108,7 @@ class _Reader:
                 continue
             readings = self._readings(entries[at], entries[at + 1 : at + 1 + _MOST_LINES]) or _aside(entries[at])
             phrase, spelled = tuple(line.words[: label.length]), ((line.start, line.start + label.length),)
-            field = Field(record.owner, phrase, spelled, readings, line.start, record.is_page)
+            field = Field(record.owner, phrase, spelled, readings, line.start, record.is_page, label.is_known)
             if not line.is_nested:
                 parent = field
             elif parent and readings:
@@ -154,7 +155,11 @@ class _Reader:
             return _as_list(entry.values, entry.line) + entry.values if entry.line.cut else entry.values[:1]
         rest = list(takewhile(lambda each: not (each.label or each.line.is_nested or each.line.cut), below))
         if values := [span for each in (entry, *rest) if not each.line.is_row for span in each.values]:
-            return self._wrapped(values, [entry.line, *(each.line for each in rest)]) + values[1:]
+            lines = [entry.line, *(each.line for each in rest)]
+            bits = {line.start + at: each for line in lines for at, each in enumerate(line.bits)}
+            # Names one above another are a list, if another field shows where it ends.
+            is_list = len(rest) < len(below) and all(_is_name([bits[at] for at in range(*span)]) for span in values)
+            return [(values[0][0], values[-1][1]) if is_list else _wrapped(values, bits), *values[1:]]
         if entry.line.is_nested or not below:
             return []
         if not rest and not below[0].label and not below[0].line.is_nested:
@@ -163,17 +168,6 @@ class _Reader:
         if entry.label and entry.label.is_known and label and not (label.is_known or values or line.is_nested):
             return self._values(line, 0)  # so many records have this value that it passed for a label
         return self._from_parts(below)
-
-    def _wrapped(self, values: list[Span], lines: list[Line]) -> list[Span]:
-        """The first value, with the lines on to which a comma or a small word carries it."""
-        bits = {line.start + at: each for line in lines for at, each in enumerate(line.bits)}
-        start, end = values[0]
-        for first, last in values[1:]:
-            is_long = end - start > _LONGEST_ITEM and not bits[first] & (t.CAPITAL | t.NUMBER)
-            if not (is_long or bits[end - 1] & t.SEPARATOR or _is_small(bits[end - 1]) or _is_small(bits[first])):
-                break
-            end = last
-        return [(start, end)]
 
     def _total(self, entry: _Entry, below: Sequence[_Entry]) -> list[Span]:
         """The figure of the part called "Total". It may come later, if the parts' labels are stacked in one cell."""
@@ -216,6 +210,22 @@ class _Reader:
                     length = len(list(takewhile(lambda bits: not bits & t.NOT_A_WORD, line.bits[at + 1 :])))
                     label = (line.start + at + 1, line.start + at + 1 + length)
                     yield field._replace(label=_words(line, label), spelled=(label,))
+
+
+def _wrapped(values: list[Span], bits: dict[int, int]) -> Span:
+    """The first value, with the lines on to which a comma or a small word carries it."""
+    start, end = values[0]
+    for first, last in values[1:]:
+        is_long = end - start > _LONGEST_ITEM and not bits[first] & (t.CAPITAL | t.NUMBER)
+        if not (is_long or bits[end - 1] & t.SEPARATOR or _is_small(bits[end - 1]) or _is_small(bits[first])):
+            break
+        end = last
+    return start, end
+
+
+def _is_name(bits: list[int]) -> bool:
+    words = [each for each in bits if not each & (t.BRACKETED | t.OPENING | t.CLOSING)]
+    return len(words) <= _LONGEST_NAME and all(each & (t.CAPITAL | t.CONNECTOR | t.FULL_STOP) for each in words)
 
 
 def _has_figure(entry: _Entry) -> bool:
