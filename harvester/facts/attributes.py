@@ -26,6 +26,7 @@ PHRASE, QUERY = "phrase", "query"
 _LONGEST = 4  # words of an attribute
 _COLUMN_WEIGHT, _HALF_TABLES = 0.5, 3  # what a heading counts at most, and in how many tables it counts half of that
 _LEAST_FIELD_SHARE = 0.15  # of the members that have the commonest label
+_LEAST_GUESSED_SHARE = 0.4  # likewise, for a label that nothing marks as one
 _SURELY_A_NAME = 0.9
 _SPELLINGS = 9  # of a label, among which the commonest is taken
 
@@ -75,14 +76,15 @@ def discover_attributes(
 
 
 def _labels(subjects: Subjects, fields: Fields) -> Iterator[tuple[str, str, list[int]]]:
-    corpus, names = subjects.corpus, Names(subjects.index)
+    corpus, names, commonest = subjects.corpus, Names(subjects.index), max(map(len, fields.values()), default=0)
     for own in fields.values():
         if named := [field for field in own if not field.is_hidden]:
             spellings = Counter(" ".join(corpus.texts(*np.array(field.spelled).T)) for field in named[:_SPELLINGS])
             text = max(sorted(spellings), key=spellings.__getitem__)
             # Lines may begin alike with the name of a place, as those of twin towns do with their countries.
             is_place = names.kinds_of([text], _SURELY_A_NAME)[0] == KINDS.index("place")
-            if not is_place or any(field.is_known for field in named) or expected_type(text, subjects.language):
+            is_likely = len(named) >= _LEAST_GUESSED_SHARE * commonest and not is_place
+            if is_likely or any(field.is_known for field in named) or expected_type(text, subjects.language):
                 yield FIELD, text, [field.owner for field in named]
 
 

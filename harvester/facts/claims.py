@@ -29,6 +29,7 @@ class Claims:
         places = join_places([provider.values for provider in providers])
         origins = np.repeat(np.arange(len(providers)), [len(provider.values.owners) for provider in providers])
         filled = np.flatnonzero(places.ends > places.starts)
+        filled = filled[corpus.passage_at(places.starts[filled]) == corpus.passage_at(places.ends[filled] - 1)]
         filled = filled[np.argsort(corpus.stable_ids(places.starts[filled]), kind="stable")]
         places, origins = places.where(filled), origins[filled]
         values = corpus.span_keys(places.starts, places.ends)

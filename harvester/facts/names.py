@@ -8,6 +8,7 @@ import numpy as np
 
 from harvester.arrays import Ints, Keys, best_by, spread
 from harvester.index import Index
+from harvester.index.corpus import Corpus
 from harvester.names.detector import KINDS
 from harvester.text import traits as t
 from harvester.text.phrases import has
@@ -22,8 +23,9 @@ _LEAST_CONFIDENCE = 0.35
 class Names:
     """A kind is a number in `KINDS`, or -1 for what is no name."""
 
-    def __init__(self, index: Index) -> None:
-        self._corpus, self._language = index.documents, index.language
+    def __init__(self, index: Index, corpus: Corpus | None = None) -> None:
+        """Spans are of `corpus`, if that is a view of the documents."""
+        self._corpus, self._language = corpus or index.documents, index.language
         self._lexicon = index.lexicon_of(index.documents)
 
     def within(self, starts: Ints, ends: Ints, direction: int) -> tuple[Ints, Ints, Ints]:

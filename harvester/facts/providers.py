@@ -33,6 +33,7 @@ class Provider(NamedTuple):
     values: Places
     aside: str = ""  # what follows a heading, such as "(km)"
     is_incidental: bool = False  # a column whose rows are about other things, as of players with their home towns
+    matched: Places | None = None  # all the words that a rule matched for each value
 
 
 class Slots(NamedTuple):
@@ -91,7 +92,9 @@ def join_places(parts: Sequence[Places]) -> Places:
 
 def field_provider(subjects: Subjects, label: str, fields: Sequence[Field]) -> Provider:
     """The first line of each field, up to any aside."""
-    owners, starts, ends = np.array([(each.owner, *each.readings[0]) for each in fields], np.int64).reshape(-1, 3).T
+    owners, starts, ends = (
+        np.array([(each.owner, *each.readings[0].spans[0]) for each in fields], np.int64).reshape(-1, 3).T
+    )
     ends = np.minimum(ends, field_from(subjects.corpus, starts, subjects.language)[1])
     return Provider(FIELD, label, _PRECISIONS[FIELD], Places(owners, starts, ends))
 

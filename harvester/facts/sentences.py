@@ -17,6 +17,7 @@ from harvester.facts.providers import RULE, Provider, join_places
 from harvester.facts.results import ValueType
 from harvester.facts.spans import among, leading, longest_phrase, name_before, stands_at, traits_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
+from harvester.facts.unwrapping import Unwrapped
 from harvester.facts.wording import expected_type, phrases_of, read_words, synonyms_of, word_set, words_of
 from harvester.index.search import Matches
 from harvester.text import traits as t
@@ -88,8 +89,25 @@ class Sentences:
     """The prose round the subjects' mentions, and at the top of their pages."""
 
     def __init__(self, subjects: Subjects) -> None:
-        self.subjects, self._corpus, self._language = subjects, subjects.corpus, subjects.language
-        self._names = Names(subjects.index)
+        self.subjects, self._language = subjects, subjects.language
+        self._corpus = Unwrapped(subjects.corpus, subjects.passages[subjects.in_prose])
+        self._names = Names(subjects.index, self._corpus)
+
+    @property
+    def mentions(self) -> Places:
+        """Those in prose, each with any "Inc" and aside that follow it."""
+        return self._stored(self._mentions)
+
+    @property
+    def whole_mentions(self) -> Places:
+        """Those of them that are no part of a longer name."""
+        return self._stored(self._whole_mentions)
+
+    def _stored(self, places: Places) -> Places:
+        return Places(places.owners, self._corpus.stored(places.starts), self._corpus.stored(places.ends - 1) + 1)
+
+    def _joined(self, places: Places) -> Places:
+        return Places(places.owners, *map(self._corpus.joined, places[1:]))
 
     def providers(self, attribute: str) -> Iterator[Provider]:
         """One for each template that finds anything."""
@@ -103,8 +121,12 @@ class Sentences:
             ("".join(verbs[:1]), self._find([words_of(verb, language) for verb in verbs]), ("verb_rules",)),
         ):
             for template in (template for key in keys for template in _templates(language, key)) if len(starts) else ():
-                if len((values := self._match(template, starts, ends)).owners):
-                    yield Provider(RULE, template.text.replace(_ATTRIBUTE, said), template.precision, values)
+                if len((found := self._match(template, starts, ends)).owners):
+                    values = self._stored(Places(found.owners, found.starts, found.ends))
+                    matched = self._stored(Places(found.owners, found.left, found.right))
+                    yield Provider(
+                        RULE, template.text.replace(_ATTRIBUTE, said), template.precision, values, matched=matched
+                    )
 
     def _is_verb(self, name: str) -> bool:
         """As "designed by" is."""
@@ -113,12 +135,11 @@ class Sentences:
         )
 
     @cached_property
-    def mentions(self) -> Places:
-        """Each with any "Inc" and aside that follow it."""
+    def _mentions(self) -> Places:
         corpus, language, mentions = (
             self._corpus,
             self._language,
-            self.subjects.mentions.where(self.subjects.in_prose),
+            self._joined(self.subjects.mentions.where(self.subjects.in_prose)),
         )
         suffixes, ends = words_of(" ".join(sorted(language.legal_suffixes)), language), mentions.ends.copy()
         words, bits = window(corpus, ends, 2)
@@ -131,12 +152,13 @@ class Sentences:
         opens = has(bits[:, 0], t.OPENING) | among(words[:, 0], words_of("<", language))
         closes = has(bits, t.CLOSING) | among(words, words_of(">", language))
         ends[rows] += opens * closes.any(axis=1) * (closes.argmax(axis=1) + 1)
-        return mentions._replace(ends=np.maximum.accumulate(ends))
+        is_enclosed = stands_at(corpus, words_of("<", language), mentions.starts - 1)
+        is_enclosed &= stands_at(corpus, words_of(">", language), ends)
+        return Places(mentions.owners, mentions.starts - is_enclosed, np.maximum.accumulate(ends + is_enclosed))
 
     @cached_property
-    def whole_mentions(self) -> Places:
-        """Those that are no part of a longer name."""
-        mentions = self.mentions.where(self._is_whole(self.mentions.starts, -1, is_name=True))
+    def _whole_mentions(self) -> Places:
+        mentions = self._mentions.where(self._is_whole(self._mentions.starts, -1, is_name=True))
         following = window(self._corpus, mentions.ends, 2)[1]
         is_named = has(following, t.INSIDE) & has(following, t.CAPITAL)
         is_linked = has(following[:, 0], t.INSIDE) & has(following[:, 0], t.LINKING)
@@ -145,19 +167,19 @@ class Sentences:
     @cached_property
     def _openings(self) -> Places:
         """The first paragraphs of the subjects' pages, in order of position."""
-        corpus, pages = self._corpus, self.subjects.pages.where(np.argsort(self.subjects.pages.starts))
+        corpus, pages = self.subjects.corpus, self.subjects.pages.where(np.argsort(self.subjects.pages.starts))
         documents = corpus.document_at(pages.starts)
         leads = corpus.get("documents.lead", documents)
         last = np.minimum(leads + _OPENING_PASSAGES - 1, corpus.passage_at(corpus.extent(documents)[1]))
-        return Places(pages.owners, corpus.bounds(leads)[0], corpus.bounds(last)[1])
+        return self._joined(Places(pages.owners, corpus.bounds(leads)[0], corpus.bounds(last)[1]))
 
     @cached_property
     def _stories(self) -> Places:
         """The documents whose text begins with a subject, each up to the next subject that it names."""
-        corpus, mentions = self._corpus, self.whole_mentions
+        corpus, mentions = self._corpus, self._whole_mentions
         documents = corpus.document_at(mentions.starts)
-        firsts, lasts = corpus.extent(documents)
-        leads = corpus.get("passages.start", corpus.get("documents.lead", documents))
+        firsts, lasts = map(corpus.joined, corpus.extent(documents))
+        leads = corpus.joined(corpus.get("passages.start", corpus.get("documents.lead", documents)))
         opens = np.isin(np.minimum(mentions.starts - firsts, abs(mentions.starts - leads)), (0, 1)) & run_starts(
             documents
         )
@@ -168,7 +190,7 @@ class Sentences:
 
     @cached_property
     def _tokens(self) -> tuple[Ints, Keys]:
-        near = self.mentions._replace(starts=self.mentions.starts - _REACH, ends=self.mentions.ends + _REACH)
+        near = self._mentions._replace(starts=self._mentions.starts - _REACH, ends=self._mentions.ends + _REACH)
         spans = join_places([near, self._openings, self._stories])
         spans = spans.where(np.argsort(spans.starts))
         ends = np.minimum(np.maximum.accumulate(spans.ends), self._corpus.size("tokens"))
@@ -181,9 +203,11 @@ class Sentences:
         firsts = [positions[words == np.uint64(word)] for word in {phrase[0] for phrase in phrases if phrase}]
         # A title may follow an adjective, far from any mention of the subject's name.
         elsewhere = (
-            Matches(self._corpus, phrases).sample(_MOST_ELSEWHERE).rows if is_title and phrases else positions[:0]
+            Matches(self.subjects.corpus, phrases).sample(_MOST_ELSEWHERE).rows
+            if is_title and phrases
+            else positions[:0]
         )
-        starts = sorted_set(elsewhere.astype(np.int64), *firsts)
+        starts = sorted_set(self._corpus.joined(elsewhere.astype(np.int64)), *firsts)
         lengths = longest_phrase(self._corpus, starts, frozenset(phrases), 1)
         return starts[lengths > 0], (starts + lengths)[lengths > 0]
 
@@ -202,7 +226,7 @@ class Sentences:
                 rows = rows[titled > 0]
         return edges[-1] - longest_phrase(corpus, edges[-1], phrases_of(language, "harmless_modifiers"), -1), edges[1]
 
-    def _match(self, template: _Template, starts: Ints, ends: Ints) -> Places:
+    def _match(self, template: _Template, starts: Ints, ends: Ints) -> _Partial:
         found = _Partial(starts, ends, *np.full((3, len(starts)), -1))
         sides = [(template.left, -1), (template.right, 1)]
         # The subject's side goes first, since few places get past it, and values are slow to read.
@@ -220,14 +244,14 @@ class Sentences:
             pages = np.searchsorted(openings.starts, found.left, "right") - 1
             found, pages = found.where(pages >= 0), pages[pages >= 0]
             found = found._replace(owners=openings.owners[pages]).where(found.left < openings.ends[pages])
-        return Places(found.owners, found.starts, found.ends)
+        return found
 
     def _advance(self, found: _Partial, step: _Step, direction: int, value: str) -> _Partial:
         edges = found.edges(direction)
         if step.slot == _SUBJECT:
-            near, far = self.mentions[1:] if direction > 0 else self.mentions[:0:-1]
+            near, far = self._mentions[1:] if direction > 0 else self._mentions[:0:-1]
             rows = locate(near, edges)
-            owners, far = pick(self.mentions.owners + 1, rows) - 1, pick(far, rows)
+            owners, far = pick(self._mentions.owners + 1, rows) - 1, pick(far, rows)
             if direction < 0 and value == "person":
                 unnamed = np.flatnonzero(rows < 0)
                 owners[unnamed], far[unnamed] = self._nationalities(edges[unnamed]), edges[unnamed] - 1
@@ -258,12 +282,15 @@ class Sentences:
         is_of = among(words, word_set(self._language, "attributes", "belonging"))
         if direction > 0:
             goes_on = has(bits, _IN_NOUN_PHRASE) & ~has(bits, t.VERB | t.WEAK)
-            return np.asarray(~goes_on & ~(is_of & (not is_name)))
+            if is_name:
+                return np.asarray(~goes_on)
+            return np.asarray(~goes_on & ~is_of & ~among(words, word_set(self._language, "attributes", "saying")))
         if not is_name:
             return np.asarray(~has(bits, _IN_NOUN_PHRASE))
         further = traits_at(self._corpus, edges - 2)
         is_end_of_name = has(bits, t.INSIDE) & has(bits, t.CAPITAL | t.LINKING)
-        return np.asarray(~is_end_of_name & ~(is_of & has(further, t.CAPITAL)))
+        is_past = among(words, word_set(self._language, "attributes", "past"))
+        return np.asarray(~is_end_of_name & ~is_past & ~(is_of & has(further, t.CAPITAL)))
 
     def _read_value(self, edges: Ints, direction: int, wanted: str) -> tuple[Ints, Ints, Mask]:
         corpus = self._corpus
@@ -277,6 +304,7 @@ class Sentences:
         usable = (
             (ends > starts) & ~has(following, t.POSSESSIVE) & ~stands_at(corpus, words_of("-", self._language), ends)
         )
+        usable &= ~(has(traits_at(corpus, ends - 1), t.LETTER) & has(following, t.FULL_STOP) & (wanted == "person"))
         if wanted == "person" and direction < 0:  # one word before a comma may be the end of any list
             usable &= ends > starts + 1
         if wanted:

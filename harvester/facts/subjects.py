@@ -165,7 +165,11 @@ class Subjects:
             leads = self.corpus.leads(documents, _LEAD_TOKENS)
             is_content = ~has(leads.traits, t.NOT_A_WORD)
             for row, title in enumerate(titles):
-                if self.number_of(title) < 0 and (qualifier := QUALIFIER.search(title)):
+                if (
+                    self.number_of(title) < 0
+                    and (qualifier := QUALIFIER.search(title))
+                    and qualifier[0].lower() != qualifier[0].upper()
+                ):
                     words = to_phrase(qualifier[0], self.language)
                     sharing = set(leads.owners[among(leads.words, words) & is_content].tolist()) - {row}
                     is_label = any(word in label for label in self.class_labels for word in words)

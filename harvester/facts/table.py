@@ -22,7 +22,7 @@ Filled = tuple[Attribute, dict[int, list[Value]]]  # an attribute, and each subj
 
 MOST_ATTRIBUTES = 100
 _SPARE = 15  # attributes that are filled beyond those wanted, since some turn out to have no values
-_FEW, _CONSTANT = 3, 0.3  # what it keeps if more than a few members all have the same value
+_FEW = 5  # members, which may have the same value by chance
 _LEAST_STEADY = 0.6  # for a heading alone to name an attribute
 _UNFILLED = 0.35  # what an attribute keeps of its score if no value is found
 
@@ -39,8 +39,7 @@ def find_facts(
     for attribute in named(sources, attributes) or sources.attributes[: count + _SPARE]:
         value_type, statements = of_one_type(subjects, attribute.name, sources.statements(attribute.name))
         column = Column(subjects, statements, value_type)
-        is_lasting = column.steady >= _LEAST_STEADY or set(attribute.seen) != {COLUMN}
-        if attributes or (is_lasting and not repeats_the_members(subjects, column.values())):
+        if attributes or _says_something(subjects, attribute, column):
             columns.append((attribute, column))
     fullest = max((len(column) for _, column in columns), default=0) or 1
     scored = [(replace(attribute, score=_score(attribute, column, fullest)), column) for attribute, column in columns]
@@ -50,11 +49,16 @@ def find_facts(
 
 
 def _score(attribute: Attribute, column: Column, fullest: int) -> float:
-    """A column is worth more if it is full, if its sources agree, and if it tells the members apart."""
-    is_constant = len(column) > _FEW and len({texts[0] for texts in column.values().values()}) == 1
-    return round(
-        attribute.score * (_UNFILLED + len(column) / fullest) * column.steady * (_CONSTANT if is_constant else 1), 4
-    )
+    """A column is worth more if it is full, and if its sources agree."""
+    return round(attribute.score * (_UNFILLED + len(column) / fullest) * column.steady, 4)
+
+
+def _says_something(subjects: Subjects, attribute: Attribute, column: Column) -> bool:
+    """Unlike a notice that is on every page, or a heading whose values differ from table to table."""
+    values = column.values()
+    is_constant = len(values) > _FEW and len({texts[0] for texts in values.values()}) == 1
+    is_lasting = column.steady >= _LEAST_STEADY or set(attribute.seen) != {COLUMN}
+    return is_lasting and not is_constant and not repeats_the_members(subjects, values)
 
 
 def check_request(attributes: Sequence[str], count: int, language: Language) -> None:

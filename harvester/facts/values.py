@@ -9,16 +9,15 @@ from typing import NamedTuple
 
 from harvester.facts.wording import read_words
 from harvester.text.language import Language
-from harvester.text.spelling import BREAK_FORM
 
-LONGEST_VALUE = 200  # characters
-_ASIDE = re.compile(r"(?:^|(?<=[\s\0^)])|(?<=[a-z]{3})|(?<=\d))\((?:(?:[^()]|\([^()]*\))*\)|[^\0]*)")
+LONGEST_VALUE = 400  # characters
+_ASIDE = re.compile(r"(?:^|(?<=[\s^)])|(?<=[a-z]{3})|(?<=\d))\((?:[^()]|\([^()]*\))*(?:\)|$)")
 _RAISED = re.compile(r"\s?\^(?:[-−+]?\w{1,3}\b(?:,\d\b)*|\[\w+\])?")
 _POWER_BASE = re.compile(r"(?:\b10|\d.*(?<![A-Za-z])[A-Za-zµ]{1,3})$")
 _BRACKETED_NOTE = re.compile(r"\s?\[(?:\d+|[a-z]|[a-z]+ [\w ]+)\]")
 _FORMULA = re.compile(r"(?:[A-Z][a-z]?|[(),·.\d]|\[\d+\])+")
 _SYMBOL_NOTE = re.compile(r"[†‡]|(?<=\S)\*+(?!\w)|(?:(?<=[a-z]{4})|(?<=,\d{3})|(?<=[A-Z]{3}))[¹²³⁴-⁹]+")
-_LOOSE_SPACE = re.compile(r"\s+(?=[,;])|(?<=°)\s+(?=[CF]\b)")
+_LOOSE_SPACE = re.compile(r"\s+(?=[,;])|,(?=\s*,)|(?<=°)\s+(?=[CF]\b)")
 _NEXT_SENTENCE = re.compile(r"(?<=[a-z]{4})\. [A-Z][a-z]* [a-z].*")
 _QUOTED = re.compile(r'["“]\s*([^"“”]*?)\s*["”]')
 _PLACE = re.compile(r",? (?:in |at )?[A-Z][a-z]")
@@ -52,12 +51,15 @@ class ValueReader:
         hedge = rf"(?:(?:{any_of('hedges')})\b\.?\s*|[~≈<>≥≤]\s*)*"
         month, day = rf"(?:{any_of('months')})\b\.?", r"\d{1,2}(?:st|nd|rd|th)?"
         self._date = re.compile(
-            rf"""{hedge}(?: (?:{day}\ (?:of\ )?{month} | {month}\ {day}\b) (?:\ ?,?\ \d{{3,4}}\b)?
+            rf"""\b{hedge}(?: (?:{day}\ (?:of\ )?{month} | {month}\ {day}\b) (?:\ ?,?\ \d{{3,4}}\b)?
                 | {month},?\ \d{{3,4}}\b | \d{{1,4}}\ (?:{any_of("eras")})\b
                 | \d{{4}}-\d\d-\d\d\b | \d\d?[./]\d\d?[./]\d{{4}}\b )""",
             re.VERBOSE | re.IGNORECASE,
         )
-        self._year = re.compile(rf"{hedge}{_YEAR}(?:\s?[-–]\s?(?:\d{{2,4}}|[a-z]+)?)?(?:[,;] .*)?", re.IGNORECASE)
+        self._year = re.compile(
+            rf"{hedge}{_YEAR}(?:\s?[-–]\s?(?:\d{{2,4}}|[a-z]+)?)?(?:(?:[,;]| (?:{any_of('after_dates')})) .*)?",
+            re.IGNORECASE,
+        )
         self._number = re.compile(
             rf"""{hedge}(?P<currency>[A-Z]{{0,3}}\ ?[$€£¥])?\ ?[-−+\#]?
                 (?P<figure>\d{{1,3}}(?:[,\ ]\d{{3}})+(?:\.\d+)?|\d*\.?\d+)
@@ -65,15 +67,16 @@ class ValueReader:
             re.VERBOSE | re.IGNORECASE,
         )
         self._unit = re.compile(rf"\((?:in )?((?:{scale})(?=s?\))|(?:%|{any_of('units')})(?=\)))")
-        self._placeholder = re.compile(rf"{any_of('placeholders')}|.*\{{\{{.*|[^\w$¢-¥₠-₿]*", re.IGNORECASE)
+        self._placeholder = re.compile(
+            rf"{any_of('placeholders')}|(?:{any_of('references')}) .*|.*\{{\{{.*|[^\w$¢-¥₠-₿]*", re.IGNORECASE
+        )
 
-    def clean(self, written: str) -> str:
-        """Empty if nothing is left that could be a value. The lines of a list are joined by commas."""
-        lines = (_without_notes(line).strip() for line in _ASIDE.sub("", written).split(BREAK_FORM))
+    def clean(self, *lines: str) -> str:
+        """Empty if nothing is left that could be a value. Several lines are the items of a list."""
         text = ""
-        for line in filter(None, lines):
+        for line in filter(None, (_without_notes(line).strip() for line in lines)):
             joint = text.rpartition(" ")[2], line.partition(" ")[0]
-            runs_on = not text or text[-1] in ",;&" or text[-1].isdigit() or not self._small_words.isdisjoint(joint)
+            runs_on = not text or text[-1] in ",;&" or not self._small_words.isdisjoint(joint)
             text += f" {line}" if runs_on else f", {line}"
         text = _LOOSE_SPACE.sub("", _NEXT_SENTENCE.sub("", " ".join(text.split()))).strip(" ,;:·|–—").removesuffix(" -")
         if text.endswith(".") and (text[-4:-1].islower() or text[-2:-1].isdigit()) and "." not in text[-5:-1]:
@@ -97,9 +100,11 @@ class ValueReader:
         return Shape.NUMBER if self._number.match(text) else Shape.WORDS
 
     def date_in(self, text: str) -> str:
-        """Without the place that may follow a whole date."""
-        match = self._date.match(text)
-        return match[0] if match and re.search(r"\d{3}$", match[0]) and _PLACE.match(text, match.end()) else text
+        """Without the words before a whole date, or the place that may follow it."""
+        match = self._date.search(text)
+        if not match or not re.search(r"\d{3}$", match[0]) or re.search(r"\d", text[: match.start()]):
+            return text
+        return match[0] if _PLACE.match(text, match.end()) else text[match.start() :]
 
     def quantity(self, text: str) -> Quantity | None:
         if not (match := self._number.match(text)):
@@ -117,7 +122,7 @@ def value_reader(language: Language) -> ValueReader:
 
 
 def _without_notes(line: str) -> str:
-    line = _SYMBOL_NOTE.sub("", line)
+    line = _SYMBOL_NOTE.sub("", _ASIDE.sub("", line))
     line = _RAISED.sub(lambda mark: mark[0] if _is_power(mark) else "", line)
     return _BRACKETED_NOTE.sub(lambda mark: mark[0] if _is_subscript(mark) else "", line)
 

@@ -4,6 +4,6 @@
 where each line's label ends, and `fields` reads the values.
 """
 
-from harvester.facts.layout.fields import Field, Fields, read_fields
+from harvester.facts.layout.fields import Field, Fields, Wording, read_fields
 
-__all__ = ["Field", "Fields", "read_fields"]
+__all__ = ["Field", "Fields", "Wording", "read_fields"]

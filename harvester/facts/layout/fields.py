@@ -9,13 +9,17 @@ from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
 from harvester.facts.layout.labels import Label, Labeller
 from harvester.facts.layout.lines import Line
 from harvester.facts.layout.records import Record, find_records
 from harvester.facts.subjects import Subjects
 from harvester.facts.wording import word_set, words_of
+from harvester.index.corpus import Corpus
 from harvester.text import traits as t
 from harvester.text.language import Language
+from harvester.text.phrases import has
 from harvester.text.tokens import Phrase
 
 Span = tuple[int, int]
@@ -29,13 +33,20 @@ _MANY_LABELS, _LEAST_SHARED = 8, 0.25  # of one page, and the share of them that
 _COMMON_LABEL = 0.3  # of the pages that have any
 
 
+class Wording(NamedTuple):
+    """One or more lines that may be a value."""
+
+    spans: list[Span]
+    is_list: bool = False  # or else the lines run on
+
+
 class Field(NamedTuple):
     owner: int
     label: Phrase
     spelled: tuple[Span, ...]  # the label's words in the text
-    readings: list[Span]  # of the value, the likeliest first. The attribute's type decides among them
+    readings: list[Wording]  # of the value, the likeliest first. The attribute's type decides among them
     start: int  # of the line that holds the label
-    is_page: bool
+    is_page: bool  # it is on the subject's main page
     is_known: bool  # its label is marked somewhere, and not only guessed
     is_hidden: bool = False  # it can be asked for, but its label is not discovered
 
@@ -52,15 +63,39 @@ def read_fields(subjects: Subjects, asked: Collection[Phrase] = ()) -> Fields:
     usual = {label for own in on_pages for label in own} if len(on_pages) >= _FEWEST_PAGES else None
     sizes = Counter(record.document for record in records)
     fields: Fields = defaultdict(list)
-    for field in (field for own in on_pages for field in own.values()):
-        fields[field.label].append(field)
+    seen = set[int]()
+    for own in on_pages:  # two pages with one title may be about two things, and the first speaks for the subject
+        owner = next(iter(own.values())).owner
+        for label, field in own.items():
+            fields[label].append(field._replace(is_page=owner not in seen))
+        seen.add(owner)
     for record, own in zip(records, read, strict=True):
         # Under the heading "Varne" may stand a match against Varne. A directory, though, has most of the class.
         is_directory = 2 * sizes[record.document] >= len(subjects)
         for label, field in own.items() if not record.is_page else ():
             is_usual = usual is None or label in usual or is_directory
             fields[label].append(field if is_usual else field._replace(is_hidden=True))
-    return dict(fields)
+    return dict(fields) | dict(_with_second_lines(subjects.corpus, fields))
+
+
+def _with_second_lines(corpus: Corpus, fields: Fields) -> Iterator[tuple[Phrase, list[Field]]]:
+    """A label may be wrapped, as "Highest" above "winds 80 mph". Its values then all begin with the same small word."""
+    for label, own in fields.items():
+        if len(own) > _FEWEST_PAGES:
+            words, bits = corpus.tokens(np.array([field.readings[0].spans[0][0] for field in own]))
+            if (words == words[0]).all() and not has(bits, t.CAPITAL | t.NOT_A_WORD).any():
+                longer = [each for field in own if (each := _lengthened(field, int(words[0]))).readings]
+                if 2 * len(longer) > len(own) and longer[0].label not in fields:
+                    yield from ((label, []), (longer[0].label, longer))
+
+
+def _lengthened(field: Field, word: int) -> Field:
+    """With the first word of its value moved to its label."""
+    first, *others = field.readings
+    (start, end), *lines = first.spans
+    spans = [(start + 1, end)] * (end > start + 1) + lines
+    readings = [first._replace(spans=spans)] * bool(spans) + others
+    return field._replace(label=(*field.label, word), spelled=(*field.spelled, (start, start + 1)), readings=readings)
 
 
 def _without_namesakes(pages: list[dict[Phrase, Field]]) -> list[dict[Phrase, Field]]:
@@ -88,6 +123,15 @@ class _Entry(NamedTuple):
     label: Label | None
     values: list[Span]  # one for each line of a cell
 
+    @property
+    def bits(self) -> list[int]:
+        """The traits of its first value."""
+        return [
+            each
+            for start, end in self.values[:1]
+            for each in self.line.bits[start - self.line.start : end - self.line.start]
+        ]
+
 
 class _Reader:
     def __init__(self, labeller: Labeller, language: Language) -> None:
@@ -106,7 +150,7 @@ class _Reader:
         for at, (line, label, _) in enumerate(entries):
             if not label:
                 continue
-            readings = self._readings(entries[at], entries[at + 1 : at + 1 + _MOST_LINES]) or _aside(entries[at])
+            readings = self._readings(entries[at], entries[at + 1 : at + 1 + _MOST_LINES]) or _each(_aside(entries[at]))
             phrase, spelled = tuple(line.words[: label.length]), ((line.start, line.start + label.length),)
             field = Field(record.owner, phrase, spelled, readings, line.start, record.is_page, label.is_known)
             if not line.is_nested:
@@ -147,26 +191,29 @@ class _Reader:
             start += 1 + bool(word == self._raised and is_joined and not bits[start + 1] & t.OPENING)
         return start, end
 
-    def _readings(self, entry: _Entry, below: Sequence[_Entry]) -> list[Span]:
+    def _readings(self, entry: _Entry, below: Sequence[_Entry]) -> list[Wording]:
         below = list(takewhile(lambda each: not each.line.opens_block and not each.line.is_heading, below))
         if total := self._total(entry, below):
-            return total + entry.values[:1]
+            return _each(total + entry.values[:1])
         if entry.line.is_row and entry.values:
-            return _as_list(entry.values, entry.line) + entry.values if entry.line.cut else entry.values[:1]
+            return (
+                _as_list(entry.values, entry.line) + _each(entry.values) if entry.line.cut else _each(entry.values[:1])
+            )
         rest = list(takewhile(lambda each: not (each.label or each.line.is_nested or each.line.cut), below))
-        if values := [span for each in (entry, *rest) if not each.line.is_row for span in each.values]:
-            lines = [entry.line, *(each.line for each in rest)]
-            bits = {line.start + at: each for line in lines for at, each in enumerate(line.bits)}
+        if lines := [each for each in (entry, *rest) if each.values and not each.line.is_row]:
+            values = [each.values[0] for each in lines]
             # Names one above another are a list, if another field shows where it ends.
-            is_list = len(rest) < len(below) and all(_is_name([bits[at] for at in range(*span)]) for span in values)
-            return [(values[0][0], values[-1][1]) if is_list else _wrapped(values, bits), *values[1:]]
+            if len(rest) < len(below) and all(map(_is_name, lines)):
+                return [Wording(values, is_list=True), *_each(values[1:])]
+            length = 1 + len(list(takewhile(lambda pair: _runs_on(*pair), pairwise(lines))))
+            return [Wording(values[:length]), *_each(values[length:])]
         if entry.line.is_nested or not below:
             return []
-        if not rest and not below[0].label and not below[0].line.is_nested:
-            return below[0].values  # the label's cell has two lines, as with "Capital" above "(and port)  Varne"
         line, label, values = below[0]
+        if not rest and not label and not line.is_nested:
+            return _each(values)  # the label's cell has two lines, as with "Capital" above "(and port)  Varne"
         if entry.label and entry.label.is_known and label and not (label.is_known or values or line.is_nested):
-            return self._values(line, 0)  # so many records have this value that it passed for a label
+            return _each(self._values(line, 0))  # so many records have this value that it passed for a label
         return self._from_parts(below)
 
     def _total(self, entry: _Entry, below: Sequence[_Entry]) -> list[Span]:
@@ -177,25 +224,25 @@ class _Reader:
             return []
         return next((each.values[:1] for each in parts[totals[0] :] if _has_figure(each)), [])
 
-    def _from_parts(self, below: Sequence[_Entry]) -> list[Span]:
+    def _from_parts(self, below: Sequence[_Entry]) -> list[Wording]:
         """A label that heads a group has the figure of its first part, or else lists its items."""
         parts = takewhile(lambda each: each.line.is_nested or not each.label, below)
         if not (filled := [each for each in parts if each.line.is_nested and each.values]):
             return []
         if _has_figure(filled[0]):
-            return filled[0].values[:1]
+            return _each(filled[0].values[:1])
         items = [each.values[0] for each in takewhile(lambda each: not each.label, filled)]
-        return [(items[0][0], items[-1][1])] if items else []
+        return [Wording(items, is_list=True)] if items else []
 
     def _shared(self, field: Field, line: Line) -> list[Field]:
         """Labels that share a line, each with its own value."""
-        start, end = field.readings[0]
+        start, end = field.readings[0].spans[0]
         labels = _parted(line, line.start, line.start + len(field.label), self._comma)
         values = _parted(line, start, end, self._comma)
         if not 1 < len(labels) == len(values):
             return []
         return [
-            field._replace(label=_words(line, label), spelled=(label,), readings=[value])
+            field._replace(label=_words(line, label), spelled=(label,), readings=_each([value]))
             for label, value in zip(labels, values, strict=True)
         ]
 
@@ -203,7 +250,8 @@ class _Reader:
         """A second label, as in "Capital (and largest city)"."""
         for line in lines:
             before = range(
-                max(field.spelled[0][1] - line.start, 1), min(field.readings[0][0] - line.start, len(line.bits))
+                max(field.spelled[0][1] - line.start, 1),
+                min(field.readings[0].spans[0][0] - line.start, len(line.bits)),
             )
             for at in before:
                 if line.bits[at] & t.CONJUNCTION and line.bits[at - 1] & (t.OPENING | t.BREAK):
@@ -212,26 +260,26 @@ class _Reader:
                     yield field._replace(label=_words(line, label), spelled=(label,))
 
 
-def _wrapped(values: list[Span], bits: dict[int, int]) -> Span:
-    """The first value, with the lines on to which a comma or a small word carries it."""
-    start, end = values[0]
-    for first, last in values[1:]:
-        is_long = end - start > _LONGEST_ITEM and not bits[first] & (t.CAPITAL | t.NUMBER)
-        if not (is_long or bits[end - 1] & t.SEPARATOR or _is_small(bits[end - 1]) or _is_small(bits[first])):
-            break
-        end = last
-    return start, end
+def _each(spans: list[Span]) -> list[Wording]:
+    return [Wording([span]) for span in spans]
 
 
-def _is_name(bits: list[int]) -> bool:
-    words = [each for each in bits if not each & (t.BRACKETED | t.OPENING | t.CLOSING)]
+def _runs_on(above: _Entry, below: _Entry) -> bool:
+    """Whether a comma, a small word or the width of the page carries a value on to the next line."""
+    last, first = above.line.bits[-1], below.line.bits[0]
+    is_wrapped = above.line.is_full and not last & t.CLOSING and not first & (t.NUMBER | t.PUNCTUATION)
+    is_long = len(above.bits) > _LONGEST_ITEM and not first & (t.CAPITAL | t.NUMBER | t.PUNCTUATION)
+    return bool(is_wrapped or is_long or last & t.SEPARATOR or _is_small(last) or _is_small(first))
+
+
+def _is_name(entry: _Entry) -> bool:
+    words = [each for each in entry.bits if not each & (t.BRACKETED | t.OPENING | t.CLOSING)]
     return len(words) <= _LONGEST_NAME and all(each & (t.CAPITAL | t.CONNECTOR | t.FULL_STOP) for each in words)
 
 
 def _has_figure(entry: _Entry) -> bool:
     """Whether its value opens with one, which a currency's sign may precede."""
-    bits = entry.line.bits[entry.values[0][0] - entry.line.start :] if entry.values else []
-    return any(each & t.NUMBER for each in bits[:2])
+    return any(each & t.NUMBER for each in entry.bits[:2])
 
 
 def _is_small(bits: int) -> bool:
@@ -279,7 +327,7 @@ def _parted(line: Line, start: int, end: int, comma: int) -> list[Span]:
     return [(first + 1, last) for first, last in pairwise([start - 1, *commas, end]) if first + 1 < last]
 
 
-def _as_list(values: list[Span], row: Line) -> list[Span]:
+def _as_list(values: list[Span], row: Line) -> list[Wording]:
     """The lines of a cell as one value, as far as they are short and have no figures."""
 
     def is_item(span: Span) -> bool:
@@ -287,4 +335,4 @@ def _as_list(values: list[Span], row: Line) -> list[Span]:
         return len(bits) <= _LONGEST_ITEM and not any(each & t.NUMBER for each in bits)
 
     items = list(takewhile(is_item, values[:_MOST_LINES]))
-    return [(items[0][0], items[-1][1])] if len(items) > 1 else []
+    return [Wording(items, is_list=True)] if len(items) > 1 else []

@@ -33,6 +33,7 @@ class Label(NamedTuple):
 class Labeller:
     def __init__(self, records: Sequence[Record], asked: Collection[Phrase], subjects: Subjects) -> None:
         language, self._names = subjects.language, subjects.phrases
+        self._beginnings_of_names = {name[:2] for name in self._names if len(name) > 1}
         self._colon, self._equals, self._dot, self._comma = words_of(": = . ,", language)
         self._footnotes = words_of("^ † ‡ * [", language)
         self._hedges, self._months = (word_set(language, "attributes", key) for key in ("hedges", "months"))
@@ -58,6 +59,8 @@ class Labeller:
         head = tuple(line.words[: self._worded(line)])
         known = next((length for length in range(len(head), 0, -1) if head[:length] in self._known), 0)
         if not head or (not known and (line.bits[0] & t.STOP or not line.bits[0] & t.CAPITAL)):
+            return None
+        if not known and head[:2] in self._beginnings_of_names:
             return None
         length = known or 1
         while length < len(head) and self._goes_on(line, head, length, is_known=bool(known)):

@@ -26,6 +26,7 @@ LABEL_REACH = 10  # tokens from the start of a line within which its value begin
 _LONGEST_ROW = 120  # tokens
 _SHORT_LINE = 8  # tokens of a line that the index took for prose, and that may be a field all the same
 _FEW_SMALL_WORDS = 0.12  # of the tokens of a passage
+_FULL_LINE = 56  # characters before its last token
 _COLUMN_GAP, _TAB = 2, 8  # spaces
 _MOST_CHARACTERS_A_TOKEN, _MOST_SKIPPED = 40, 2_000  # of the source, and bytes of it between two passages
 _HTML = re.compile(r"\s*<")
@@ -44,6 +45,7 @@ class Line(NamedTuple):
     is_nested: bool = False  # bulleted, and so part of the line above
     is_heading: bool = False
     opens_block: bool = False
+    is_full: bool = False  # so long that it may have been wrapped
 
 
 def read_lines(corpus: Corpus, document: int, end: int, language: Language) -> list[Line]:
@@ -95,7 +97,7 @@ class _Text:
         tokens = np.flatnonzero(~has(bits, t.BREAK))
         if not len(tokens):
             return
-        newlines, gaps = self._spacing(tokens)
+        newlines, gaps, offsets = self._spacing(tokens)
         firsts = np.flatnonzero(newlines)
         starts, ends = tokens[firsts], tokens[np.append(firsts[1:], len(tokens)) - 1] + 1
         roles, widths = self._roles[passages[starts]], np.zeros(len(bits) + LABEL_REACH, np.int64)
@@ -115,9 +117,10 @@ class _Text:
         is_bulleted = among(self._words[starts], self._bullets) & ~has(bits[starts + 1], t.GLUED) & (ends > starts + 1)
         starts, cuts, is_nested = starts + is_bulleted, np.maximum(cuts - is_bulleted, 0), is_nested | is_bulleted
         is_heading = np.isin(roles, [Role.HEADING, Role.TITLE])
-        columns = (column[kept].tolist() for column in (starts, ends, cuts, is_nested, is_heading, opens_block))
-        for start, end, cut, nested, heading, opens in zip(*columns, strict=True):
-            yield Line(*self._tokens(start, end), cut, is_nested=nested, is_heading=heading, opens_block=opens)
+        is_full = offsets[np.append(firsts[1:], len(tokens)) - 1] - offsets[firsts] > _FULL_LINE
+        columns = starts, ends, cuts, np.zeros(len(cuts), bool), is_nested, is_heading, opens_block, is_full
+        for start, end, *layout in zip(*(column[kept].tolist() for column in columns), strict=True):
+            yield Line(*self._tokens(start, end), *layout)
 
     def _tokens(self, start: int, end: int) -> tuple[int, list[int], list[int]]:
         own = slice(start, min(end, start + _LONGEST_ROW))
@@ -126,13 +129,16 @@ class _Text:
     def _is_word(self, word: str) -> Mask:
         return np.asarray(self._words == np.uint64(words_of(word, self._language)[0]))
 
-    def _spacing(self, tokens: Ints) -> tuple[Ints, Ints]:
-        """How many line ends and spaces stand before each token. A passage that is not found is one line, with -1."""
+    def _spacing(self, tokens: Ints) -> tuple[Ints, Ints, Ints]:
+        """How many line ends and spaces stand before each token, and where it is in the source.
+
+        A passage that is not found there is one line, with -1 for the other two.
+        """
         passages = self._passages[tokens]
         newlines, gaps = (tokens == self._starts[passages]).astype(np.int64), np.full(len(tokens), -1)
         source = self._corpus.markup(self._document)[: _MOST_CHARACTERS_A_TOKEN * len(self._words) + _MOST_SKIPPED]
         if _HTML.match(source):
-            return newlines, gaps
+            return newlines, gaps, gaps
         # Both texts are compared without white space, or the stars of Markdown's emphasis.
         source = _ODD_SPACE.sub("*", unicodedata.normalize("NFC", "\n".join(source.splitlines())))
         raw = np.frombuffer(source.encode(errors="replace"), np.uint8)
@@ -147,7 +153,9 @@ class _Text:
         ends_before = np.diff(np.cumsum(raw == ord("\n"))[at], prepend=0)
         newlines[found] = np.where(follows, ends_before, np.maximum(ends_before, 1))
         gaps[found] = np.diff(np.cumsum((raw == ord(" ")) + _TAB * (raw == ord("\t")))[at], prepend=0)
-        return newlines, gaps
+        places = np.full(len(tokens), -1)
+        places[found] = at
+        return newlines, gaps, places
 
     def _offsets_in(self, source: bytes) -> Ints:
         """Where each passage begins, or -1."""
