@@ -17,6 +17,7 @@ from bench.cases import Gold, open_index, score, unpack, yardstick
 from bench.facts_pairs import DATA
 from bench.figures import at_least, note
 from bench.tables import print_table
+from harvester.facts.providers import RULE
 from harvester.facts.results import FactTable, Value
 from harvester.facts.table import find_facts
 
@@ -114,12 +115,14 @@ def _words(text: str) -> list[str]:
 
 
 def measure_prose(gold: Gold, tally: Tally) -> None:
-    """In news, which has no tables. `stated` are the cells that a sample of sentences gives."""
+    """Only the cells that sentences fill. `stated` are those that a sample of sentences gives."""
     members = gold.get("members") or members_of(gold["id"])
-    table = find_facts(open_index("news"), members, gold["attributes"])
+    table = find_facts(open_index(gold.get("corpus", "news")), members, gold["attributes"])
     for member in table.members:
         for name in gold["attributes"]:
             value, stated = best(table, member, name), gold["stated"].get(member, {}).get(name)
+            if value and value.evidence[0].extractor != RULE:
+                continue
             is_right = bool(
                 value and (value.text == stated or has_verdict_right(gold, [member, name, value.text], value))
             )
@@ -133,7 +136,7 @@ def main() -> None:
     for gold in score.read_jsonl(DATA / "cells.jsonl"):
         measure_sample(gold, tallies[f"sampled members, {gold['split']}"])
     for pages in html_infoboxes():
-        measure_html(pages, tallies["HTML infoboxes, held out"])
+        measure_html(pages, tallies["HTML infoboxes, development"])
     rows = [tally.row(name) for name, tally in tallies.items()]
     tallies.clear()
     for gold in score.read_jsonl(DATA / "prose.jsonl"):

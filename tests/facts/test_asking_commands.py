@@ -44,6 +44,25 @@ def test_a_formula_stays_text_in_the_csv(cli, workspace, store, html_table):
     assert pd.read_csv("teas.csv")["value"].tolist() == ["'=A1+B1", "Fine"]
 
 
+def test_the_wide_export_has_a_row_for_each_member(cli, workspace, store, html_table):
+    workspace.index_texts([html_table(["Tea", "Grade", "Origin"], ["Assam", "=A1", "India"], ["Sencha", "Fine", ""])])
+    store(["Assam", "Sencha", "Oolong"])
+    for _ in range(2):  # it replaces its own earlier output
+        assert cli("facts", "teas", "-a", "grade", "-a", "origin", "-a", "@x", "--wide", "-o", "teas.csv").status == 0
+    assert pd.read_csv("teas.csv", keep_default_na=False).to_dict("list") == {
+        "member": ["Assam", "Sencha", "Oolong"],
+        "grade": ["'=A1", "Fine", ""],
+        "origin": ["India", "", ""],
+        "'@x": ["", "", ""],
+    }
+
+
+def test_relations_to_another_class(cli, lights, store):
+    store(["Skarra", "Ulsta", "Oban"], name="islands")
+    printed = cli("facts", "lighthouses", "--to", "islands")
+    assert printed.out == "member\tisland\nGannet Head\tSkarra\nCorrin Point\t\nWidow Rock\tUlsta\n"
+
+
 def test_a_list_question_follows_the_marks_of_a_saved_class(cli, lights):
     cli("mark", "lighthouses", "Widow Rock", "--reject")
     [reply] = json.loads(cli("ask", "Which lighthouses sound a foghorn?", "--json").out)
@@ -53,6 +72,7 @@ def test_a_list_question_follows_the_marks_of_a_saved_class(cli, lights):
 def test_not_knowing_is_no_failure(cli, lights):
     printed = cli("ask", "Who", "painted", "Zorblat?")
     assert (printed.status, printed.out) == (0, "I don't know.\n")
+    assert cli("ask", "Why was Gannet Head rebuilt?").out.startswith("I cannot tell. It asks for an explanation.")
 
 
 @pytest.mark.parametrize(
@@ -60,6 +80,9 @@ def test_not_knowing_is_no_failure(cli, lights):
     [
         (["facts", "piers"], 1, "piers"),
         (["facts", "lighthouses", "-n", "0"], 2, "from 1 to 100"),
+        (["facts", "lighthouses", "--long", "--wide"], 2, "either"),
+        (["facts", "lighthouses", "--to", "piers"], 1, "piers"),
+        (["facts", "lighthouses", "--to", "lighthouses", "--model", "absent.npz"], 1, "absent.npz"),
         (["relate", "Gannet Head", "Skarra"], 2, "one colon"),
         (["ask", "Who?", "-w", "elsewhere"], 1, "harvester index"),
     ],

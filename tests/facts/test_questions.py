@@ -17,6 +17,8 @@ def first(reply):
     [
         ("Who is the keeper of Corrin Point?", "factoid", "Ivo Brandt"),
         ("what is Puffin Ledge's height", "factoid", "17 m"),
+        ("Can you tell me the height of Puffin Ledge?", "factoid", "17 m"),
+        ("What height does Puffin Ledge have?", "factoid", "17 m"),
         ("Who designed Gannet Head?", "factoid", "Hector Munro"),
         ("When was Gannet Head rebuilt?", "factoid", "1931"),
         ("What is a skerry?", "definition", "a rocky islet too small to live on"),
@@ -77,6 +79,24 @@ def test_compound_questions_are_split(index_of, question, parts):
         "The spire of Varne is Old Tam. The height of Old Tam is 52 m.",
     )
     assert {reply.question: first(reply) for reply in answer(index, question)} == parts
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("Why was Gannet Head rebuilt?", "explanation"),
+        ("How do I reach Gannet Head?", "explanation"),
+        ("Is Gannet Head a lighthouse?", "a yes or a no"),
+        ("Which lighthouse is taller than Gannet Head?", "comparison"),
+        ("Which is the best lighthouse?", "opinion"),
+        ("Who will keep Widow Rock?", "forecast"),
+        ("What is 34 plus 21?", "calculation"),
+        ("granite foghorn tickets", "does not ask"),
+    ],
+)
+def test_it_cannot_tell_what_it_does_not_understand(coast, question, reason):
+    [reply] = answer(coast, question)
+    assert (reply.kind, reply.answers, reply.guesses) == ("unknown", [], []) and reason in reply.reason
 
 
 def test_a_part_that_depends_on_a_missing_answer_gets_none(index_of):

@@ -30,6 +30,7 @@ _LEAST_SHARE = 0.15  # of an attribute's values that must be in the other class
 _SEVERAL_SHARE = 0.1  # of the statements that list several members, for a relation to have several values
 _GROWN = 4  # relations that are grown, since each takes a second
 _SURE, _LEAST_GROWN = 0.6, 0.5  # the confidence of a cell that seeds others, and of one that is grown
+_REPEATED = 0.75  # of a phrase's pairs
 _FEWEST_SEEDS, _MOST_SEEDS = 2, 60
 _LEAST_FILLED = 0.15  # of the cells of the fullest relation
 
@@ -38,6 +39,7 @@ _LEAST_FILLED = 0.15  # of the cells of the fullest relation
 class _Relation:
     attribute: Attribute
     cells: dict[int, list[Value]] = field(default_factory=dict)  # also those whose value is outside the other class
+    is_phrase: bool = False  # it is named by the words that join its pairs
 
     def fill_blanks(self, cells: dict[int, list[Value]]) -> None:
         self.cells = cells | self.cells
@@ -75,10 +77,22 @@ def find_relations(
         relations = [filler.from_pairs(given, attributes[0] if attributes else None)]
     else:
         relations = filler.named(attributes) if attributes else filler.discovered(count)
-        for relation in [each for each in relations if each.attribute.score or attributes][:_GROWN]:
+        for relation in [each for each in relations if attributes or not each.is_phrase][:_GROWN]:
             filler.grow(relation)
+        relations = relations if attributes else _without_repeats(relations)
     relations = filler.read(relations, model, may_add=not attributes and not given)
     return as_table(subjects, [(relation.attribute, filler.within_class(relation.cells)) for relation in relations])
+
+
+def _without_repeats(relations: list[_Relation]) -> list[_Relation]:
+    """A phrase whose pairs are nearly all those of an earlier column is only a way of stating that."""
+    kept, known = [], set[tuple[int, str]]()
+    for relation in relations:
+        pairs = {(owner, value.text) for owner, cell in relation.cells.items() for value in cell}
+        if not relation.is_phrase or len(pairs & known) < _REPEATED * len(pairs):
+            kept.append(relation)
+            known |= pairs
+    return kept
 
 
 class _Filler:
@@ -175,7 +189,9 @@ class _Filler:
             each[0].value.text in self._target_names for each in split
         )
         column = Column(self._subjects, [each for own in split for each in own], ValueType.NAME, several=several)
-        return _Relation(self._typed(replace(attribute, type=value_type, several=several)), column.cells())
+        return _Relation(
+            self._typed(replace(attribute, type=value_type, several=several)), column.cells(), phrase is not None
+        )
 
     def _by_member(self, statement: Statement) -> Iterator[Statement]:
         """One for each member of the other class that a value names, or else the statement as it is."""
