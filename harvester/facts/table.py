@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ Filled = tuple[Attribute, dict[int, list[Value]]]  # an attribute, and each subj
 
 MOST_ATTRIBUTES = 100
 _SPARE = 15  # attributes that are filled beyond those wanted, since some turn out to have no values
+_NEARLY_ALL = 0.9
 _FEW = 5  # members, which may have the same value by chance
 _LEAST_STEADY = 0.6  # for a heading alone to name an attribute
 _UNFILLED = 0.35  # what an attribute keeps of its score if no value is found
@@ -56,7 +58,8 @@ def _score(attribute: Attribute, column: Column, fullest: int) -> float:
 def _says_something(subjects: Subjects, attribute: Attribute, column: Column) -> bool:
     """Unlike a notice that is on every page, or a heading whose values differ from table to table."""
     values = column.values()
-    is_constant = len(values) > _FEW and len({texts[0] for texts in values.values()}) == 1
+    commonest = max(Counter(texts[0] for texts in values.values()).values(), default=0)
+    is_constant = commonest > _FEW and commonest >= _NEARLY_ALL * len(values)
     is_lasting = column.steady >= _LEAST_STEADY or set(attribute.seen) != {COLUMN}
     return is_lasting and not is_constant and not repeats_the_members(subjects, values)
 

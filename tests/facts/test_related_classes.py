@@ -10,6 +10,7 @@ from harvester.facts.relations import RelationModel, SubjectPage
 from harvester.index import Index
 
 RIVERS = {"Arle": "Tolvey", "Brenn": "Ulsta", "Corve": "Varne", "Dunn": "Oban", "Esk": "Skarra", "Fyne": "Leith"}
+RIVERS |= {"Glass": "Wick", "Hope": "Oban"}
 TOWNS = [["Tolvey", "Port Tolvey"], ["Ulsta"], ["Varne"], ["Oban"], ["Skarra"], ["Wick"]]
 SYLLABLES = ["".join(parts).title() for parts in itertools.product(["bar", "dol", "fen", "gar", "hal", "kel"], "aeiou")]
 MILLS = {f"{name}mere": f"{name}wick" for name in SYLLABLES}
@@ -23,6 +24,8 @@ def valley(tmp_path_factory, html_table):
         ["Brenn", "Ulsta", "7 km"],
         ["Corve", "Varne", "4 km"],
         ["Fyne", "Leith", "2 km"],
+        ["Glass", "Wick", "3 km"],
+        ["Hope", "Oban", "5 km"],
     ]
     texts = [html_table(["River", "Mouth", "Length"], *rows)]
     texts += [f"We saw {town}, where ships enter the {river}." for river, town in list(RIVERS.items())[1:]]
@@ -46,14 +49,16 @@ def rivers(index, *arguments, **options):
 
 def test_relations_are_discovered_and_grown(valley):
     table = rivers(valley, TOWNS)
-    assert [(each.name, each.type) for each in table.attributes][:2] == [("mouth", "member"), ("flows past", "member")]
-    assert [row[:3] for row in table.rows()] == [
+    assert [(each.name, each.type) for each in table.attributes] == [("mouth", "member"), ("flows past", "member")]
+    assert list(table.rows()) == [
         ["Arle", "Tolvey", "Oban; Wick"],  # by the row's name, not the alias in the table
         ["Brenn", "Ulsta", ""],
         ["Corve", "Varne", ""],
         ["Dunn", "Oban", ""],
         ["Esk", "Skarra", "Varne"],
         ["Fyne", "", ""],  # its mouth is no member, and a doubtful one that is does not take its place
+        ["Glass", "Wick", ""],
+        ["Hope", "Oban", ""],
     ]
     assert table["Dunn", "mouth"][0].evidence[0].extractor == "pattern"
 

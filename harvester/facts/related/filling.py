@@ -173,7 +173,7 @@ class _Filler:
         return {
             owner: [value for value in cell if inside(value.text)]
             for owner, cell in cells.items()
-            if any(inside(value.text) for value in cell if value.confidence >= cell[0].confidence / 2)
+            if any(inside(value.text) for value in cell if value.confidence == cell[0].confidence)
         }
 
     def _typed(self, attribute: Attribute) -> Attribute:
