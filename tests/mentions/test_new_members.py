@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from harvester import Candidate, ClassSpec, Harvest, UsageError
-from harvester.model.harvest import Stop
+from harvester import Candidate, UsageError
+from harvester.loop import run_harvest
 
 NAMES = [f"Tea{number}x" for number in range(300)]
 
@@ -17,8 +17,9 @@ def finds(monkeypatch):
 
     def set_list(names, accepted):
         rows = [Candidate(name, 1 - rank / 1000, rank < accepted, hits=1) for rank, name in enumerate(names)]
-        harvest = Harvest("teas", ClassSpec("teas"), rows, Stop.NOTHING_NEW)
-        monkeypatch.setattr("harvester.loop.run_harvest", lambda *_, **__: replace(harvest))
+        monkeypatch.setattr(
+            "harvester.loop.run_harvest", lambda *given, **more: replace(run_harvest(*given, **more), candidates=rows)
+        )
 
     return set_list
 
