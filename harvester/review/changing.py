@@ -78,6 +78,12 @@ def trust() -> Response:
     return answer({})
 
 
+@calls.post("/restore")
+def restore() -> Response:
+    chosen_class().restore()
+    return answer({})
+
+
 @calls.post("/undo")
 def undo() -> Response:
     decision = chosen_class().undo()

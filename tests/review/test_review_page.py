@@ -355,6 +355,9 @@ def test_the_changes_of_a_rerank_can_be_read_in_full(store, page):
     page.shows("#changes .chip", *MANY[10:131])
     page.click("#changes button", "Show as rows")
     page.sees("#counts", "121 shown")
+    page.click("#about button", "What it changed")
+    page.click(f"{OPEN} button", "Go back")
+    page.sees("#counts", "10 members")
 
 
 def test_a_quotation_opens_its_document_and_words_there_become_a_member(workspace, cheeses, page):
@@ -536,6 +539,8 @@ def test_axe_finds_nothing_serious_in_any_view(cheeses, page):
             .filter(({impact}) => ["serious", "critical"].includes(impact))
             .map(({id, nodes}) => `${id}: ${nodes[0].html}`)))"""
     assert {view: faults for view in each_view(page) if (faults := page.browser.execute_async_script(audit))} == {}
+    page.run("document.querySelector('dialog[open] [data-close]').textContent = ''")
+    assert page.browser.execute_async_script(audit)[0].startswith("button-name")
 
 
 @pytest.mark.parametrize("size", [(390, 800), (667, 330)])

@@ -56,4 +56,4 @@ export function changeLines(changes) {
   return lines.length ? lines : html("p", {}, "Reranked. The members are the same.", moved);
 }
 
-byId("changes").addEventListener("click", (event) => event.target.closest("button") && dialog.close());
+dialog.addEventListener("click", (event) => event.target.closest("button") && dialog.close());

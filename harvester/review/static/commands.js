@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 import { askForDownload } from "./download.js";
 import { readFirstQuotation } from "./evidence.js";
 import { focusSearch, showNames, showRows, showSubset, toggleQuestions } from "./filters.js";
-import { editClass, newHarvest, rerank } from "./harvest.js";
+import { editClass, newHarvest, rerank, restore } from "./harvest.js";
 import { rowsInSight } from "./list.js";
 import { goTo, idsBetween, narrow, pick, select, selectedId, togglePick } from "./listing.js";
 import { showSources } from "./sources.js";
@@ -75,6 +75,7 @@ export const COMMANDS = {
   documents: view("documents", ["i"], "The documents", "anywhere"),
   help: { keys: ["?"], does: "These keys", scope: "anywhere", run: () => byId("help-dialog").showModal() },
   open: { scope: "anywhere", run: (name) => openClass(name) },
+  restore: { run: restore },
   goTo: { run: (name) => showRows(() => goTo(name)) },
   showSubset: { run: showSubset },
   showNames: { run: showNames },

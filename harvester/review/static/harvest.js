@@ -113,6 +113,12 @@ export async function rerank() {
   }
 }
 
+export async function restore() {
+  await callClass("restore");
+  await reload();
+  toast("The earlier list is back, with all your marks.");
+}
+
 async function deleteClass() {
   const { className, overview } = state;
   const deleted = await confirmed({
