@@ -100,6 +100,24 @@ def mark(space: Workspace, home: Path, out: Path) -> list[object]:
     return ["mark", "cheeses", *(row.name for row in space["cheeses"].rows(offset=30, limit=200).rows), "--reject"]
 
 
+def rerank_after_marks(space: Workspace, home: Path, out: Path) -> list[object]:
+    """With enough text, the stored rows are scored again and nothing is harvested."""
+    space.index([EXAMPLES / "valley", write_pages(home / "pages", range(80), paragraphs=20)])
+    space.harvest("cheeses", SEEDS)
+    space["cheeses"].mark("Pellam", "reject")
+    return ["rerank", "cheeses"]
+
+
+def move_to_a_new_class(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    return ["move", "cheeses", *(row.name for row in space["cheeses"].rows(offset=30, limit=200).rows), "--to", "rest"]
+
+
+def trust_a_list(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    return ["trust", "cheeses", space["cheeses"].sources(kind="list").sources[0].id]
+
+
 def export_to_a_file(space: Workspace, home: Path, out: Path) -> list[object]:
     _marked_valley(space)
     space.export("cheeses", out / "cheeses.jsonl")
@@ -134,6 +152,9 @@ SETUPS: list[Setup] = [
     harvest_of_a_marked_class,
     refine,
     mark,
+    rerank_after_marks,
+    move_to_a_new_class,
+    trust_a_list,
     export_to_a_file,
     export_to_a_folder,
 ]

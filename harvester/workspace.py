@@ -380,11 +380,7 @@ class Workspace:
 
     def cut_at_precision(self, class_name: str, precision: float) -> float:
         """Cut as deep as your answers to the queue allow for this precision. Returns the confidence at the cut."""
-        from harvester.feedback.precision import cut_for_precision
-
-        stored = self[class_name]
-        stored.cut(confidence := cut_for_precision(stored.standings(), precision))
-        return confidence
+        return self._runner.cut_at_precision(self[class_name], precision)
 
     def groups(self, class_name: str, count: int = 12) -> list[Group]:
         """Up to this many groups of similar unmarked rows, among the members and the near misses."""

@@ -25,6 +25,7 @@ _SMALL_CLASS, _SMALL_CLASS_ERROR = (60, 400), 0.6  # rows; a small class is know
 _SUREST = 0.002  # no row is beyond correction
 _MOST_MARKS = 300  # of each kind
 _FEW_CORRECTIONS, _BULK_POWER = 5, 0.75
+_ROWS_PER_MARK, _SHARE_PER_MARK = 4, 0.02  # that one correction may take across the cut: the larger of the two
 _REFERENCE_ROWS = 100
 _UNLISTED_SHARE = 0.15  # members that have no row, for each that has
 _HALF_TRUSTED = 4  # answers, at which the cut is halfway from the harvest's to theirs
@@ -125,7 +126,17 @@ class Beliefs:
         kernel = covariance[marked] + _ALONE * np.eye(len(marked))
         shifts = covariance @ posterior_weights(kernel, self.log_odds[marked], targets)
         # Just below the cut of a small class stand its rivals' members, which resemble its own.
-        self.log_odds += np.where(shifts > 0, 1 - self.smallness / 2, 1) * shifts
+        shifts *= np.where(shifts > 0, 1 - self.smallness / 2, 1)
+        self.log_odds += shifts * self._restraint(shifts, len(news))
+
+    def _restraint(self, shifts: Floats, marks: int) -> float:
+        """The share of the shifts at which no more rows cross the cut than so many marks can speak for."""
+        margins = (logit(self.threshold) - self.log_odds)[self.is_open]
+        shifts = shifts[self.is_open]
+        approaches = margins * shifts > 0
+        crossings = np.sort(margins[approaches] / shifts[approaches])
+        allowed = int(marks * max(_ROWS_PER_MARK, _SHARE_PER_MARK * self.basis.found))
+        return float(np.min(crossings[allowed:], initial=1))
 
 
 def draw_evenly(weights: Floats, count: int) -> Ints:

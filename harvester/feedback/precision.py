@@ -7,7 +7,7 @@ from math import ceil, floor, sqrt
 import numpy as np
 
 from harvester.arrays import Floats
-from harvester.feedback.queue import next_questions, with_answers
+from harvester.feedback.queue import FEWEST_ANSWERS, next_questions, with_answers
 from harvester.kb.records import Standings
 from harvester.learning import logit, sigmoid
 from harvester.learning.gaussian import posterior_weights
@@ -39,16 +39,21 @@ def measured_precision(standings: Standings) -> Precision | None:
     return Precision(estimate, low, high, len(said))
 
 
-def cut_for_precision(standings: Standings, wanted: float) -> float:
-    """The lowest confidence down to which the list is expected to be that precise."""
+def check_can_cut(standings: Standings, wanted: float) -> None:
     if not 0 < wanted < 1:
         raise UsageError(f"A precision is a share between 0 and 1, such as 0.9, not {wanted}.")
-    confidence, said = _answers(standings)
-    if missing := next_questions(standings, max(_FEWEST_FOR_A_CUT - len(said), 0), sample=True):
+    lacking = max(_FEWEST_FOR_A_CUT - len(with_answers(standings).sampled), 0)
+    if missing := next_questions(standings, lacking, sample=True):
         raise UsageError(
-            f"Too little of the sample is answered to place a cut by it. Accept or reject the {len(missing)} or more "
-            "rows that `harvester queue --sample` lists first."
+            "Too little of the sample is answered to place a cut by it. Accept or reject at least the first "
+            f"{max(len(missing), FEWEST_ANSWERS)} rows that `harvester queue --sample` lists."
         )
+
+
+def cut_for_precision(standings: Standings, wanted: float) -> float:
+    """The lowest confidence down to which the list is expected to be that precise."""
+    check_can_cut(standings, wanted)
+    confidence, said = _answers(standings)
     if not len(unknown := _unjudged(standings)):
         return 1.0
     # A logistic regression of the answers on the log odds, which starts from the confidences as they are.

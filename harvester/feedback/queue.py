@@ -18,7 +18,7 @@ from harvester.model.feedback import Questions
 
 _REACH, _FEWEST_ROWS = 2, 20  # the sample goes this many times as deep as the cut, and at least this deep
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fill an interval evenly, however few of them are taken
-_FEWEST_ANSWERS, _FEWEST_ALIKE = 4, 9
+FEWEST_ANSWERS, _FEWEST_ALIKE = 4, 9
 _MOST, _NEARLY_ALL, _ALL_BUT_ONE = 0.5, 0.75, 0.9  # shares of the questions
 _RARER_VERDICT = 0.2  # a share of the answers
 _LONGEST_GAP = 12  # unanswered questions, after which the user is taken to have stopped
@@ -83,7 +83,7 @@ def _is_fair(asked: int, accepted: int, rejected: int) -> bool:
     answers, rarer = accepted + rejected, min(accepted, rejected)
     if not rarer:
         return answers >= max(_FEWEST_ALIKE, _ALL_BUT_ONE * asked)
-    return answers >= max(_FEWEST_ANSWERS, (_MOST if rarer >= _RARER_VERDICT * answers else _NEARLY_ALL) * asked)
+    return answers >= max(FEWEST_ANSWERS, (_MOST if rarer >= _RARER_VERDICT * answers else _NEARLY_ALL) * asked)
 
 
 def _mixed(standings: Standings, cut: float | None) -> Iterator[Question]:

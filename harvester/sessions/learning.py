@@ -29,6 +29,12 @@ from harvester.ranking.statements import corpus_trust
 from harvester.text.identity import name_identity
 
 _ENOUGH_SEEDS = 3
+_WELL_FOUND = 20  # members
+_SUSPECTED = 0.02  # a confidence
+_LEARNED_ANEW = (
+    "The name and seeds said little of this class, so it was learned from {count:,} of your marks too. "
+    "Later marks correct that list."
+)
 _PLUGIN_GROUPS = ("harvester.extractors", "harvester.assessors")
 _QUICKLY_APPLIED = (Action.ACCEPT, Action.REJECT, Action.CLEAR, Action.CUT, Action.MOVE, Action.MOVE_IN, Action.FOUND)
 
@@ -88,6 +94,8 @@ class Learner:
         """A new harvest, corrected, and what is kept of it for later reranks."""
         assert harvest.describe
         basis = Basis.of(harvest, harvest.describe(harvest.candidates), self._examples, self.for_harvest.sought)
+        if self._examples and corpus_trust(self.index):
+            harvest = replace(harvest, notes=[*harvest.notes, _LEARNED_ANEW.format(count=len(self._examples))])
         return self.correct(harvest, basis), StoredBasis(self.key, basis.to_bytes(), basis.sources)
 
     def correct(self, harvest: Harvest, basis: Basis) -> Harvest:
@@ -117,11 +125,17 @@ class Learner:
         return kept
 
     def _is_little_known(self, basis: Basis | None, examples: Collection[str]) -> bool:
-        taken = {name for row, name in self._on_rows(basis).items() if _was_accepted(basis, row)} if basis else set()
-        missed = len({*self.feedback.accepted} - {*examples} - taken)
+        """The user has found more members than the harvest's few, or one that too few seeds did not lead to."""
+        trusted = {name for source in self.feedback.trusted for name in source.names}
+        accepted = {*self.feedback.accepted} - {*examples} - trusted
         given = len(self.spec.seeds) + sum(self._verdicts[name] for name in examples)
         lacks_seeds = given < _ENOUGH_SEEDS and (bool(self.spec.seeds) or not self.spec.name)
-        return missed > 0 if lacks_seeds else basis is not None and missed > basis.found
+        if basis is None:
+            return lacks_seeds and bool(accepted)
+        rows = [basis.places[row] for row, name in self._on_rows(basis).items() if name in accepted]
+        missed = len(accepted) - int(basis.accepted[rows].sum())
+        unsuspected = len(accepted) - int((basis.confidence[rows] >= _SUSPECTED).sum())
+        return basis.found < min(missed, _WELL_FOUND) or (lacks_seeds and unsuspected > 0)
 
     def _on_rows(self, basis: Basis) -> Mapping[str, str]:
         """The marked name of each row that has one, which may be spelled a little otherwise."""

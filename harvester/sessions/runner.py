@@ -119,6 +119,17 @@ class Runner:
         run = self._run_again(stored, replace(request, spec=spec), options)
         return self._save(run, options, into=stored, renames=changes.name is not None)
 
+    def cut_at_precision(self, stored: StoredClass, precision: float) -> float:
+        """New answers are learned from first, or the next rerank would change what the cut's confidence means."""
+        from harvester.feedback.precision import check_can_cut, cut_for_precision
+        from harvester.feedback.queue import with_answers
+
+        check_can_cut(standings := stored.standings(), precision)
+        if with_answers(standings) != standings.questions and stored.basis():
+            self._rescore(stored, follow_rule_files(stored.overview().request, self._folder), {})
+        stored.cut(confidence := cut_for_precision(stored.standings(), precision))
+        return confidence
+
     def _rescore(self, stored: StoredClass, request: Request, options: HarvestOptions) -> bool:
         """If only the marks have changed since the harvest, they are applied to its rows, and nothing is harvested."""
         extras = (options.get(name) for name in ("extractors", "assessors", "refine", "fresh"))
