@@ -99,10 +99,11 @@ class KnowledgeBase:
             return
         with self.database.transaction(write=True) as connection:
             # They tell of documents that no row quotes, too. The next rerank makes them again.
-            has_changed = connection.execute("DELETE FROM bases").rowcount or gone
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("DELETE FROM bases")
             for table in class_tables(connection).values() if gone else ():
                 remove_sources(table, gone)
-        if has_changed:
+        if gone:
             self.database.compact()
 
     def check_free(self, name: str, owner: str) -> None:

@@ -42,7 +42,8 @@ def continue_list(
         edited = [row.id for row, run in zip(found, _first_runs(index, found), strict=True) if run > before.run]
         now = replace(now, known_by=dict.fromkeys(edited, before.run) | before.known_by)
     if before.tokens and not fresh and _asks_the_same(request, overview):
-        members = [row for row in rows if row.accepted and not row.mark]
+        muted = {name for source in stored.feedback().muted_sources for name in source.names}
+        members = [row for row in rows if row.accepted and not row.mark and muted.isdisjoint(row.spellings)]
         if not has_grown:
             kept_before = set(before.kept)
             members = [row for row in members if not kept_before.isdisjoint(row.spellings)]

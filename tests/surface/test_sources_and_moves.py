@@ -23,15 +23,19 @@ def menu(names):
     return page("Menu", bullets(names))
 
 
+def order_form(names, opening):
+    options = "".join(f"{opening.format(number)}{name}</option>" for number, name in enumerate(names))
+    return page("Order", f"<p>Assam is stronger than Sencha or {names[-1]}.</p><select>{options}</select>")
+
+
 @pytest.fixture(scope="module")
 def _shop(tmp_path_factory):
     home = tmp_path_factory.mktemp("shop")
     (pages := home / "pages").mkdir()
-    options = "".join(f'<option data-k="{n}" >{name}</option>' for n, name in enumerate([*TEAS[:2], "Bovril", "Oxo"]))
     for name, text in {
         "teas": page("Teas", bullets(TEAS)),
         "menu": menu([*TEAS[:3], *CAKES]),
-        "order": page("Order", f"<select>{options}</select>"),
+        "order": order_form([*TEAS[:2], "Bovril", "Oxo"], '<option data-k="{}" >'),
         "notes": page("Notes", "".join(f'<p>Brew <code class="tea">{name}</code> gently.</p>' for name in TEAS[:3])),
         "rare": page("Rare", '<p>Ask for <code class="tea">Bancha</code> or <code class="tea">Kukicha</code>.</p>'),
     }.items():
@@ -61,7 +65,7 @@ def test_every_source_is_listed_with_what_it_found(shop, cli):
     assert {"list", "wrapper"} <= set(shop["teas"].sources(limit=1).kinds)
     assert source.id in cli("sources", "teas", "--search", "menu").out
     assert all(name in cli("sources", "teas", source.id).out for name in CAKES)
-    with pytest.raises(UsageError, match="no 'lsit' source. It has: .*list"):
+    with pytest.raises(UsageError, match=r"no 'lsit' source. It has: .*list"):
         shop["teas"].sources(kind="lsit")
 
 
@@ -87,13 +91,15 @@ def test_a_muted_list_is_known_again_with_another_item(workspace, tmp_path):
     assert members(workspace.rerank("teas")) == set(TEAS)
 
 
-def test_a_muted_wrapper_does_not_return_with_other_contexts(shop):
+def test_a_muted_wrapper_does_not_return_with_other_contexts(shop, tmp_path):
     def wrappers():
-        return [each for each in shop["teas"].sources(row="Oxo").sources if each.kind == "wrapper" and not each.state]
+        return [each for each in shop["teas"].sources(search="</option>").sources if not each.state]
 
-    shop["teas"].mute(wrappers()[0].text)
+    shop["teas"].mute(muted := wrappers()[0].text)
+    (other := tmp_path / "other.html").write_text(order_form([*TEAS[:2], "Horlicks", "Ovaltine"], '<option id="x" >'))
+    shop.index(other)
     shop.rerank("teas")
-    assert not wrappers()
+    assert muted == '" >_</option>' and not wrappers()
 
 
 def test_a_trusted_wrapper_accepts_its_slot_on_every_page_now_and_later(shop, cli, tmp_path):
