@@ -26,6 +26,7 @@ from harvester.sessions.result import Result
 from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
 from harvester.web import WebOptions
+from harvester.workers.garbage import collector_paused
 
 if TYPE_CHECKING:
     from harvester.index import Index
@@ -64,6 +65,7 @@ class _Run:
     seconds: float
 
 
+@collector_paused()
 def load_result(stored: StoredClass) -> Result:
     overview, rows = stored.load()
     return Result(**vars(replace(overview.harvest, candidates=list(rows))), changes=overview.changes)
@@ -130,6 +132,7 @@ class Runner:
         stored.cut(confidence := cut_for_precision(stored.standings(), precision))
         return confidence
 
+    @collector_paused()
     def _rescore(self, stored: StoredClass, request: Request, options: HarvestOptions) -> bool:
         """If only the marks have changed since the harvest, they are applied to its rows, and nothing is harvested."""
         extras = (options.get(name) for name in ("extractors", "assessors", "refine", "fresh"))
