@@ -50,9 +50,21 @@ def explain(stored: StoredClass, name: str, open_index: Callable[[], Index]) -> 
         reason = explain_absence(index, name, overview.harvest.passed_over)
         return Explanation(name, Standing.ABSENT, reason, None, index.quote(name))
     standing, reason = _judge(row, overview)
+    reason += _on_marks(stored, row) if overview.counts.marked and not row.mark else ""
     if name != row.id and name_key(name) != name_key(row.name):
         reason = f"{name!r} was merged into {row.name!r} as an alias; `harvester split` parts them. {reason}"
     return Explanation(name, standing, reason, row, row.evidence)
+
+
+def _on_marks(stored: StoredClass, row: Row) -> str:
+    """A sentence with a leading space, if marks on other rows have moved this one."""
+    from harvester.feedback.basis import Basis
+
+    basis = (kept := stored.basis()) and Basis.from_bytes(kept.body, kept.sources)
+    if not basis or row.name not in basis.places:
+        return ""
+    before = f"{basis.confidence[basis.places[row.name]]:.2f}"
+    return "" if before == f"{row.confidence:.2f}" else f" Your marks on other rows moved it from {before}."
 
 
 def _judge(row: Row, overview: Overview) -> tuple[Standing, str]:

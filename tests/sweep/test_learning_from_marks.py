@@ -77,6 +77,8 @@ def test_a_quick_rerank_runs_no_round_and_gives_what_a_new_harvest_would(work):
     rounds = []
     quick = work.rerank(NAME, on_round=rounds.append)
     assert not rounds and quick.changes.vanished
+    dropped = next(name for name in quick.changes.vanished if not work[NAME].find(name).mark)
+    assert "Your marks on other rows moved it from" in work.why(NAME, dropped).reason
     assert standing(work.rerank(NAME)) == standing(quick)
     assert standing(work.rerank(NAME, fresh=True, on_round=rounds.append)) == standing(quick)
     assert rounds and work.check() == []
