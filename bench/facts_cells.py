@@ -18,10 +18,12 @@ from bench.facts_pairs import DATA
 from bench.figures import at_least, note
 from bench.tables import print_table
 from harvester.facts.providers import RULE
+from harvester.facts.related import find_relations
 from harvester.facts.results import FactTable, Value
 from harvester.facts.table import find_facts
 
 _RIGHT, _FILLED = 0.9, 0.8  # the targets
+_RELATED = {"country-capital": ("countries", "capital-cities"), "state-capital": ("us-states", "us-state-capitals")}
 _PAGES, _LABELS = 25, 8  # of each class of HTML pages
 
 
@@ -131,12 +133,28 @@ def measure_prose(gold: Gold, tally: Tally) -> None:
             tally.add(is_filled=bool(value), is_right=is_right, is_stated=bool(stated))
 
 
+def measure_relation(gold: Gold, classes: tuple[str, str], tally: Tally) -> None:
+    """The column "capital" between two classes. `stated` are the known pairs of which both sides are members."""
+    members, others = map(members_of, classes)
+    table = find_relations(open_index("general"), members, others, ["capital"])
+    values = {score.fold(name) for spellings in others for name in spellings[:1]}
+    known = {score.fold(name): set(map(score.fold, right)) for names, right in gold["pairs"] for name in names}
+    for member in table.members:
+        if right := known.get(score.fold(member)):
+            value = best(table, member, "capital")
+            is_right = bool(value and score.fold(value.text) in right)
+            tally.add(is_filled=bool(value), is_right=is_right, is_stated=bool(right & values))
+
+
 def main() -> None:
     tallies: dict[str, Tally] = defaultdict(Tally)
     for gold in score.read_jsonl(DATA / "cells.jsonl"):
         measure_sample(gold, tallies[f"sampled members, {gold['split']}"])
     for pages in html_infoboxes():
         measure_html(pages, tallies["HTML infoboxes, development"])
+    for gold in score.read_jsonl(DATA / "pairs.jsonl"):
+        if classes := _RELATED.get(gold["id"]):
+            measure_relation(gold, classes, tallies[f"{classes[0]} `--to` {classes[1]}"])
     rows = [tally.row(name) for name, tally in tallies.items()]
     tallies.clear()
     for gold in score.read_jsonl(DATA / "prose.jsonl"):

@@ -9,9 +9,10 @@ import argparse
 import json
 import re
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -129,6 +130,17 @@ def measure(index: Index, questions: Sequence[Asked]) -> None:
     print(f"`ask` commits to an answer on {len(committed)} of them, and {sum(committed)} of those are right.")
 
 
+def count_refusals() -> None:
+    """On questions that are senseless, or that ask for an opinion, a cause or a comparison."""
+    answered: dict[str, list[bool]] = defaultdict(list)
+    for line in Path(__file__).with_name("facts-data").joinpath("unanswerable.jsonl").read_text("utf-8").splitlines():
+        group = json.loads(line)
+        index = corpus_index(group["corpus"])
+        answered[group["split"]] += (bool(answer(index, text)[-1].answers) for text in group["questions"])
+    for split, each in answered.items():
+        print(f"Of {len(each)} unanswerable questions ({split}), `ask` answers {sum(each)}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--train", action="store_true")
@@ -138,6 +150,7 @@ def main() -> None:
         weights = fit([example for asked in read_questions("train") if (example := make_example(index, asked))])
         weights_file(index.language).write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
     measure(index, read_questions("test"))
+    count_refusals()
 
 
 if __name__ == "__main__":

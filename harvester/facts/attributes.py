@@ -12,7 +12,7 @@ from harvester.arrays import Ints
 from harvester.facts.layout import Fields
 from harvester.facts.names import KINDS, Names
 from harvester.facts.providers import COLUMN, FIELD, Provider, join_places
-from harvester.facts.results import Attribute
+from harvester.facts.results import Attribute, ValueType
 from harvester.facts.sentences import Sentences
 from harvester.facts.spans import leading, longest_phrase, name_before, stands_at, traits_at, value_from, window
 from harvester.facts.subjects import Places, Subjects
@@ -27,6 +27,8 @@ _LONGEST = 4  # words of an attribute
 _COLUMN_WEIGHT, _HALF_TABLES = 0.5, 3  # what a heading counts at most, and in how many tables it counts half of that
 _LEAST_FIELD_SHARE = 0.15  # of the members that have the commonest label
 _LEAST_GUESSED_SHARE = 0.4  # likewise, for a label that nothing marks as one
+_TELLING_TYPES = (ValueType.NUMBER, ValueType.PLACE)
+_PHRASE_WEIGHT, _FEW_PAGES = 0.5, 10
 _SURELY_A_NAME = 0.9
 _SPELLINGS = 9  # of a label, among which the commonest is taken
 
@@ -36,8 +38,10 @@ def discover_attributes(
 ) -> list[Attribute]:
     """Best first. An attribute gains more from a second kind of provider than from more members in the first."""
     language, fewest = subjects.language, min(2, len(subjects))
-    vague = word_set(language, "attributes", "vague") | set(to_phrase(" ".join(language.vague_labels), language))
-    vague -= set(to_phrase(read_words(language, "attributes").get("types", {}).get("number", ""), language))
+    furniture = word_set(language, "attributes", "furniture")
+    vague = (
+        furniture | word_set(language, "attributes", "vague") | set(words_of(" ".join(language.vague_labels), language))
+    )
     members: dict[Phrase, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     spellings: dict[Phrase, Counter[str]] = defaultdict(Counter)
     found_in = [(COLUMN, column.text, column.values.owners.tolist()) for column in columns if not column.is_incidental]
@@ -53,7 +57,11 @@ def discover_attributes(
     tables: Counter[Phrase] = Counter()
     for kind, text, owners in found_in:
         phrase = words_of(synonyms_of(text, language)[0], language)
-        if 0 < len(phrase) <= _LONGEST and not vague.issuperset(phrase) and text[0].isalpha() and len(text) > 2:
+        if not (0 < len(phrase) <= _LONGEST and text[0].isalpha() and len(text) > 2):
+            continue
+        # "The city of X" says nothing, but a field or a column called "City" does.
+        is_label = kind == FIELD or (kind == COLUMN and expected_type(text, language) in _TELLING_TYPES)
+        if not (furniture if is_label else vague).issuperset(phrase):
             members[phrase][kind].update(owners)
             has_inner_capital = any(word[1:] != word[1:].lower() for word in text.split())
             spellings[phrase][text if has_inner_capital else text.lower()] += len(owners)
@@ -70,6 +78,8 @@ def discover_attributes(
         if phrase not in own_names and len(set().union(*by_kind.values())) >= fewest:
             # One table may hold anything about its rows; a heading that recurs is likelier to be the class's own.
             weights = {COLUMN: _COLUMN_WEIGHT * tables[phrase] / (tables[phrase] + _HALF_TABLES)}
+            # What the members' own pages leave out of their fields is less likely to be a property of theirs.
+            weights[PHRASE] = _PHRASE_WEIGHT if most_labelled > _FEW_PAGES and FIELD not in seen else 1
             score = sum(weights.get(kind, 1) * sqrt((count - 0.5) / len(subjects)) for kind, count in seen.items())
             found.append(Attribute(max(sorted(spellings[phrase]), key=spellings[phrase].__getitem__), score, seen))
     return sorted(found, key=lambda attribute: (-attribute.score, attribute.name))
@@ -83,8 +93,9 @@ def _labels(subjects: Subjects, fields: Fields) -> Iterator[tuple[str, str, list
             text = max(sorted(spellings), key=spellings.__getitem__)
             # Lines may begin alike with the name of a place, as those of twin towns do with their countries.
             is_place = names.kinds_of([text], _SURELY_A_NAME)[0] == KINDS.index("place")
-            is_likely = len(named) >= _LEAST_GUESSED_SHARE * commonest and not is_place
-            if is_likely or any(field.is_known for field in named) or expected_type(text, subjects.language):
+            marked = sum(field.is_marked for field in named)
+            is_likely = not is_place and (marked > 1 or len(named) >= _LEAST_GUESSED_SHARE * commonest)
+            if is_likely or (2 * marked > len(named) and " " not in text) or expected_type(text, subjects.language):
                 yield FIELD, text, [field.owner for field in named]
 
 

@@ -85,6 +85,13 @@ def _templates(language: Language, key: str) -> list[_Template]:
     return templates
 
 
+def _within(found: _Partial, stretches: Places) -> _Partial:
+    """Those in a stretch of text that is about one subject, with that subject."""
+    rows = np.searchsorted(stretches.starts, found.left, "right") - 1
+    found, rows = found.where(rows >= 0), rows[rows >= 0]
+    return found._replace(owners=stretches.owners[rows]).where(found.left < stretches.ends[rows])
+
+
 class Sentences:
     """The prose round the subjects' mentions, and at the top of their pages."""
 
@@ -228,6 +235,8 @@ class Sentences:
 
     def _match(self, template: _Template, starts: Ints, ends: Ints) -> _Partial:
         found = _Partial(starts, ends, *np.full((3, len(starts)), -1))
+        if all(step.slot != _SUBJECT for step in template.left + template.right):
+            found = _within(found, self._stories if template.in_stories else self._openings)
         sides = [(template.left, -1), (template.right, 1)]
         # The subject's side goes first, since few places get past it, and values are slow to read.
         for steps, direction in sorted(sides, key=lambda side: all(step.slot != _SUBJECT for step in side[0])):
@@ -239,11 +248,6 @@ class Sentences:
         if len(template.left) == 1 and not template.left[0].slot:  # "half of the area of X is forest" gives no area
             is_article = has(traits_at(self._corpus, found.left), t.ARTICLE)
             found = found.where(~(is_article & has(traits_at(self._corpus, found.left - 1), t.PREPOSITION)))
-        if all(step.slot != _SUBJECT for step in template.left + template.right):
-            openings = self._stories if template.in_stories else self._openings
-            pages = np.searchsorted(openings.starts, found.left, "right") - 1
-            found, pages = found.where(pages >= 0), pages[pages >= 0]
-            found = found._replace(owners=openings.owners[pages]).where(found.left < openings.ends[pages])
         return found
 
     def _advance(self, found: _Partial, step: _Step, direction: int, value: str) -> _Partial:

@@ -14,6 +14,7 @@ from harvester.text.phrases import has
 from harvester.text.tokens import Phrase, to_phrase
 
 _WIDTH = 16  # tokens of a value, at most
+_FEW = 5_000  # comparisons, which are quicker than a sort
 _CURRENCIES, _FOOTNOTES = "$ € £ ¥", "^ † *"
 
 
@@ -35,7 +36,10 @@ def stands_at(corpus: Corpus, phrase: Phrase, starts: Ints) -> Mask:
 
 
 def among(words: Keys, wanted: frozenset[int] | Phrase) -> Mask:
-    return np.isin(words, np.fromiter(wanted, np.uint64))
+    keys = np.fromiter(wanted, np.uint64)
+    return (
+        np.asarray((words[..., None] == keys).any(axis=-1)) if words.size * len(keys) < _FEW else np.isin(words, keys)
+    )
 
 
 def longest_phrase(corpus: Corpus, edges: Ints, phrases: frozenset[Phrase], step: int) -> Ints:

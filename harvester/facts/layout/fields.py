@@ -35,7 +35,7 @@ class Field(NamedTuple):
     readings: list[Wording]  # of the value, the likeliest first. The attribute's type decides among them
     start: int  # of the line that holds the label
     is_page: bool  # it is on the subject's main page
-    is_known: bool  # its label is marked somewhere, and not only guessed
+    is_marked: bool  # by a colon or the like, and not only guessed to be a field
     is_hidden: bool = False  # it can be asked for, but its label is not discovered
 
 
@@ -75,7 +75,7 @@ def _fields(record: Record, entries: list[Entry], language: Language) -> Iterato
             continue
         readings = wordings_of(entries[at], entries[at + 1 : at + 1 + MOST_LINES], totals)
         phrase, spelled = tuple(line.words[: label.length]), ((line.start, line.start + label.length),)
-        field = Field(record.owner, phrase, spelled, readings, line.start, record.is_page, label.is_known)
+        field = Field(record.owner, phrase, spelled, readings, line.start, record.is_page, label.is_marked)
         if not line.is_nested:
             parent = field
         elif parent and readings:
@@ -83,6 +83,7 @@ def _fields(record: Record, entries: list[Entry], language: Language) -> Iterato
             is_whole = not line.bits[0] & t.STOP
             joined = field._replace(label=parent.label + phrase, spelled=parent.spelled + spelled)
             yield joined._replace(is_hidden=is_whole)
+            field = field._replace(is_hidden=word_set(language, "attributes", "vague").issuperset(phrase))
         if readings:
             yield from _shared(field, line, comma) or [field]
             yield from _in_aside(field, [entry.line for entry in entries[at : at + 2]])

@@ -60,7 +60,8 @@ class Labeller:
         known = next((length for length in range(len(head), 0, -1) if head[:length] in self._known), 0)
         if not head or (not known and (line.bits[0] & t.STOP or not line.bits[0] & t.CAPITAL)):
             return None
-        if not known and head[:2] in self._beginnings_of_names:
+        is_sentence = line.bits[-1] & t.FULL_STOP and sum(bool(bits & t.STOP) for bits in line.bits) > 1
+        if not known and (is_sentence or head[:2] in self._beginnings_of_names):
             return None
         length = known or 1
         while length < len(head) and self._goes_on(line, head, length, is_known=bool(known)):
@@ -108,7 +109,12 @@ class Labeller:
             length -= 1
         is_gap = end == line.cut and not line.is_row  # which may also stand between a figure and its unit
         is_worded = any(not each & t.NOT_A_WORD for each in bits[:length])
-        if not is_worded or length > LONGEST_LABEL + 1 or (is_gap and bits[length - 1] & t.NUMBER):
+        if (
+            not is_worded
+            or (words[0] in self._months and not line.is_nested)
+            or length > LONGEST_LABEL + 1
+            or (is_gap and bits[length - 1] & t.NUMBER)
+        ):
             return None
         return Label(length, end, is_marked=True)
 
