@@ -164,6 +164,10 @@ class Growth:
             self._believe(learner.learn(examples))
             if number == 0:
                 self._name = name or _relation_name(self._belief)
+                # Another field of the same pages is another attribute, though the seeds may have one value for both.
+                if self._name and sources.fields(self._name):
+                    self._providers = [each for each in self._providers if each.kind != FIELD]
+                    self._providers.append(field_provider(subjects, self._name, sources.fields(self._name)))
                 self._believe(sources.sentences.providers(self._name) if self._name else ())
             examples = list(dict.fromkeys(self._seeds + self._surest()))
 
