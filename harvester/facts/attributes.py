@@ -57,7 +57,7 @@ def discover_attributes(
     tables: Counter[Phrase] = Counter()
     for kind, text, owners in found_in:
         phrase = words_of(synonyms_of(text, language)[0], language)
-        if not (0 < len(phrase) <= _LONGEST and text[0].isalpha() and len(text) > 2):
+        if not (0 < len(phrase) <= _LONGEST and text[0].isalpha() and len(text.encode()) > 2):
             continue
         # "The city of X" says nothing, but a field or a column called "City" does.
         is_label = kind == FIELD or (kind == COLUMN and expected_type(text, language) in _TELLING_TYPES)

@@ -22,7 +22,7 @@ Members = Sequence[Sequence[str]]  # each is its name and any aliases
 Filled = tuple[Attribute, dict[int, list[Value]]]  # an attribute, and each subject's values
 
 MOST_ATTRIBUTES = 100
-_SPARE = 15  # attributes that are filled beyond those wanted, since some turn out to have no values
+_SPARE = 12  # attributes that are filled beyond those wanted, since some turn out to have no values
 _NEARLY_ALL = 0.9
 _FEW = 5  # members, which may have the same value by chance
 _LEAST_STEADY = 0.6  # for a heading alone to name an attribute

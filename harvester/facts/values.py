@@ -13,7 +13,7 @@ from harvester.text.language import Language
 LONGEST_VALUE = 400  # characters
 _ASIDE = re.compile(r"(?:^|(?<=[\s^)])|(?<=[a-z]{3})|(?<=\d))\((?:[^()]|\([^()]*\))*(?:\)|$)")
 _RAISED = re.compile(r"\s?\^(?:[-−+]?\w{1,3}\b(?:,\d\b)*|\[\w+\])?")
-_POWER_BASE = re.compile(r"(?:\b10|\d.*(?<![A-Za-z])[A-Za-zµ]{1,3})$")
+_POWER_BASE = re.compile(r"(?:\b10|\d.*(?<![A-Za-z])(?![A-Z]{3})[A-Za-zµ]{1,3})$")
 _BRACKETED_NOTE = re.compile(r"\s?\[(?:\d+|[a-z]|[a-z]+ [\w ]+)\]")
 _FORMULA = re.compile(r"(?:[A-Z][a-z]?|[(),·.\d]|\[\d+\])+")
 _SYMBOL_NOTE = re.compile(r"[†‡]|(?<=\S)\*+(?!\w)|(?:(?<=[a-z]{4})|(?<=,\d{3})|(?<=[A-Z]{3}))[¹²³⁴-⁹]+")
@@ -66,6 +66,7 @@ class ValueReader:
                 \ ?(?P<scale>(?:{scale})\b)?\ ?(?P<unit>[^\W\d]+|[%°/×])?""",
             re.VERBOSE | re.IGNORECASE,
         )
+        self._dated_note = re.compile(rf"^(?:\w+ ){{0,2}}{_YEAR} (?:{any_of('dated_notes')})\b\W* (?=\d)")
         self._unit = re.compile(rf"\((?:in )?((?:{scale})(?=s?\))|(?:%|{any_of('units')})(?=\)))")
         self._placeholder = re.compile(
             rf"{any_of('placeholders')}|(?:{any_of('references')}) .*|.*\{{\{{.*|[^\w$¢-¥₠-₿]*", re.IGNORECASE
@@ -81,6 +82,7 @@ class ValueReader:
         text = _LOOSE_SPACE.sub("", _NEXT_SENTENCE.sub("", " ".join(text.split()))).strip(" ,;:·|–—").removesuffix(" -")
         if text.endswith(".") and (text[-4:-1].islower() or text[-2:-1].isdigit()) and "." not in text[-5:-1]:
             text = text[:-1]
+        text = self._dated_note.sub("", text)
         if quoted := _QUOTED.fullmatch(text):
             text = quoted[1]
         return "" if len(text) > LONGEST_VALUE or self._placeholder.fullmatch(text) else text

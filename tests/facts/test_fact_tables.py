@@ -93,6 +93,12 @@ def test_columns_serve_a_language_without_rules(index_of, html_table):
     assert texts(find_facts(index, TOWNS)["Ulsta", "altitud"]) == ["9 m"]
 
 
+def test_fields_serve_a_language_without_spaces(index_of):
+    index = index_of("甲岛\n\n首都：北港\n人口：4,120\n", "乙岛\n\n首都：南港\n人口：860\n", language="zh")
+    table = find_facts(index, [["甲岛"], ["乙岛"]])
+    assert (texts(table["乙岛", "首都"]), texts(table["甲岛", "人口"])) == (["南港"], ["4,120"])
+
+
 def test_members_that_never_occur_give_an_empty_table(coast):
     for members in [], [["Atlantis"], ["?"]]:
         assert list(find_facts(coast, members).facts()) == []

@@ -16,6 +16,7 @@ WRITTEN = {
     "Ducat (D)^6, Mark^7": "Ducat, Mark",
     '"Ducat"': "Ducat",
     "7.9 g·cm^−3": "7.9 g·cm^−3",
+    "9 USD^7": "9 USD",
     "40 km²": "40 km²",
     "FeS[2]": "FeS[2]",
     "C++": "C++",

@@ -19,7 +19,7 @@ from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.text.tokens import Phrase
 
-_ALL_PAGE_TOKENS, _LEAST_PAGE_TOKENS = 1_000_000, 800  # of many pages, less of each is read
+_ALL_PAGE_TOKENS, _LEAST_PAGE_TOKENS = 400_000, 800  # of many pages, less of each is read
 _SECTION_TOKENS = 400
 _ALL_SECTION_TOKENS = 3_000_000  # of the documents that are opened for their sections
 _MARKS = t.BREAK | t.PUNCTUATION
