@@ -66,7 +66,8 @@ def train(
     space.guard([*data, *(lexicons or ()), *(unlabelled or ())], force=force).check_replaceable(output)
     lists = {str(path): read_names(path, None) for path in lexicons or ()}
     for name in classes or ():
-        lists[name] = [each for row in space[name].listing(accepted_only=True).rows for each in row.spellings]
+        listing = space[name].listing(accepted_only=True)
+        lists[name] = [each for row in listing.rows for each in listing.overview.harvest.telling(row.spellings)]
     tagger = train_on_files(
         data, kind, task=task, format=format, lexicons=lists, clusters=space.word_clusters() if clusters else None,
         induce=induce, unlabelled=unlabelled or (), language=language, encoding=encoding,

@@ -16,6 +16,9 @@ class Lexicon:
         table = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
         self.classes = {name: frozenset(words.split()) for name, words in table.get("classes", {}).items()}
         self.titles, self.male, self.female = (self.classes.get(c, frozenset()) for c in ("title", "male", "female"))
+        self.addresses, self.unmarried, self.loose_suffixes = (
+            self.classes.get(name, frozenset()) for name in ("address", "unmarried", "loose_suffix")
+        )
         self.given_names = self.classes.get("male_name", frozenset()) | self.classes.get("female_name", frozenset())
         self.impersonal_nouns = self.classes.get("organisation", frozenset()) | self.classes.get("place", frozenset())
         self.disambiguation = re.compile(table.get("disambiguation", "(?!)"), re.IGNORECASE)

@@ -16,9 +16,11 @@ from rapidfuzz.distance import OSA
 from harvester.coref.lexicon import load_lexicon
 from harvester.coref.words import numbers_of, words_of
 from harvester.text import traits
+from harvester.text.folding import fold_word
 from harvester.text.language import Language
 
 _ROMAN = re.compile(r"(?=.)x{0,3}(?:ix|iv|v?i{0,3})")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _DOUBLED = re.compile(r"(\D)\1+")
 _LONGEST_ACRONYM = 10
 _LONGEST_SURE_ACRONYM = 4  # a longer one may be a word in capitals
@@ -88,6 +90,28 @@ def is_abbreviation(short: str, long: str, language: Language) -> bool:
     letters, parts = parse_name(short, language).acronym, parse_name(long, language)
     spelled = "".join(parts.titles + parts.words + parts.suffixes)
     return 0 < 2 * len(letters) <= len(spelled) and letters[0] == spelled[0] and _occur_in_order(letters, spelled)
+
+
+def looks_like_acronym(short: str, long: str) -> bool:
+    """`DNA`, `CsA` or `5-FU`; or `Dex`, but only beside a word in lower case, where it cannot be just another name."""
+    capitals = sum(map(str.isupper, short))
+    is_clipped = capitals == 1 and len(short) <= _LONGEST_SURE_ACRONYM and long.islower()
+    is_word = len(short) <= _LONGEST_ACRONYM and " " not in short and not _ROMAN.fullmatch(short.lower())
+    return is_word and (capitals > 1 or is_clipped)
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """The test of Schwartz and Hearst (2003), on the text as it is written: the same first letter, and all in order."""
+    letters, spelled = (_NOT_ALPHANUMERIC.sub("", fold_word(text)) for text in (short, long))
+    if len(letters) < 2 or 2 * len(letters) > len(spelled) + 1 or letters[0] != spelled[0] or short in long.split():
+        return False
+    return _occur_in_order(letters, spelled)
+
+
+def spells_every_word(short: str, long: str, language: Language) -> bool:
+    """Whether each word that matters gives a letter, which `cells treated with tamoxifen` does not to `CT`."""
+    words = [word for word in fold_word(long).split() if word not in language.word_traits]
+    return _occur_in_order((word[0] for word in words), fold_word(short))
 
 
 def _occur_in_order(items: Iterable[str], within: Iterable[str]) -> bool:
@@ -180,6 +204,13 @@ def first_names_conflict(one: str, other: str, language: Language) -> bool:
         and OSA.distance(firsts[0], seconds[0], score_cutoff=1) == 1
     )
     return not (misspelt or found(firsts[0], seconds) or found(seconds[0], firsts))
+
+
+def middle_names_conflict(one: str, other: str, language: Language) -> bool:
+    """`Ann B. Lee` and `Ann C. B. Lee`, but not `Ann Lee`, nor `Ann Beth Lee`."""
+    a, b = parse_name(one, language).words, parse_name(other, language).words
+    has_initial = any(len(word) == 1 for word in a[1:-1] + b[1:-1])
+    return min(len(a), len(b)) > 2 and has_initial and (a[0], a[-1]) == (b[0], b[-1]) and a[1][0] != b[1][0]
 
 
 def names_conflict(one: str, other: str, language: Language) -> bool:

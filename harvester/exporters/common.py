@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harvester.kb.records import Listing
+from harvester.kb.records import Line, Listing
 from harvester.outputs.guard import OutputGuard
 
 if TYPE_CHECKING:
@@ -34,6 +34,14 @@ class Export:
             label = next(each for n in count(1) if (each := f"{base}_{n}" if n > 1 else base) not in taken)
             taken.add(label)
             yield label, listing
+
+    def telling_spellings(self, listing: Listing) -> list[tuple[Line, list[str]]]:
+        """Each row with the spellings that a tool may look for in any text. A note names the others."""
+        harvest = listing.overview.harvest
+        kept = [(row, harvest.telling(row.spellings)) for row in listing.rows]
+        left_out = [alias for row, spellings in kept for alias in row.aliases if alias not in spellings]
+        self.note_left_out(left_out, "in your documents, such an alias mostly means something else")
+        return kept
 
     def note_left_out(self, names: Sequence[str], reason: str) -> None:
         if names:

@@ -14,8 +14,8 @@ def write(export: Export, out: TextIO) -> None:
     claims = sorted(
         (row.accepted, row.confidence, label, spelling)
         for label, listing in export.labelled()
-        for row in listing.rows
-        for spelling in row.spellings
+        for row, spellings in export.telling_spellings(listing)
+        for spelling in spellings
     )
     label_of = {name_key(spelling): label for *_, label, spelling in claims}  # the surest class wins a shared name
     out.write("-DOCSTART- -X- -X- O\n\n")

@@ -51,6 +51,6 @@ def _undefined(lists: Iterable[Path], definition: Path) -> list[Path]:
 
 
 def _entries(export: Export, listing: Listing) -> str:
-    spellings = [spelling for row in listing.rows for spelling in row.spellings]
+    spellings = [spelling for _, own in export.telling_spellings(listing) for spelling in own]
     export.note_left_out([each for each in spellings if ":" in each], "GATE reads a colon as the start of a feature")
     return "".join(f"{spelling}\n" for spelling in spellings if ":" not in spelling)

@@ -15,9 +15,9 @@ def write(export: Export, out: TextIO) -> None:
     wordless: list[str] = []
     for listing in export.classes:
         out.write(f"# {listing.name}\n")
-        for row in listing.rows:
+        for _, spellings in export.telling_spellings(listing):
             terms = []
-            for spelling in row.spellings:
+            for spelling in spellings:
                 if _WORD.search(spelling):
                     terms.append(_SPECIAL.sub(lambda special: f"\\{special[0]}", spelling))
                 else:

@@ -11,6 +11,6 @@ def write(export: Export, out: TextIO) -> None:
     for label, listing in export.labelled():
         out.writelines(
             f'{{"label": "{label}", "pattern": {quoted(spelling)}, "id": "{row.id}"}}\n'
-            for row in listing.rows
-            for spelling in row.spellings
+            for row, spellings in export.telling_spellings(listing)
+            for spelling in spellings
         )

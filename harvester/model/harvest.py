@@ -135,6 +135,10 @@ class Harvest:
     def accepted(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.accepted]
 
+    def telling(self, spellings: Sequence[str]) -> list[str]:
+        """A row's name, which comes first, and those of its aliases that are not `ambiguous`."""
+        return [spellings[0], *(alias for alias in spellings[1:] if alias not in self.ambiguous)]
+
     def to_frame(self) -> pd.DataFrame:
         """One row for each candidate, with a column for each assessor's score."""
         import pandas as pd

@@ -31,7 +31,9 @@ def class_tagger(
     if not harvest.accepted:
         raise WorkspaceError(f"{harvest.name!r} has no accepted members to tag. Accept some, or index more text.")
     members = {
-        name: max(row.confidence, LEAST_CONFIDENCE) for row in harvest.accepted for name in (row.name, *row.aliases)
+        name: max(row.confidence, LEAST_CONFIDENCE)
+        for row in harvest.accepted
+        for name in harvest.telling((row.name, *row.aliases))
     }
     rejected = [name for name in refused_names(harvest, feedback) if name not in members]
     others = {row.name: min(row.confidence, MEMBER) for row in harvest.candidates} | dict.fromkeys(rejected, 0.0)

@@ -19,7 +19,7 @@ from harvester.model.request import ClassSpec, Feedback
 from harvester.ranking.completeness import estimate_completeness
 from harvester.ranking.cut import accept, listed_rows
 from harvester.results.absence import short_keys
-from harvester.results.aliases import Thing, find_things
+from harvester.results.aliasing.things import Thing, find_things
 from harvester.results.evidence import Quotations
 from harvester.results.notes import notes_on_seeds, write_notes
 from harvester.results.related import inferred_name, related_classes
@@ -41,8 +41,9 @@ def build_harvest(
     if not len(ranked.table) and not state.labels:
         raise UsageError(" ".join([*notes_on_seeds(state, spec), "Give seeds that do, or a class name."]))
     marked = _marked(ranked, feedback)
-    rows = sorted_set(_shortlist(ranked), np.array(list(marked), np.int64))
-    listing = _Listing(ranked, find_things(ranked, rows, marked, merges=merges))
+    rows = sorted_set(shortlist(ranked), np.array(list(marked), np.int64))
+    ranked, things, ambiguous = find_things(ranked, rows, marked, merges=merges)
+    listing = _Listing(ranked, things)
     given = {listing.things[listing.ranks[row]].name for row, said in state.given.verdicts.items() if said}
     candidates = accept(listing.candidates(), given, down_to=ranked.boundary)
     accepted = sum(row.accepted for row in candidates)
@@ -68,11 +69,12 @@ def build_harvest(
         subclasses=subclasses,
         rivals=rivals,
         completeness=estimate_completeness(confidence, accepted, beyond),
+        ambiguous=ambiguous,
         passed_over=short_keys(ranked.proposed[unlisted]).tobytes(),
     )
 
 
-def _shortlist(ranked: RankedNames) -> Ints:
+def shortlist(ranked: RankedNames) -> Ints:
     best = np.lexsort((ranked.table.keys, -ranked.confidence))[: listed_rows(ranked.confidence)]
     return sorted_set(best, np.array(list(ranked.state.given.verdicts), np.int64))
 
@@ -117,7 +119,7 @@ class _Listing:
                 name=thing.name,
                 confidence=round(thing.confidence, _DIGITS),
                 accepted=False,
-                aliases=tuple(dict.fromkeys([table.names[row] for row in thing.rows]))[1:],
+                aliases=tuple(thing.aliases),
                 seed=rank in seeds,
                 round=min([rounds[row] for row in thing.rows]),
                 extractors=kinds[rank],
