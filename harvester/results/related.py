@@ -37,7 +37,7 @@ def related_classes(ranked: RankedNames) -> tuple[tuple[str, ...], list[RelatedC
     state, confidence = ranked.state, ranked.confidence
     own = {label.core for label in state.labels} | {(label.head,) for label in state.labels}
     heads = {label.head for label in state.labels if state.named_by_user or inferred_name(ranked)}
-    size = max(np.count_nonzero(confidence >= _MEMBER), 1)
+    size = max(int(np.count_nonzero(confidence >= _MEMBER)), 1)
     for support in (each for each in ranked.supports if each.kind is RELATED_LABEL):
         right, judged = support.mass(confidence), support.mass(np.ones(len(confidence)))
         for pattern, label in enumerate(state.related):

@@ -22,7 +22,7 @@ from harvester.text.tokens import split_name
 _PER_WORD, _CLIPPED, _PER_PADDING, _WHOLE_PHRASE, _COMMON = 0.08, -0.1, -0.08, 0.3, 0.06
 _STRAY_MARKS = ",;:?/*<>=|~-–—…，：；、 "
 _CLOSING_MARKS = ".!'\"’”"  # a name may end in one, as "Yahoo!" does
-_BRACKETS = ("()", "[]", "（）", "“”")
+_BRACKETS = (("(", ")"), ("[", "]"), ("（", "）"), ("“", "”"))
 _FEWEST_HITS, _MOST_SHARED, _MEMBER = 3, 0.3, 0.5  # of a form that mostly means something else
 _READ_AS_NAME = 0.2
 
