@@ -5,45 +5,54 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from harvester.discovery.classes import DiscoveredClass
-from harvester.discovery.extents import find_extents
+from harvester.discovery.extents import extend
 from harvester.discovery.kinds import coarse_classes
 from harvester.discovery.labels import Labels
-from harvester.discovery.lists import read_lists
-from harvester.discovery.matrices import stacked
+from harvester.discovery.lists import Lists, read_lists
 from harvester.discovery.members import best_members, estimate_size
-from harvester.discovery.naming import Option, name_options
+from harvester.discovery.naming import name_classes
 from harvester.discovery.pool import FEWEST_MEMBERS, Pool, choose_pool
 from harvester.discovery.proposals import propose
-from harvester.discovery.selection import Choice, choose
+from harvester.discovery.selection import Choice, Selection, without_rivals
 from harvester.discovery.sightings import find_sightings
 from harvester.discovery.tree import find_parents
+from harvester.discovery.worth import worth_of
 from harvester.index import Index
+from harvester.sweep.weights import TypeEncoder, load_weights
 from harvester.sweep.windows import Windows
 
 _SEEDS, _NAMING_MEMBERS = 5, 3
+_BEFORE_COARSE = 10  # classes; "people" says little of a corpus, but the tree needs it
 
 
-def discover_classes(index: Index) -> list[DiscoveredClass]:
-    """Best first."""
-    if not (pool := choose_pool(index.lexicon)):
+def discover_classes(index: Index, encoder: TypeEncoder | None = None) -> list[DiscoveredClass]:
+    """Best first. Cross-validation gives another `encoder` than the shipped one."""
+    if not (pool := choose_pool(index.lexicon, encoder or load_weights().encoder)):
         return []
     lists = read_lists(index.main, pool.names)
     labels = Labels(pool, index.language, find_sightings(Windows(index.main, pool.names), lists, index.language))
-    extents = find_extents(propose(pool, labels, lists), pool)
-    if not extents.shape[0]:
-        return []
-    options, fits = name_options(extents, pool, labels)
-    kinds, coarse = coarse_classes(pool)
-    options += [[Option(kind, fit=1.0)] for kind in kinds]
-    chosen = choose(stacked([extents, coarse]), options, pool)
-    shown = _showable([(each, best_members(each, pool, labels)) for each in chosen])
+    shown = _showable([(each, best_members(each, pool, labels)) for each in _choose(pool, labels, lists)])
     if not shown:
         return []
-    names, parents = list(shown), find_parents([each for each, _ in shown.values()], fits, len(pool))
+    names, parents = list(shown), find_parents([each for each, _ in shown.values()], labels)
     return [
         _describe(name, each, members, None if parent is None else names[parent], pool)
         for (name, (each, members)), parent in zip(shown.items(), parents, strict=True)
     ]
+
+
+def _choose(pool: Pool, labels: Labels, lists: Lists) -> list[Choice]:
+    coarse, proposals = coarse_classes(pool), extend(propose(pool, labels, lists), pool)
+    if not len(proposals.origins):
+        return coarse
+    worth, namings = worth_of(proposals.names.sign(), pool, lists), name_classes(proposals.names, pool, labels)
+    selection = Selection(proposals, worth, namings, pool, labels)
+    for each in coarse:
+        selection.exclude(each)
+    chosen = list(selection.choices())
+    if pool.is_small:
+        chosen = list(without_rivals(chosen, labels))
+    return [*chosen[:_BEFORE_COARSE], *coarse, *chosen[_BEFORE_COARSE:]]
 
 
 def _showable(classes: Sequence[tuple[Choice, tuple[str, ...]]]) -> dict[str, tuple[Choice, tuple[str, ...]]]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
+from harvester.arrays import Floats
 from harvester.discovery.matrices import Matrix, stacked
 from harvester.discovery.pool import FEWEST_MEMBERS, Pool
+from harvester.discovery.proposals import Origin, Proposals
 
 _VIEW_WEIGHTS = {
     "type": 0.34,
@@ -19,21 +21,23 @@ _VIEW_WEIGHTS = {
     "letters": 0.06,
     "nearby": 0.06,
 }
-_EXAMPLE_WEIGHT, _TERMHOOD_WEIGHT = 0.3, 0.3
+_EXAMPLE_BONUS, _LIST_ITEM_BONUS = 0.3, 0.8
+_TERMHOOD_WEIGHT = 0.3
 _EDGE = 0.8  # of the examples' mean score, each being scored without itself
 _FEW_EXAMPLES = 2.0  # with only so many, other names must score twice as high
 _LEAST_SCORE = 0.3
 _AT_ONCE = 32  # proposals
 
 
-def find_extents(examples: Matrix, pool: Pool) -> Matrix:
-    """Classes by names, with the scores of each one's members. A proposal that has too few is left out."""
-    blocks = [_extents(examples[start : start + _AT_ONCE], pool) for start in range(0, examples.shape[0], _AT_ONCE)]
-    extents = stacked(blocks or [examples])
-    return extents[np.flatnonzero(np.diff(extents.indptr) >= FEWEST_MEMBERS)]
+def extend(proposals: Proposals, pool: Pool) -> Proposals:
+    """A proposal that then has too few members is left out."""
+    examples, bonuses = proposals.names, np.where(proposals.origins == Origin.LIST, _LIST_ITEM_BONUS, _EXAMPLE_BONUS)
+    blocks = [slice(start, start + _AT_ONCE) for start in range(0, len(bonuses), _AT_ONCE)]
+    extents = stacked([_extents(examples[block], bonuses[block], pool) for block in blocks] or [examples])
+    return Proposals(extents, proposals.origins).where(np.diff(extents.indptr) >= FEWEST_MEMBERS)
 
 
-def _extents(examples: Matrix, pool: Pool) -> Matrix:
+def _extents(examples: Matrix, bonuses: Floats, pool: Pool) -> Matrix:
     rows, count = np.unique(examples.indices), examples.shape[0]
     weights = examples[:, rows].toarray().T
     weights /= weights.sum(axis=0)
@@ -42,6 +46,6 @@ def _extents(examples: Matrix, pool: Pool) -> Matrix:
         scores += weight * pool.profiles.standardised(pool.profiles.views[view].scores(rows, weights)[:, :count])
     edges = np.maximum(_EDGE * (scores[rows] * weights).sum(axis=0), _LEAST_SCORE)
     caution = _FEW_EXAMPLES * (weights**2).sum(axis=0) * edges
-    scores[rows] += _EXAMPLE_WEIGHT * weights / weights.max(axis=0) + caution * (weights > 0)
+    scores[rows] += bonuses * weights / weights.max(axis=0) + caution * (weights > 0)
     scores += _TERMHOOD_WEIGHT * np.log(pool.termhood)[:, None]
     return sparse.csr_array(np.where(scores >= edges + caution, scores, 0).T)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, spread
+from harvester.arrays import Floats, Ints, spread, take_rows
 from harvester.discovery.lists import Lists
 from harvester.extractors.matching import RuleMatcher
 from harvester.index.corpus import Corpus
@@ -18,22 +18,27 @@ from harvester.sweep.candidates import Candidates
 from harvester.sweep.windows import LEFT, RIGHT, Windows
 from harvester.text import traits as t
 from harvester.text.language import Language
-from harvester.text.phrases import has, noun_phrases
+from harvester.text.phrases import has, noun_phrases, shifted
 from harvester.text.tokens import name_keys, span_keys, to_phrase
 
 _HITS = 5_000  # of the words of one rule
+_LEADS = 20_000  # documents, whose first sentences often say what their subjects are
 _BEFORE, _AFTER = 16, 32  # tokens read round a hit
 _LEAST_PRECISION = 0.5
+_SINGULAR_WEIGHT = 0.7  # "is a" gives a role or a description as often as a class
+_FURTHER_CHARACTERS = 3
 _LONGEST_CAPTION = 15
 _LONGEST_HEADER = 4
-_TITLE_WEIGHT = 0.5  # of a page's title, against the caption of the list itself
+_COMMON_PHRASE = 0.25  # its weight, against that of a proper name
+_TITLE_WEIGHT = 0.8  # of a page's title, against the caption of the list itself
 
 
 class Source(Enum):
     """Where a label stands."""
 
     RULE = auto()  # "rivers such as the Orrin"
-    CAPTION = auto()
+    CAPTION = auto()  # "Rivers", above a list
+    HEADER = auto()  # "River", above a column; as often a role, such as "Opponent"
     ADJOINING = auto()  # "the river Orrin"
     OWN_END = auto()  # "Orrin River"
     NEARBY = auto()
@@ -43,7 +48,14 @@ class Source(Enum):
         return _WEIGHTS[self]
 
 
-_WEIGHTS = {Source.RULE: 1.0, Source.CAPTION: 0.3, Source.ADJOINING: 0.4, Source.OWN_END: 0.35, Source.NEARBY: 0.4}
+_WEIGHTS = {
+    Source.RULE: 1.0,
+    Source.CAPTION: 0.7,
+    Source.HEADER: 0.2,
+    Source.ADJOINING: 0.4,
+    Source.OWN_END: 0.35,
+    Source.NEARBY: 0.4,
+}
 
 
 class Sightings(NamedTuple):
@@ -55,9 +67,13 @@ class Sightings(NamedTuple):
 
 
 def find_sightings(windows: Windows, lists: Lists, language: Language) -> dict[Source, Sightings]:
+    above = _in_captions(windows.corpus, lists, language)
+    is_plural = has(windows.corpus.traits(above.heads), t.PLURAL | _unmarked(language))
+    in_cell = windows.corpus.get("passages.role", windows.corpus.passage_at(above.heads)) == Role.CELL
     return {
         Source.RULE: _by_rules(windows.corpus, windows.names, language),
-        Source.CAPTION: _in_captions(windows.corpus, lists, language),
+        Source.CAPTION: Sightings(*take_rows(above, is_plural)),
+        Source.HEADER: Sightings(*take_rows(above, in_cell)),
         Source.ADJOINING: _adjoining(windows),
         Source.OWN_END: _own_ends(windows),
         Source.NEARBY: _nearby(windows),
@@ -69,16 +85,27 @@ def _by_rules(corpus: Corpus, names: Candidates, language: Language) -> Sighting
     rules = [rule for path in language.rule_files for rule in load_templates(path) if rule.precision > _LEAST_PRECISION]
     wordings = sorted({to_phrase(wording.between, language) for rule in rules for wording in rule.wordings})
     hits = Matches(corpus, wordings).sample(_HITS).rows if wordings else np.empty(0, np.int64)
-    leads, _ = corpus.bounds(corpus.get("documents.lead", np.arange(corpus.size("documents"))))
+    documents = np.argsort(corpus.get("documents.content", np.arange(corpus.size("documents"))))[:_LEADS]
+    leads, _ = corpus.bounds(corpus.get("documents.lead", documents))
     text = corpus.excerpts(*_stretches(corpus, np.append(hits, leads)))
-    matcher = RuleMatcher(text, rules, language)
+    unmarked = has(text.traits, _unmarked(language))
+    matcher = RuleMatcher(text, rules, language, np.unique(text.words[unmarked]).tolist())
     matched = matcher.matches()
     found = matcher.instances(matched)
     keys = name_keys(span_keys(text.words, found.starts, found.lengths), text.traits[found.starts + found.lengths - 1])
     rows = names.rows_of(keys)
     matched = matched.where(found.owners[rows >= 0])
-    precisions = np.array([rule.precision for rule in rules])
-    return Sightings(rows[rows >= 0], text.positions[matched.heads], precisions[matched.templates] ** 3)
+    weights = np.array([rule.precision**3 * (1 if rule.plural else _SINGULAR_WEIGHT) for rule in rules])
+    # Where a token is one character, the matcher knows only where a label that follows its instances begins.
+    follows = np.array([rule.plural and not rule.class_first for rule in rules], bool)[matched.templates]
+    is_open = follows & has(text.traits[matched.heads], t.UNSPACED)
+    heads, at = spread(matched.heads + is_open, np.where(is_open, _FURTHER_CHARACTERS, 1))
+    return Sightings(rows[rows >= 0][at], text.positions.take(heads, mode="clip"), weights[matched.templates[at]])
+
+
+def _unmarked(language: Language) -> int:
+    """The traits of nouns whose endings do not show their number, and any of which may be a plural."""
+    return t.UNSPACED | t.CAPITAL * language.capitalises_nouns
 
 
 def _stretches(corpus: Corpus, hits: Ints) -> tuple[Ints, Ints]:
@@ -94,12 +121,12 @@ def _in_captions(corpus: Corpus, lists: Lists, language: Language) -> Sightings:
     """The heading or column header above each list, and the title of its page."""
     titles = corpus.get("documents.first", corpus.get("passages.document", lists.captions))
     has_title = (corpus.get("passages.role", titles) == Role.TITLE) & (titles != lists.captions)
-    parts = []
+    (owners, names), parts = lists.items.nonzero(), []
     for passages, weights in (lists.captions, lists.known), (titles, lists.known * has_title * _TITLE_WEIGHT):
         heads, holders = _caption_heads(corpus, passages, language)
-        counts = np.bincount(holders, minlength=len(passages))[lists.owners]
-        at, rows = spread(np.searchsorted(holders, lists.owners), counts * (weights[lists.owners] > 0))
-        parts.append((lists.names[rows], heads[at], weights[lists.owners[rows]] / counts[rows]))
+        counts = np.bincount(holders, minlength=len(passages))[owners]
+        at, rows = spread(np.searchsorted(holders, owners), counts * (weights[owners] > 0))
+        parts.append((names[rows], heads[at], weights[owners[rows]] / counts[rows]))
     return Sightings(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -107,10 +134,12 @@ def _caption_heads(corpus: Corpus, captions: Ints, language: Language) -> tuple[
     """Plural nouns, and the head of a short header in any number. Returns their positions and their captions."""
     first, last = corpus.bounds(captions)
     roles = corpus.get("passages.role", captions)
-    last = np.where(np.isin(roles, (Role.ITEM, Role.MENU)), first, last)
+    last = np.where(np.isin(roles, (Role.ITEM, Role.MENU)) & (last - first > _LONGEST_HEADER), first, last)
     text = corpus.excerpts(np.maximum(first, last - _LONGEST_CAPTION), last)
     starts, ends = noun_phrases(text.traits)
     is_head = has(text.traits, t.PLURAL) & has(text.traits, t.INSIDE)
+    if not language.head_first:  # "1998 Lions season" lists no lions
+        is_head &= ~has(shifted(text.traits, 1), t.INSIDE) | has(shifted(text.traits, 1), t.LINKING)
     is_header = (last - first <= _LONGEST_HEADER) & np.isin(roles, (Role.CELL, Role.HEADING))
     in_header = is_header[text.owners[starts]]
     heads = (starts if language.head_first else ends - 1)[in_header]
@@ -137,7 +166,10 @@ def _own_ends(windows: Windows) -> Sightings:
     """The first and last words of each longer name."""
     longer = np.flatnonzero(windows.names.lengths > 1)
     heads = windows.own_positions[np.append(windows.own_firsts[longer], windows.own_lasts[longer])]
-    return Sightings(np.tile(longer, 2), heads, np.ones(len(heads)))
+    # Phrases that merely share a word, as the headings of a chapter do, are less of a class than proper names are.
+    is_alone = has(windows.traits[:, LEFT], t.BREAK) & has(windows.traits[:, RIGHT], t.BREAK)
+    proper = windows.mean(has(windows.corpus.traits(windows.names.ends - 1), t.CAPITAL | t.UNSPACED) & ~is_alone)
+    return Sightings(np.tile(longer, 2), heads, np.tile(np.maximum(proper[longer], _COMMON_PHRASE), 2))
 
 
 def _nearby(windows: Windows) -> Sightings:
