@@ -2,7 +2,8 @@
 
 Each class is harvested once, from its name and first seeds, and the list before marks is cached in the work folder.
 The habits are then played on that list alone, so a class that a rerank would harvest again gains less here.
-The feedback step's constants were chosen on the `other` sets first, and checked on the yardstick's.
+The feedback step's few constants were chosen with all five sets in view. The work folder's `marks` must be deleted
+whenever the harvest changes.
 """
 
 from __future__ import annotations

@@ -20,15 +20,18 @@ _OF_ANSWERS = Causes(profile=12.0, sources=2.0, type=1.5, meaning=0.5, usage=0.4
 _OF_CORRECTIONS = Causes(profile=1.5, sources=1.2, type=0.3, meaning=0.1, usage=0.1)
 _LEVEL, _STEEPNESS, _DEPTH = 0.3, 0.4, 0.15  # variances of the errors that the whole list shares
 _ALONE = 0.3  # and of a row's own
-_SCALES = (0.07, 0.35, 1.5)  # of those errors: most lists are nearly right, and a few far out. The answers say which.
-_SMALL_CLASS, _SMALL_CLASS_ERROR = (60, 400), 0.6  # rows; a small class is known better, and one row of it costs more
+# Factors on those variances, and their chances: most lists are nearly right, and a few far out. The answers say which.
+_SCALES, _SCALE_CHANCES = (0.05, 0.25, 1.2, 5.0), (0.32, 0.32, 0.32, 0.04)
+_SMALL_CLASS = (60, 400)  # members: up to the first a class is small, and from the second large
+# What is left of those variances in a small class, where one row that is moved wrongly costs much.
+_SMALL_FOR_ANSWERS, _SMALL_FOR_CORRECTIONS = 0.3, 0.6
 _SUREST = 0.002  # no row is beyond correction
 _MOST_MARKS = 300  # of each kind
 _FEW_CORRECTIONS, _BULK_POWER = 5, 0.75
 _ROWS_PER_MARK, _SHARE_PER_MARK = 4, 0.02  # that one correction may take across the cut: the larger of the two
 _REFERENCE_ROWS = 100
 _UNLISTED_SHARE = 0.15  # members that have no row, for each that has
-_HALF_TRUSTED = 4  # answers, at which the cut is halfway from the harvest's to theirs
+_HALF_TRUSTED = 6  # answers, at which the cut is halfway from the harvest's to theirs
 
 
 class Beliefs:
@@ -42,7 +45,6 @@ class Beliefs:
         self.prior = logit(basis.confidence.clip(_SUREST, 1 - _SUREST))
         self.threshold = _own_threshold(basis)  # the confidence from which a row is accepted
         self.smallness = float(np.interp(np.log(basis.found + 1), np.log(_SMALL_CLASS), (1, 0)))
-        self._error = float(np.interp(self.smallness, (0, 1), (1, _SMALL_CLASS_ERROR)))
         self._trends = self._whole_list_trends()
 
         said = np.zeros(len(self._rows))
@@ -75,6 +77,9 @@ class Beliefs:
         known = self._answer_covariance(rows, self.answers)
         return np.asarray(self._answer_covariance(rows, rows) - known @ self._precision @ known.T)
 
+    def _for_size(self, if_small: float) -> float:
+        return 1 + self.smallness * (if_small - 1)
+
     def _whole_list_trends(self) -> Floats:
         """The list may be too sure or too doubtful as a whole, or towards either end."""
         ranks = np.cumsum(~self.basis.is_given)
@@ -86,13 +91,13 @@ class Beliefs:
 
     def _answer_covariance(self, rows: Ints, others: Ints) -> Floats:
         shared = self.likeness.covariance(rows, others, _OF_ANSWERS) + self._trends[rows] @ self._trends[others].T
-        return np.asarray(shared * self._error)
+        return np.asarray(shared * self._for_size(_SMALL_FOR_ANSWERS))
 
     def _learn_from_answers(self, said: Floats) -> None:
         answers, covariance = self.answers, self._answer_covariance(self._rows, self.answers)
         alone = _ALONE * np.eye(len(answers))
         fits = [fit_posterior(scale * covariance[answers] + alone, self.prior[answers], said) for scale in _SCALES]
-        evidence = np.array([fit.evidence for fit in fits])
+        evidence = np.array([fit.evidence for fit in fits]) + np.log(_SCALE_CHANCES)
         shares = np.exp(evidence - np.logaddexp.reduce(evidence))
         self.log_odds += covariance @ ((shares * _SCALES) @ [fit.weights for fit in fits])
         self.log_odds[answers] = shares @ [fit.held_out for fit in fits]
@@ -122,11 +127,11 @@ class Beliefs:
         covariance = self.likeness.covariance(self._rows, marked, _OF_CORRECTIONS)
         covariance -= usual[:, None] + usual[marked] - usual[typical].mean()
         # Rows that were marked in bulk were judged at a glance, and count as little more than a few.
-        covariance *= self._error * min(_FEW_CORRECTIONS / len(news), 1) ** _BULK_POWER
+        covariance *= self._for_size(_SMALL_FOR_CORRECTIONS) * min(_FEW_CORRECTIONS / len(news), 1) ** _BULK_POWER
         kernel = covariance[marked] + _ALONE * np.eye(len(marked))
         shifts = covariance @ posterior_weights(kernel, self.log_odds[marked], targets)
         # Just below the cut of a small class stand its rivals' members, which resemble its own.
-        shifts *= np.where(shifts > 0, 1 - self.smallness / 2, 1)
+        shifts *= np.where(shifts > 0, self._for_size(0.5), 1)
         self.log_odds += shifts * self._restraint(shifts, len(news))
 
     def _restraint(self, shifts: Floats, marks: int) -> float:

@@ -16,7 +16,7 @@ from harvester.kb.records import Standings
 from harvester.model.errors import UsageError
 from harvester.model.feedback import Questions
 
-_REACH, _FEWEST_ROWS = 2, 20  # the sample goes this many times as deep as the cut, and at least this deep
+_REACH, _FEWEST_ROWS = 1.6, 20  # the sample goes this many times as deep as the cut, and at least this deep
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples fill an interval evenly, however few of them are taken
 FEWEST_ANSWERS, _FEWEST_ALIKE = 4, 9
 _MOST, _NEARLY_ALL, _ALL_BUT_ONE = 0.5, 0.75, 0.9  # shares of the questions

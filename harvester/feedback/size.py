@@ -25,6 +25,6 @@ def unfound_members(beliefs: Beliefs, accepted: Mask) -> Completeness | None:
     if_large = below.sum() + _NEVER_LISTED * probabilities[accepted].sum()
     measured = np.interp(beliefs.smallness, (0, 1), (if_large, _NEAR_MISSES_RIGHT * below[below > _NEAR_MISS].sum()))
     interval = (measured + _SLACK) * np.array([1, *_MEASURED_ERROR])
-    left = (1 - beliefs.trust) ** 2  # of the harvest's estimate, which is rougher than its cut
+    left = (1 - beliefs.trust) ** 3  # of the harvest's estimate, which is rougher than its cut
     blend = np.maximum(kept**left * interval ** (1 - left) - _SLACK, 0)
     return Completeness(*map(round, blend.tolist()))

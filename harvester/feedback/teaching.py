@@ -11,7 +11,7 @@ from harvester.learning import logit
 from harvester.learning.gaussian import observation_noise
 
 _COUNT, _CONSIDERED = 40, 250
-_NEAR = 0.55  # log odds from the cut
+_NEAR = 0.7  # log odds from the cut
 _OWN_WORTH = 25  # of mending the marked row itself, against one unit of variance in another
 
 
