@@ -73,12 +73,13 @@ def test_only_fair_answers_to_the_queue_move_the_cut_or_measure(work):
 
 
 def test_a_quick_rerank_runs_no_round_and_gives_what_a_new_harvest_would(work):
+    first = {row.name: row.confidence for row in work.load(NAME).candidates}
     answer(work, work.queue(NAME, 12), is_wanted)
     rounds = []
     quick = work.rerank(NAME, on_round=rounds.append)
-    assert not rounds and quick.changes.vanished
-    dropped = next(name for name in quick.changes.vanished if not work[NAME].find(name).mark)
-    assert "Your marks on other rows moved it from" in work.why(NAME, dropped).reason
+    moved = max((row for row in quick.candidates if not row.mark), key=lambda r: abs(r.confidence - first[r.name]))
+    assert not rounds
+    assert f"Your marks on other rows moved it from {first[moved.name]:.2f}" in work.why(NAME, moved.name).reason
     assert standing(work.rerank(NAME)) == standing(quick)
     assert standing(work.rerank(NAME, fresh=True, on_round=rounds.append)) == standing(quick)
     assert rounds and work.check() == []
