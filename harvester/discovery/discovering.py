@@ -9,7 +9,7 @@ from harvester.discovery.extents import extend
 from harvester.discovery.kinds import coarse_classes
 from harvester.discovery.labels import Labels
 from harvester.discovery.lists import Lists, read_lists
-from harvester.discovery.members import best_members, estimate_size
+from harvester.discovery.members import best_members, estimate_size, look_alike
 from harvester.discovery.naming import name_classes
 from harvester.discovery.pool import FEWEST_MEMBERS, Pool, choose_pool
 from harvester.discovery.proposals import propose
@@ -56,10 +56,10 @@ def _choose(pool: Pool, labels: Labels, lists: Lists) -> list[Choice]:
 
 
 def _showable(classes: Sequence[tuple[Choice, tuple[str, ...]]]) -> dict[str, tuple[Choice, tuple[str, ...]]]:
-    """Those with enough members, by name. One that has no label is called after its first members."""
+    """Those with enough members of their own, by name. One with no label is called after its first few."""
     named: dict[str, tuple[Choice, tuple[str, ...]]] = {}
     for chosen, members in classes:
-        if len(members) >= FEWEST_MEMBERS:
+        if len(members) >= FEWEST_MEMBERS and not any(look_alike(members, other) for _, other in named.values()):
             named.setdefault(chosen.name.text or ", ".join(sorted(members[:_NAMING_MEMBERS])), (chosen, members))
     return named
 

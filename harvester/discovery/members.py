@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from harvester.arrays import Floats, first_rows, locate, pick
@@ -12,7 +14,8 @@ from harvester.discovery.selection import Choice
 from harvester.text.identity import search_key
 from harvester.text.tokens import phrase_keys_of
 
-MOST_MEMBERS = 50
+_MOST_MEMBERS = 50
+_GLANCE, _SAME_AT_A_GLANCE = 20, 0.6  # members, and the share of them
 _FAME_WEIGHT = 0.06
 _GENERIC_WEIGHT = 0.3  # against a name that is itself a label, as "Museum" is among museums
 _SURE_SCORE = 0.6  # a random name is mostly seen once, so below this it counts in part
@@ -27,11 +30,17 @@ def best_members(chosen: Choice, pool: Pool, labels: Labels) -> tuple[str, ...]:
     scores -= _GENERIC_WEIGHT * pick(labels.priors, as_labels)
     if label != NO_LABEL:
         rows, scores = rows[as_labels != label], scores[as_labels != label]
-    best = rows[np.argsort(-scores, kind="stable")[: 2 * MOST_MEMBERS]]
+    best = rows[np.argsort(-scores, kind="stable")[: 2 * _MOST_MEMBERS]]
     spellings: dict[str, str] = {}
     for text in pool.lexicon.texts(pool.rows[best[first_rows(pool.profiles.groups[best])]]):
         spellings.setdefault(search_key(text, labels.language), text)
-    return tuple(spellings.values())[:MOST_MEMBERS]
+    return tuple(spellings.values())[:_MOST_MEMBERS]
+
+
+def look_alike(members: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether a reader would take two classes for one, however they differ further down."""
+    first, second = set(members[:_GLANCE]), set(others[:_GLANCE])
+    return len(first & second) > _SAME_AT_A_GLANCE * max(len(first), len(second))
 
 
 def estimate_size(chosen: Choice, pool: Pool, shown: int) -> int:
