@@ -55,7 +55,9 @@ class Examples(NamedTuple):
 
 
 def classes() -> dict[str, list[Gold]]:
-    groups = {group: score.read_jsonl(SHARED / "yardstick" / name) for group, name in YARDSTICK.items()}
+    """Those on the query log are left out, since they repeat closed ones."""
+    files = {group: name for group, name in YARDSTICK.items() if group != "log"}
+    groups = {group: score.read_jsonl(SHARED / "yardstick" / name) for group, name in files.items()}
     return groups | {"other closed": score.read_jsonl(CLASSES / "training.jsonl")[1::3]}
 
 
