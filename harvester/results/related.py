@@ -47,7 +47,7 @@ def related_classes(ranked: RankedNames) -> tuple[tuple[str, ...], list[RelatedC
                 support.rows[(support.patterns == pattern) & (support.shares > 0.9)], len(confidence)
             )
             inside, near_misses = held * (held >= _MEMBER), held * (held < _MEMBER / 2) * (held > _NEAR_MISS)
-            members, precision = np.count_nonzero(inside), right[pattern] / judged[pattern]
+            members, precision = int(np.count_nonzero(inside)), right[pattern] / judged[pattern]
             is_declared = bool(heads) and label in state.subclasses
             is_narrower = (is_declared and members) or (
                 label.head in heads and _FEWEST <= members <= _MOST_SHARE * size
