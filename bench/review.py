@@ -27,7 +27,7 @@ from review_kit import CHROMIUM, DRIVER, serving, start_chromium
 CORPUS, CLASS, SEEDS = "general", "rivers", ("Nile", "Danube", "Amazon")
 SIZES = 10_000, 50_000
 REPEATS, MARKS = 5, 40
-PAUSES = 0.15, 1.2  # seconds between marks, drawn evenly, so that some meet the page's catching up
+PAUSES = 0.15, 1.6  # seconds between marks, drawn evenly, so that some meet the page's catching up
 _TARGETS = {"first rows on screen": 1000, "a mark": 100, "a mark, 90th percentile": 100, "a rerank": 1000}
 _FIRST_ROWS = """new MutationObserver(() => {
     if (document.querySelector(".row .name")) window.firstRows ??= performance.now();

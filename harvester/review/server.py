@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import socket
+import sys
 import webbrowser
 from importlib import import_module
 from pathlib import Path
@@ -21,6 +22,8 @@ from harvester.workspace import Workspace
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 8377
 _THREADS = 8
+# Seconds. A mark gives up the interpreter at each of its queries, and waits this long for it while other work runs.
+_SWITCH_INTERVAL = 0.0005
 
 
 class ReviewServer:
@@ -40,6 +43,7 @@ class ReviewServer:
 
     def run(self, *, open_browser: bool = False) -> None:
         """Answer requests until the process is interrupted."""
+        sys.setswitchinterval(_SWITCH_INTERVAL)
         with TemporaryDirectory(prefix="harvester-") as private:
             if open_browser:
                 # Other accounts can read a browser's command line, so it is given a private file that leads here.

@@ -5,7 +5,7 @@ import { countOf } from "./dom.js";
 import { narrow, pick, refreshList, rowOf, saveMarks, select, selectedId, settled } from "./listing.js";
 import { clearToast, toast } from "./notices.js";
 import { announce, callClass, state } from "./store.js";
-import { catchUp, reload, syncSoon } from "./sync.js";
+import { catchUp, recountAfterMark, reload, syncSoon } from "./sync.js";
 
 const OPTIONS_OFFERED = 7;
 export const MARKED = { accept: "Accepted", reject: "Rejected", clear: "Cleared the marks of" };
@@ -31,13 +31,13 @@ export async function mark(verdict) {
   await settled();
   const [ids, id] = [pickedIds(), selectedId()];
   if (!id) return verdict === "accept" && state.missingName && addMember(state.missingName);
-  syncSoon();
   await saveMarks(ids.length ? ids : [id], verdict);
-  syncSoon();
   if (ids.length) {
+    syncSoon();
     toast(`${MARKED[verdict]} ${countOf(ids.length, "row")}.`, "undoable");
     return pick([]);
   }
+  recountAfterMark();
   // An older offer to undo would now take back this mark instead.
   clearToast();
   if (verdict !== "clear" && id === selectedId()) select(state.selected + 1);

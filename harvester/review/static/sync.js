@@ -2,11 +2,11 @@
 
 import { call } from "./api.js";
 import { outdateRows, refreshList, relist } from "./listing.js";
-import { isOffline, showOffline } from "./notices.js";
+import { isOffline, reporting, showOffline } from "./notices.js";
 import { announce, load, showView, state } from "./store.js";
 
-const MILLISECONDS = { usual: 1000, afterChange: 250 };
-let timer;
+const MILLISECONDS = { usual: 1000, afterChange: 100 };
+let timer, countTimer;
 let shown; // the revision that the open class was last read at
 
 export async function loadWorkspace() {
@@ -77,5 +77,14 @@ function syncIn(milliseconds) {
   timer = setTimeout(keepInStep, milliseconds);
 }
 
-/** Each call puts it off, so that a quick run of marks has the server to itself. */
 export const syncSoon = () => syncIn(MILLISECONDS.afterChange);
+
+/** Each mark puts the catching up off, so that a run of them has the server to itself. Only the counts follow at once. */
+export function recountAfterMark() {
+  syncIn(MILLISECONDS.usual);
+  clearTimeout(countTimer);
+  countTimer = setTimeout(
+    reporting(() => state.className !== null && load("overview")),
+    MILLISECONDS.afterChange,
+  );
+}
