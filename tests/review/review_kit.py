@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from selenium import webdriver
 from selenium.common import TimeoutException
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.support.wait import WebDriverWait
@@ -155,7 +155,8 @@ class Page:
         actions.perform()
 
     def press(self, *keys):
-        ActionChains(self.browser, 0).send_keys(*keys).perform()
+        typed = "".join(keys).replace("\n", Keys.RETURN).replace("\t", Keys.TAB)
+        ActionChains(self.browser, 0).send_keys(typed).perform()
 
     def answer(self, key, *keys):
         self.press(key)

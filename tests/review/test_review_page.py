@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -74,12 +75,21 @@ def marks(stored):
     return {row.name: row.mark for row in stored.rows(only="marked").rows}
 
 
+def open_if_awaited(pipe):
+    """None until a reader is waiting at the other end."""
+    with suppress(OSError):
+        return os.fdopen(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK), "w")
+
+
 def test_from_an_empty_workspace_to_an_export(workspace, page, examples, tmp_path):
     shutil.copytree(examples / "valley", folder := tmp_path / "valley")
     (folder / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(99))
-    page.open(ready="#drop").element("#folder").send_keys(str(folder))
+    if page.open(ready="#drop").browser.name == "firefox":  # whose driver cannot choose a folder
+        page.element("#files").send_keys("\n".join(map(str, folder.iterdir())))
+    else:
+        page.element("#folder").send_keys(str(folder))
     page.sees("#report h2", "Read 8 documents")
-    assert page.texts("#report .skipped bdi") == ["valley/photo.png"]
+    assert [path.removeprefix("valley/") for path in page.texts("#report .skipped bdi")] == ["photo.png"]
 
     page.click("#report .primary")
     page.shows("#corpus", "This workspace holds 8 documents. Add documents")
@@ -92,7 +102,7 @@ def test_from_an_empty_workspace_to_an_export(workspace, page, examples, tmp_pat
     assert page.downloaded("cheeses.txt").splitlines() == members
 
     page.press("i")
-    page.click("#indexed button", "Forget")
+    page.click("#indexed .danger")
     page.click(f"{OPEN} .primary")
     page.shows("#indexed li")
     assert workspace.indexed() == [] and not any((workspace.folder / "dropped-files").iterdir())
@@ -125,7 +135,7 @@ def test_cancel_saves_nothing_and_doubtful_terms_are_shown_first(workspace, chee
     page.open().press("n")
     page.sees(OPEN)
     page.press("fruit\tFennick\t\t\t\n")
-    with rules.open("w"):  # which returns once the harvest is waiting for its rules
+    with page.until(partial(open_if_awaited, rules)):
         page.click(f"{OPEN} button", "Cancel")
         page.sees("#toast", "Nothing was saved")
         rules.unlink()
@@ -203,7 +213,7 @@ def test_exact_matches_lead_and_a_missing_name_can_be_added(cheeses, store, page
     page.sees("#banner .missing", "'Ring' does not occur")
     page.click("#banner button", "Add “Ring”")
     page.shows(".row .name", "Ring", "Bering Island")
-    page.element("#search").send_keys(" Road\n")
+    page.element("#search").send_keys(" Road", Keys.RETURN)
     page.shows("#evidence h1", "Ring Road")
     page.press("a")
     page.shows(".row.accept .name", "Ring Road")
