@@ -108,13 +108,25 @@ def test_from_an_empty_workspace_to_an_export(workspace, page, examples, tmp_pat
     assert workspace.indexed() == [] and not any((workspace.folder / "dropped-files").iterdir())
 
 
-def test_files_are_dropped_and_a_folder_is_read_in_place(workspace, page):
+def drop(page, folder):
+    if page.browser.name == "firefox":  # whose driver cannot drag from outside
+        script = """const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([arguments[1]], arguments[0]));
+            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}))"""
+        page.run(script, folder.name, next(folder.rglob("*.txt")).read_text())
+        return
+    data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    for step in "dragEnter", "dragOver", "drop":
+        page.browser.execute_cdp_cmd("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 300, "data": data})
+
+
+def test_a_folder_is_dropped_and_another_is_read_in_place(workspace, page, tmp_path):
+    (tmp_path / "liked/green").mkdir(parents=True)
+    (tmp_path / "liked/green/a.txt").write_text("We like Longjing.")
     (notes := workspace.folder.parent / "notes").mkdir(exist_ok=True)
     (notes / "a.txt").write_text("Teas such as Assam and Sencha.")
-    page.open(ready="#drop").run("""const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["We like Longjing."], "liked.txt"));
-        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}))""")
-    page.shows("#indexed b", "liked.txt")
+    drop(page.open(ready="#drop"), tmp_path / "liked")
+    page.shows("#indexed b", "liked")
     page.click("#browse")
     page.click("#subfolders button", str(notes.parent))
     page.sees("#subfolders p")
@@ -124,7 +136,7 @@ def test_files_are_dropped_and_a_folder_is_read_in_place(workspace, page):
     page.sees("#indexed .path", str(notes))
     assert {source.path for source in workspace.indexed()} == {
         str(notes),
-        f"{workspace.folder}/dropped-files/liked.txt",
+        f"{workspace.folder}/dropped-files/liked",
     }
 
 
@@ -344,6 +356,7 @@ def test_the_queue_keeps_its_place_and_a_reload_loses_nothing(workspace, cheeses
     page.open().press("q")
     page.shows(SELECTED, asked[0])
     page.press("axau")
+    page.sees("#toast", "Undone")
     page.sees("#banner", "2 of 20 answered")
     page.shows(SELECTED, asked[2])
     page.browser.refresh()

@@ -40,7 +40,9 @@ export async function mark(verdict) {
   recountAfterMark();
   // An older offer to undo would now take back this mark instead.
   clearToast();
-  if (verdict !== "clear" && id === selectedId()) select(state.selected + 1);
+  // A name that the user added has no row without its mark.
+  if (verdict === "clear") syncSoon();
+  else if (id === selectedId()) select(state.selected + 1);
 }
 
 /** Asks about the selected row. The question's `submit` gives the row to select afterwards, and what to say. */
