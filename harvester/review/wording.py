@@ -7,6 +7,9 @@ import re
 _READING_OPTION = r"--(text-field|encoding|query-column|count-column|language)\b"
 _REWORDINGS = [
     (r"(?:Add some with|Run) `harvester index.*", "Add some under Documents."),
+    (r"that `harvester queue --sample` lists", "under Check"),
+    (r"run `harvester rerank`", "rerank"),
+    (r"If another field holds it, give that as --date-field\.", ""),
     (r"--all adds the other candidates\.", ""),
     (r"--fresh leaves them out\.", ""),
     (r" \(--(?:seed|not|queries)\)", ""),

@@ -164,6 +164,7 @@ def test_a_form_gives_back_the_names_that_it_was_filled_with(names):
             "it has no text; choose one with --text-field",
             "it has no text; choose one with the reading option “text field”",
         ),
+        ("Mark more rows and run `harvester rerank`, or ask for less.", "Mark more rows and rerank, or ask for less."),
         ("The seed '--force' does not occur.", "The seed '--force' does not occur."),
         ("a is damaged. Run `harvester check --repair`.", "a is damaged. Run `harvester check --repair`."),
     ],

@@ -455,6 +455,10 @@ def test_a_group_is_judged_and_a_sample_measures_precision(workspace, cheeses, p
     page.sees("#banner", "10 of")
     precision = workspace.precision("cheeses")
     page.sees("#precision", f"About {precision.estimate:.0%} of the members are right")
+    page.press("a" * 10)
+    page.click("#banner .chip", "80%")
+    page.sees("#toast", "Cut at")
+    assert cheeses.overview().cut is not None
 
 
 def test_counts_by_date_and_new_members(workspace, page, tmp_path):

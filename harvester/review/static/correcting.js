@@ -12,7 +12,8 @@ export const MARKED = { accept: "Accepted", reject: "Rejected", clear: "Cleared 
 
 /** Saves a decision, keeps the user's place, and offers to undo it. `say` words the outcome. */
 export async function decide(name, decision, say) {
-  const outcome = await callClass(name, decision);
+  document.body.classList.add("saving");
+  const outcome = await callClass(name, decision).finally(() => document.body.classList.remove("saving"));
   await catchUp();
   toast(say(outcome), "undoable");
   return outcome;

@@ -33,7 +33,7 @@ const labelOf = (value) => (value === "" ? `no ${by.value}` : by.value === "docu
 
 const describe = ({ value, mentions, documents, leaders: names }) =>
   `${labelOf(value)}: ${countOf(mentions, "mention")} in ${countOf(documents, "document")}` +
-  (names.length && !member ? `, most of ${names.join(", ")}` : "");
+  (names.length && !member ? `, led by ${names.join(", ")}` : "");
 
 function timeChart(totals, most) {
   const caption = html("p", { class: "soft caption" }, describe(totals.find((total) => total[measure.value] === most)));

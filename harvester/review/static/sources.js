@@ -70,7 +70,7 @@ function sourceLine(source) {
       html(
         "span",
         { class: "share" },
-        html("span", { class: "number soft" }, `${grouped(accepted)} of ${grouped(found)} members`),
+        html("span", { class: "number soft" }, `${grouped(accepted)} of ${grouped(found)} accepted`),
         bar(accepted / (found || 1)),
       ),
       html("button", { click: reporting(showRows) }, "Rows"),
