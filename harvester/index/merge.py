@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 
 from harvester.arrays import Ints, Mask, distinct, offsets_of
 from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count
+from harvester.workers.threads import in_threads
 
 
 def concatenate(parts: Sequence[Arrays]) -> Arrays:
@@ -35,8 +35,7 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
                 piece += base
         return column
 
-    with ThreadPoolExecutor(2) as pool:
-        return dict(zip(COLUMNS, pool.map(join, COLUMNS), strict=True))
+    return dict(zip(COLUMNS, in_threads(join, COLUMNS), strict=True))
 
 
 def renumbered(codes: Ints, numbers: Ints) -> Ints:

@@ -6,7 +6,6 @@ sample, and the same one wherever segments divide. A posting is the leading bits
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
@@ -30,6 +29,7 @@ from harvester.model.document import Layout
 from harvester.model.errors import SourceError
 from harvester.text.readings import EXACT, NATURAL
 from harvester.text.tokens import sum_words
+from harvester.workers.threads import in_threads
 
 PRIORITY_BITS = 12
 LEVEL_BITS = 32 - POSITION_BITS  # of a priority, that fit in a posting
@@ -49,9 +49,8 @@ def derive(tables: Arrays, is_log: bool = False) -> Arrays:
     derived = openings(tables)
     known = tables | {"tokens.priority": _priorities(tables)}
     jobs = [_word_postings, _term_postings, _pair_postings, minor_lookups, *([_volumes] if is_log else [])]
-    with ThreadPoolExecutor(2) as pool:
-        for future in [pool.submit(job, known) for job in jobs]:
-            derived |= future.result()
+    for lookups in in_threads(lambda job: job(known), jobs):
+        derived |= lookups
     return derived
 
 

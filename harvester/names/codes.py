@@ -6,9 +6,9 @@ from threading import Lock
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, locate, sort_stably
+from harvester.arrays import Ints, Keys, locate, sort_stably
 from harvester.names.network import Network
-from harvester.text.spelling import hash_text
+from harvester.text.spelling import hash_texts
 from harvester.text.vocabulary import Tokens
 
 _MOST_REMEMBERED = 600_000  # spellings; about 120 MB
@@ -22,15 +22,14 @@ class CodeCache:
         self._network, self._lock = network, Lock()
         self._keys: Keys = np.empty(0, np.uint64)  # in order
         self._rows: Ints = np.empty(0, np.int64)  # of each one's code
-        self._codes: Floats = np.empty((0, network.embeddings.shape[1]), np.float16)
+        self._codes: Ints = np.empty((0, network.embeddings.shape[1]), np.int16)
 
-    def codes_of(self, tokens: Tokens) -> Floats:
-        keys = np.fromiter(map(hash_text, tokens.spellings), np.uint64, len(tokens.spellings))
-        keys, order = sort_stably(keys + tokens.spelling_traits.astype(np.uint64))
+    def codes_of(self, tokens: Tokens) -> Ints:
+        keys, order = sort_stably(hash_texts(tokens.spellings) + tokens.spelling_traits.astype(np.uint64))
         with self._lock:
             if len(self._keys) + len(keys) > len(self._codes):
                 self._keys, self._rows = self._keys[:0], self._rows[:0]
-                self._codes = np.empty((max(len(keys), _MOST_REMEMBERED), self._codes.shape[1]), np.float16)
+                self._codes = np.empty((max(len(keys), _MOST_REMEMBERED), self._codes.shape[1]), np.int16)
             is_new = locate(self._keys, keys) < 0
             self._learn(keys[is_new], order[is_new], tokens)
             rows = np.empty_like(order)

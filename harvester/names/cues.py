@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Mask
@@ -20,7 +18,7 @@ from harvester.text.vocabulary import Tokens
 _WORK, _WHOLE, _QUOTED, _ALONE, _TITLED = 0.9, 0.6, 0.2, 0.04, 0.024
 _LONGEST_PLAIN = 8  # tokens, of a span that only capitals or its standing alone set apart
 _WORK_MARKS = "《》"  # in Chinese, these enclose the title of a work and nothing else
-_WHOLE_TOKEN = re.compile("_|::|^[\\u30a1-\\u30fa].")  # an identifier, or a run of katakana
+_KATAKANA = (0x30A1, 0x30FA)
 _HIRAGANA = ("\u3041", "\u3097")
 _RULE_SCORE = 3
 _BEGIN = STATES.names.index("B-name")
@@ -71,7 +69,14 @@ def _works(tokens: Tokens) -> tuple[Ints, Ints]:
 
 
 def _whole_tokens(tokens: Tokens) -> tuple[Ints, Ints]:
-    is_whole = np.array([bool(_WHOLE_TOKEN.search(spelling)) for spelling in tokens.spellings], bool)
+    """Identifiers, which hold "_" or "::", and runs of katakana."""
+    text = "\n".join(["", *tokens.spellings, ""])
+    characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    edges, is_colon = np.flatnonzero(characters == ord("\n")), characters == ord(":")
+    joints = np.flatnonzero((characters == ord("_")) | (is_colon & shifted(is_colon, 1)))
+    initials = characters.take(edges[:-1] + 1)
+    is_whole = (initials >= _KATAKANA[0]) & (initials <= _KATAKANA[1]) & (np.diff(edges) > 2)
+    is_whole[np.searchsorted(edges, joints) - 1] = True
     starts = np.flatnonzero(is_whole.take(tokens.forms))
     return starts, starts + 1
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, distinct, offsets_of, sum_by, take_rows
+from harvester.arrays import Floats, Ints, Keys, distinct, mix, offsets_of, spread, sum_by, take_rows
 from harvester.names.codes import CodeCache
 from harvester.names.cues import cued_spans, rule_scores, unelided
 from harvester.names.network import Network
@@ -41,7 +41,16 @@ class Detector:
         self._network, self._cache = network, CodeCache(network)
 
     def find(self, tokens: Tokens) -> Mentions:
-        """What is found in a passage depends on that passage alone."""
+        """What is found in a passage depends on that passage alone, so one that is repeated is read once."""
+        _, originals, copy_of = distinct(_passage_keys(tokens))
+        read = tokens.of_passages(originals)
+        found = self._read(read)
+        edges = np.searchsorted(found.starts, read.starts)
+        rows, passages = spread(edges.take(copy_of), np.diff(edges).take(copy_of))
+        starts, *rest = (column.take(rows, axis=0) for column in found)
+        return Mentions(starts + (tokens.starts[:-1] - read.starts.take(copy_of)).take(passages), *rest)
+
+    def _read(self, tokens: Tokens) -> Mentions:
         scores = self._network.scores(self._cache.codes_of(tokens), tokens.forms, unelided(tokens.traits))
         is_break = tokens.traits & t.BREAK != 0
         lattice = passage_lattice(is_break)
@@ -62,6 +71,13 @@ class Detector:
 @cache
 def load_detector(path: Path = SHIPPED) -> Detector:
     return Detector(Network.load(path))
+
+
+def _passage_keys(tokens: Tokens) -> Keys:
+    """Equal for the passages that have the same spellings with the same traits."""
+    described = mix(tokens.forms.astype(np.int64) << 32 | tokens.traits.astype(np.uint32))
+    places = np.arange(len(described)) - tokens.starts[:-1].repeat(np.diff(tokens.starts))
+    return np.asarray(np.add.reduceat(mix(described + places.view(np.uint64)), tokens.starts[:-1]))
 
 
 def _combined(heads: list[Spans], cued: list[Spans]) -> Spans:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
-from harvester.arrays import Ints, Keys, mix
+from harvester.arrays import Ints, Keys, mix, offsets_of
 from harvester.text import traits as t
 
 _LONGEST = 16  # characters that are looked at, from the start of a spelling
@@ -25,10 +27,9 @@ AFFIXES = slice(1, 2 + len(_SUFFIXES))
 def feature_keys(spellings: Sequence[str], traits: Ints) -> Keys:
     """A row of hashes for each spelling. A word that is too short for an affix has 0 there."""
     sizes = np.fromiter(map(len, spellings), np.int64, len(spellings))
-    lowered = [spelling.lower() for spelling in spellings]
-    heads, tails = _characters(lowered, _LONGEST), _characters([word[::-1] for word in lowered], max(_SUFFIXES))
-    classes = _classes(_characters(spellings, _LONGEST))
-    last_classes = _classes(_characters([spelling[::-1] for spelling in spellings], _SHAPED_TAIL))
+    lowered = list(map(str.lower, spellings))
+    heads, tails = _ends(lowered, _LONGEST, max(_SUFFIXES))
+    classes, last_classes = map(_classes, _ends(spellings, _LONGEST, _SHAPED_TAIL))
     columns = [
         _hashed(heads),
         _hashed(heads[:, :_PREFIX]) * (sizes > _PREFIX),
@@ -41,17 +42,26 @@ def feature_keys(spellings: Sequence[str], traits: Ints) -> Keys:
     return mix(np.column_stack(columns) * _PLACES[: len(columns)])
 
 
-def _characters(texts: Sequence[str], width: int) -> Ints:
-    """Code points, cut or padded with zeros to one width."""
-    return np.array(texts, f"U{width}").view(np.uint32).reshape(-1, width)
+def _ends(texts: Sequence[str], head: int, tail: int) -> tuple[Ints, Ints]:
+    """The first code points of each text, and its last ones backwards, padded with zeros."""
+    characters = np.frombuffer("".join([*texts, "\0"]).encode("utf-32-le", "surrogatepass"), np.uint32)
+    edges = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))[:, None]
+    starts, ends = edges[:-1], edges[1:]
+    heads, tails = starts + np.arange(head), ends - 1 - np.arange(tail)
+    return characters.take(np.where(heads < ends, heads, -1)), characters.take(np.where(tails >= starts, tails, -1))
 
 
 def _classes(characters: Ints) -> Ints:
     """Capital, small letter, digit, letter without case, each of a few marks, or other. Padding stays 0."""
-    letters = np.arange(characters.max(initial=0) + 1, dtype=np.uint32).view("U1")
+    return _class_table(int(characters.max(initial=0)).bit_length()).take(characters)
+
+
+@cache
+def _class_table(bits: int) -> Ints:
+    letters = np.arange(min(1 << bits, sys.maxunicode + 1), dtype=np.uint32).view("U1")
     tests = [test(letters) for test in (np.strings.isupper, np.strings.islower, np.strings.isdigit, np.strings.isalpha)]
     tests = [letters == "", *tests, *(letters == mark for mark in _MARKS)]
-    return np.select(tests, range(len(tests)), len(tests)).astype(np.int16).take(characters)
+    return np.select(tests, range(len(tests)), len(tests)).astype(np.int16)
 
 
 def _hashed(rows: Ints) -> Keys:

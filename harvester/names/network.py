@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, Mask, locate
+from harvester.arrays import Floats, HashTable, Ints, Keys, Mask
 from harvester.files import replacing
 from harvester.names.features import feature_keys
 from harvester.text import traits as t
@@ -23,7 +24,8 @@ VECTOR_SIZE = 256
 _VECTOR_SCALE = np.float32(8)  # brings the entries of a unit vector near to 1
 _WEIGHT_STEPS, _ACTIVATION_STEPS = 256, 64  # to the unit
 _ROUNDER = np.float32(1.5 * 2**23 / _ACTIVATION_STEPS)  # adding it pushes finer bits out of a float
-_BLOCK = 2048  # tokens at a time, to stay in the processor's cache
+_WIDTH = 3  # tokens that a later layer sees
+_BLOCK = 1020  # tokens at a time, to stay in the processor's cache; a multiple of the width
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,39 +55,67 @@ class Network:
     def _weight_names(cls) -> list[str]:
         return [field.name for field in fields(cls) if field.name != "features"]
 
-    def encode(self, spellings: Sequence[str], traits: Ints) -> Floats:
-        """A code for each spelling: all that the later layers know of it."""
-        codes = vectors_of(spellings) @ self.from_vector
-        for rows in locate(self.features, feature_keys(spellings, traits).T):
-            codes += self.embeddings.take(rows, axis=0)
-        return _activated(codes).astype(np.float16)
+    @cached_property
+    def _feature_table(self) -> HashTable:
+        return HashTable(self.features)
 
-    def scores(self, codes: Floats, forms: Ints, traits: Ints) -> Floats:
+    def encode(self, spellings: Sequence[str], traits: Ints) -> Ints:
+        """A code for each spelling, in steps of activation: all that the later layers know of it."""
+        keys, codes = feature_keys(spellings, traits), vectors_of(spellings) @ self.from_vector
+        features = self._feature_table.rows_of(keys.ravel()).reshape(keys.shape)
+        for first in range(0, len(codes), _BLOCK):
+            block = codes[first : first + _BLOCK]
+            for rows in features[first : first + _BLOCK].T:
+                block += self.embeddings.take(rows, axis=0)
+        return np.asarray(np.rint(codes * _ACTIVATION_STEPS).astype(np.int16).clip(0))
+
+    def scores(self, codes: Ints, forms: Ints, traits: Ints) -> Floats:
         """A column of scores for each token of passages that lie end to end. `forms` are rows of `codes`."""
-        tables = np.vstack([codes, np.zeros_like(codes[:1])]).astype(np.float32) @ self.windows
+        tables = self._first_layer(codes)
         is_break = traits & t.BREAK != 0
-        neighbours, spacing = window_forms(forms, is_break), spacing_of(traits)
-        scores = np.empty((len(self.output_biases), len(forms)), np.float32)
-        for start in range(0, len(forms), _BLOCK):
-            first = max(start - len(self.layers), 0)
-            block = slice(first, start + _BLOCK + len(self.layers))
-            hidden = self.spacings.take(spacing[block], axis=0)
+        # Each block is read with a margin, in which the values go wrong one token further at each layer.
+        margin, size = len(self.layers), _BLOCK + _WIDTH - 1
+        step, padding = size - 2 * margin, (margin, size)
+        neighbours = [np.pad(rows, padding, constant_values=-1) for rows in window_forms(forms, is_break)]
+        spacing, is_break = np.pad(spacing_of(traits), padding), np.pad(is_break, padding, constant_values=True)
+        # numpy is several times quicker with operands of the same shape than with a row or a number.
+        hidden, summed, zeros = np.zeros((3, size, self.biases.shape[1]), np.float32)
+        biases = np.repeat(self.biases[:, None], size, axis=1)
+        scores = np.empty((len(self.output_biases), len(forms) + step), np.float32)
+        for start in range(0, len(forms), step):
+            block = slice(start, start + size)
+            self.spacings.take(spacing[block], axis=0, out=hidden, mode="wrap")
             for table, rows in zip(tables, neighbours, strict=True):
-                hidden += table.take(rows[block], axis=0)
-            hidden = self._convolve(_activated(hidden), np.flatnonzero(is_break[block]))
-            scores[:, start : start + _BLOCK] = (hidden[start - first :][:_BLOCK] @ self.outputs).T
+                hidden += table.take(rows[block], axis=0, out=summed, mode="wrap")
+            _rounded(np.maximum(hidden, zeros, out=hidden))
+            breaks = is_break[block].nonzero()[0]
+            for layer, bias in zip(self.layers, biases, strict=True):
+                hidden[breaks] = 0
+                _convolve(hidden, layer, out=summed)
+                summed += bias
+                hidden += _rounded(np.maximum(summed, zeros, out=summed))
+            np.matmul(self.outputs.T, hidden[margin:-margin].T, out=scores[:, start : start + step])
+        scores = scores[:, : len(forms)]
         scores += self.output_biases[:, None]
         return scores
 
-    def _convolve(self, hidden: Floats, breaks: Ints) -> Floats:
-        for (previous, own, following), bias in zip(self.layers, self.biases, strict=True):
-            hidden[breaks] = 0
-            summed = hidden @ own
-            summed[1:] += hidden[:-1] @ previous
-            summed[:-1] += hidden[1:] @ following
-            summed += bias
-            hidden += _activated(summed)
-        return hidden
+    def _first_layer(self, codes: Ints) -> Floats:
+        """What each spelling adds at each of the `OFFSETS`. The last row, for no spelling, adds nothing."""
+        offsets, _, width = self.windows.shape
+        tables, windows = np.empty((offsets, len(codes) + 1, width), np.float32), self.windows / _ACTIVATION_STEPS
+        tables[:, -1] = 0
+        for first in range(0, len(codes), _BLOCK):
+            block = codes[first : first + _BLOCK].astype(np.float32)
+            np.matmul(block, windows, out=tables[:, first : first + len(block)])
+        return tables
+
+
+def _convolve(hidden: Floats, layer: Floats, out: Floats) -> None:
+    """For all rows but the first and last. Every third window follows on from the one before, so none is copied."""
+    weights = layer.reshape(-1, layer.shape[-1])
+    for first in range(_WIDTH):
+        windows = hidden[first : first + _BLOCK].reshape(-1, len(weights))
+        np.matmul(windows, weights, out=out[first + 1 : first + 1 + _BLOCK : _WIDTH])
 
 
 def vectors_of(spellings: Sequence[str]) -> Floats:
@@ -103,10 +133,6 @@ def window_forms(forms: Ints, is_break: Mask) -> list[Ints]:
 def spacing_of(traits: Ints) -> Ints:
     glued = (traits & t.GLUED != 0).astype(np.uint8)
     return np.asarray(glued + 2 * np.roll(glued, -1))
-
-
-def _activated(values: Floats) -> Floats:
-    return _rounded(np.maximum(values, 0, out=values))
 
 
 def _rounded(values: Floats) -> Floats:

@@ -27,7 +27,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def detect_encoding(sample: bytes) -> str:
     if b"\0" not in sample:
-        sample = _TERMINAL_BYTES.sub(b"", sample).translate(None, _STRAY_CONTROLS)
+        sample = _TERMINAL_BYTES.sub(b"", sample) if b"\x1b" in sample else sample
+        sample = sample.translate(None, _STRAY_CONTROLS)
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=SAMPLE_SIZE)["encoding"]
     if found is None:
         raise SourceError("it is not text, nor any other supported format")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from harvester.arrays import Ints, Keys, distinct, locate, mix, offsets_of, sort_stably, spread
+from harvester.arrays import Ints, Keys, distinct, locate, mix, offsets_of, sort_stably, spread, take_rows
 from harvester.text import traits
 from harvester.text.language import Language
 from harvester.text.phrases import mark_phrases
@@ -35,6 +35,11 @@ class Tokens:
     words: Keys
     traits: Ints
     starts: Ints  # of each passage, and one more for the end
+
+    def of_passages(self, passages: Ints) -> Tokens:
+        sizes = np.diff(self.starts).take(passages)
+        forms, words, bits = take_rows((self.forms, self.words, self.traits), spread(self.starts[passages], sizes)[0])
+        return replace(self, forms=forms, words=words, traits=bits, starts=offsets_of(sizes))
 
 
 class Vocabulary:

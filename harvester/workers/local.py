@@ -19,8 +19,13 @@ from loky import ProcessPoolExecutor, cpu_count
 from harvester.model.errors import HarvesterError
 from harvester.workers.pool import Future, Pool
 
-# A task may take a few hundred megabytes, which loky would take for a leak.
-_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9", "OPENBLAS_NUM_THREADS": "1"}
+_ENVIRONMENT = {
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",  # a task may take a few hundred megabytes, which loky would take for a leak
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand each batch's arrays back to the system, which would clear them anew for the next.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+}
 _Result = TypeVar("_Result")
 
 

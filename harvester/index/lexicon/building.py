@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +30,7 @@ from harvester.index.lexicon.tallies import SAMPLE, sample_priority, tally_names
 from harvester.index.schema import Arrays
 from harvester.names.detector import CERTAIN, KINDS
 from harvester.text.phrases import shifted
+from harvester.workers.threads import in_threads
 
 # A name with this much mass always has a row. Those with less get one while there is room, the likeliest first.
 _SURE_MASS = CERTAIN // 2
@@ -62,10 +62,9 @@ def build_lexicon(corpus: Corpus) -> Arrays:
 def describe_names(corpus: Corpus, keys: Keys) -> Arrays:
     """All that follows from a sample of each name's mentions."""
     offsets = [offsets_of(segment["names.sampled"]) for segment in corpus.segments]
-    blocks = [
-        _describe(corpus, _sample(corpus, keys[first:last], offsets))
-        for first, last in pairwise([0, *range(_BLOCK, len(keys), _BLOCK), len(keys)])
-    ]
+    blocks = in_threads(
+        lambda own: _describe(corpus, _sample(corpus, own, offsets)), np.split(keys, range(_BLOCK, len(keys), _BLOCK))
+    )
     return {name: np.concatenate([block.pop(name) for block in blocks]) for name in list(blocks[0])}
 
 

@@ -6,12 +6,15 @@ surer of elsewhere wins.
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from harvester.arrays import Floats, Ints, directory_of, seek, spread, with_sentinel
 from harvester.index.corpus import Corpus
 from harvester.index.schema import Arrays
 from harvester.text.tokens import name_keys, sum_words
+from harvester.workers.threads import in_threads
 
 _REPEAT_POWER = 0.15  # repeated mentions bear one another out, though far less than independent ones would
 _RATE_POWER = 0.1  # a word that was read as a name once in a thousand times is hardly one
@@ -25,8 +28,7 @@ def whole_name_confidence(corpus: Corpus, names: Arrays) -> Floats:
     own = peak ** (repeats**-_REPEAT_POWER) * np.minimum(repeats / hits, 1) ** _RATE_POWER
     # A fragment mostly stands inside a longer name. One that runs over holds a name that mostly stands without it.
     fragment, overrun = np.zeros(len(peak)), np.zeros(len(peak))
-    for side in 0, 1:
-        longer, shorter = _one_word_shorter(corpus, names, side)
+    for longer, shorter in in_threads(partial(_one_word_shorter, corpus, names), (0, 1)):
         share = np.minimum(hits[longer] / hits[shorter], 1)
         np.maximum.at(fragment, shorter, peak[longer] * share)
         np.maximum.at(overrun, longer, peak[shorter] * (1 - share) * (1 - peak[longer]))

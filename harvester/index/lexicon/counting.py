@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
+from threading import Lock
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from harvester.index.corpus import Corpus
 from harvester.index.schema import MARK_BITS, Arrays
 from harvester.names.spans import LONGEST_NAME
 from harvester.text.tokens import name_keys, sum_words
+from harvester.workers.threads import in_threads
 
 _BLOCK = 1 << 16  # tokens at a time, or one longer document
 _DOCUMENT_BITS = _BLOCK.bit_length()
@@ -43,15 +45,22 @@ class NameCounter:
         rows_alone, begins = self._rows_of(alone), self._filter.take(self._slots(alone)) >= _BEGINS_NAME
         starts = offsets_of(segment["documents.tokens"])
         edges = sorted_set(np.searchsorted(starts, np.arange(0, starts[-1], _BLOCK)), np.array([len(starts) - 1]))
-        for first, last in pairwise(edges.tolist()):
+        adding = Lock()
+
+        def count_block(block: tuple[int, int]) -> None:
+            first, last = block
             forms = np.right_shift(segment["tokens.code"][starts[first] : starts[last]], MARK_BITS, dtype=np.int64)
             documents = np.arange(last - first).repeat(np.diff(starts[first : last + 1]))
             longer = self._longer(segment, forms, np.flatnonzero(begins.take(forms)))
             found = [rows_alone.take(forms) << _DOCUMENT_BITS | documents]
             found += [rows << _DOCUMENT_BITS | documents.take(positions) for rows, positions in longer]
             pairs = np.sort(np.concatenate([pairs.compress(pairs >= 0) for pairs in found]))
-            np.add.at(self.hits, pairs >> _DOCUMENT_BITS, 1)
-            np.add.at(self.documents, pairs[run_starts(pairs)] >> _DOCUMENT_BITS, 1)
+            hits, holders = pairs >> _DOCUMENT_BITS, pairs[run_starts(pairs)] >> _DOCUMENT_BITS
+            with adding:
+                np.add.at(self.hits, hits, 1)
+                np.add.at(self.documents, holders, 1)
+
+        in_threads(count_block, pairwise(edges.tolist()))
 
     def _longer(self, segment: Arrays, forms: Ints, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
         """The rows and positions of the names of two words or more that begin at these positions."""

@@ -24,6 +24,7 @@ from harvester.index.schema import MARK_BITS, Arrays
 from harvester.index.streams import Cuts, Splice, Stream
 from harvester.names.detector import Mentions
 from harvester.text.tokens import name_keys, sum_words
+from harvester.workers.threads import in_threads
 
 SAMPLE = 16  # mentions of each name
 _BLOCK = 1 << 16  # mentions at a time, to stay in the cache
@@ -56,13 +57,18 @@ def tally_names(segment: Arrays) -> Arrays:
     """For each name, in order of key: its mass, its peak, and the mentions that may get into its sample."""
     starts, probabilities = segment["mentions.start"], segment["mentions.probability"]
     keys, priorities = np.empty(len(starts), np.uint64), np.empty(len(starts), np.int16)
-    for first in range(0, len(starts), _BLOCK):
+
+    def fill(first: int) -> None:
         block = slice(first, first + _BLOCK)
         keys[block], ids = mention_keys(segment, block), stable_ids(segment, starts[block].astype(np.int64))
         priorities[block] = sample_priority(ids, probabilities[block]) >> _COARSE_SHIFT
+
+    in_threads(fill, range(0, len(starts), _BLOCK))
     share_bits = (len(keys) // _SHARE).bit_length()
     shares = (keys >> np.uint64(56)).astype(np.uint8) >> 8 - share_bits
-    parts = [_tally(np.flatnonzero(shares == n), keys, priorities, probabilities) for n in range(1 << share_bits)]
+    parts = in_threads(
+        lambda share: _tally(np.flatnonzero(shares == share), keys, priorities, probabilities), range(1 << share_bits)
+    )
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
