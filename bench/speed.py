@@ -35,7 +35,7 @@ def main() -> None:
             builds.append(command("index", corpus, "-w", work))
             floors.append(one_floor())
         stored = size(work)
-        rows.append(("`index`", median(build.seconds for build in builds), 2))
+        rows.append(("`index`", median(build.seconds for build in builds), 1.5))
         rows.append(("`index`, nothing changed", _repeated(partial(run, "index", corpus)), 1 / 16))
         rows.append(("the same in Python", _repeated(partial(workspace.index, corpus)), None))
 

@@ -51,7 +51,7 @@ def ingest(
     try:
         with workers.pool(sorted({Path(origin.source) for origin in files.values()}), writer.folder) as pool:
             last = _read_all(writer, list(_divide(files, pool.size, keys, begun)), run, pool, on_progress)
-            writer.replace_origins(last.origins, last.batches, gone, pool)
+            writer.replace_origins(last.origins, last.batches, gone, pool.narrowed())
     except OSError:
         remove_checkpoints(writer.folder)  # they may be what fills the disk
         raise

@@ -55,6 +55,7 @@ def rebuild(writer: Writer, workers: Workers) -> None:
             done += task.tokens
             if advance:
                 advance(done, total)
+        pool = pool.narrowed()
         segments = [pool.submit(seal, folder, part).result() for part in pack(batches, writer.segment_tokens)]
         if not old.analysis:
             _await_fields(writer)

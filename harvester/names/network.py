@@ -99,14 +99,16 @@ class Network:
         scores += self.output_biases[:, None]
         return scores
 
-    def _first_layer(self, codes: Ints) -> Floats:
+    def _first_layer(self, codes: Ints) -> list[Floats]:
         """What each spelling adds at each of the `OFFSETS`. The last row, for no spelling, adds nothing."""
-        offsets, _, width = self.windows.shape
-        tables, windows = np.empty((offsets, len(codes) + 1, width), np.float32), self.windows / _ACTIVATION_STEPS
-        tables[:, -1] = 0
+        windows = self.windows / _ACTIVATION_STEPS
+        tables = [np.empty((len(codes) + 1, window.shape[1]), np.float32) for window in windows]
         for first in range(0, len(codes), _BLOCK):
             block = codes[first : first + _BLOCK].astype(np.float32)
-            np.matmul(block, windows, out=tables[:, first : first + len(block)])
+            for table, window in zip(tables, windows, strict=True):
+                np.matmul(block, window, out=table[first : first + len(block)])
+        for table in tables:
+            table[-1] = 0
         return tables
 
 

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection, wait
@@ -23,7 +23,7 @@ _ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",  # a task may take a few hundred megabytes, which loky would take for a leak
     "OPENBLAS_NUM_THREADS": "1",
     # glibc would hand each batch's arrays back to the system, which would clear them anew for the next.
-    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
 }
 _Result = TypeVar("_Result")
@@ -51,12 +51,17 @@ def local_pool(count: int | None) -> Iterator[Pool]:
 
 
 class _LocalPool(Pool):
-    def __init__(self, executor: Executor, size: int) -> None:
+    def __init__(self, executor: ProcessPoolExecutor, size: int) -> None:
         self._executor, self.size = executor, size
 
     def submit(self, function: Callable[..., _Result], *arguments: object) -> Future[_Result]:
         with _interrupts_held():
-            return self._executor.submit(function, *arguments)
+            future: Future[_Result] = self._executor.submit(function, *arguments)
+        return future
+
+    def narrowed(self) -> Pool:
+        self._executor.shutdown(kill_workers=True)
+        return Pool()
 
 
 @contextmanager

@@ -44,6 +44,13 @@ class Pool:
         """What to pass in place of a large argument of many tasks, so that it crosses a network only once a worker."""
         return value
 
+    def narrowed(self) -> Pool:
+        """The pool to go on with once all tasks are done, and the rest will come one at a time.
+
+        Local workers end here, and so give back the memory that their caches hold.
+        """
+        return self
+
     def map(self, function: Callable[..., _Result], tasks: Iterable[object], *common: object) -> Iterator[_Result]:
         """`function(task, *common)` for each task, in order.
 

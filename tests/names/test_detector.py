@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from harvester.names.detector import CERTAIN, KINDS, SHIPPED, Detector, load_detector
-from harvester.names.network import Network
+from harvester.names.network import Network, spacing_of
 from harvester.names.spans import STATES, likely_spans, passage_lattice
 from harvester.sequence.lattice import IMPOSSIBLE, Lattice, Posterior
 from harvester.text import traits as t
@@ -76,6 +76,7 @@ def test_function_words_and_marks_are_no_names(text):
 def test_a_passage_is_read_alike_in_any_batch(examples):
     english, draw = load_language(), np.random.default_rng(0)
     passages = [*(examples / "valley" / "newsletter.txt").read_text("utf-8").splitlines(), "Oslo " * 5000, "", "x"]
+    passages += ["Paris met Hilton.", "Hilton met Paris.", "paris met hilton.", "Paris met Hilton ."]  # no copies
     shuffled = draw.permutation(passages * 3).tolist()
     tokens = tokenise(shuffled, english)
     together = Detector(Network.load(SHIPPED)).find(tokens)
@@ -83,6 +84,25 @@ def test_a_passage_is_read_alike_in_any_batch(examples):
     parts = [alone[p]._replace(starts=alone[p].starts + at) for p, at in zip(shuffled, tokens.starts, strict=False)]
     for column, expected in zip(together, zip(*parts, strict=True), strict=True):
         assert np.array_equal(column, np.concatenate(expected))
+
+
+def test_scores_are_those_of_the_network_applied_to_one_passage_at_a_time(examples):
+    network = Network.load(SHIPPED)
+    tokens = tokenise((examples / "valley" / "newsletter.txt").read_text("utf-8").splitlines() * 15, load_language())
+    codes = network.encode(tokens.spellings, tokens.spelling_traits)
+    scores, spacing = network.scores(codes, tokens.forms, tokens.traits), spacing_of(tokens.traits)
+    assert scores.shape[1] > 2500  # several blocks
+
+    def layer(rows, weights, bias):
+        padded = np.pad(rows, [(len(weights) // 2,) * 2, (0, 0)])
+        summed = bias + sum(padded[at : at + len(rows)] @ own for at, own in enumerate(weights))
+        return np.rint(np.maximum(summed, 0) * 64) / 64
+
+    for start, end in zip(tokens.starts, tokens.starts[1:] - 1, strict=False):
+        hidden = layer(codes[tokens.forms[start:end]] / 64, network.windows, network.spacings[spacing[start:end]])
+        for weights, bias in zip(network.layers, network.biases, strict=True):
+            hidden += layer(hidden, weights, bias)
+        assert np.array_equal(scores[:, start:end].T, hidden @ network.outputs + network.output_biases)
 
 
 @pytest.mark.parametrize("seed", range(5))
