@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from harvester.exporters.tables import as_text_or_number
@@ -20,7 +21,8 @@ def write_counts(table: CountTable, output: Output, guard: OutputGuard, *, wide:
     if suffix not in ("", ".csv", ".tsv", ".txt"):
         raise UsageError(f"Counts are written as CSV or TSV, not as {suffix}. Give a name that ends in .csv or .tsv.")
     headings, rows = table.layout(wide=wide, measure=measure)
-    cells = ([as_text_or_number(cell) if isinstance(cell, str) else cell for cell in row] for row in (headings, *rows))
+    lines: list[Sequence[object]] = [headings, *rows]
+    cells = ([as_text_or_number(cell) if isinstance(cell, str) else cell for cell in line] for line in lines)
     with guard.writing(output) as out:
         if suffix == ".tsv":
             csv.writer(out, delimiter="\t", lineterminator="\n").writerows(cells)

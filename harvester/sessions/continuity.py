@@ -40,7 +40,7 @@ def continue_list(
     found = [row for row in rows if row.hits or row.volume]
     if has_grown:
         edited = [row.id for row, run in zip(found, _first_runs(index, found), strict=True) if run > before.run]
-        now = replace(now, known_by=dict.fromkeys(edited, before.run) | before.known_by)
+        now = replace(now, known_by={**dict.fromkeys(edited, before.run), **before.known_by})
     if before.tokens and not fresh and _asks_the_same(request, overview):
         muted = {name for source in stored.feedback().muted_sources for name in source.names}
         members = [row for row in rows if row.accepted and not row.mark and muted.isdisjoint(row.spellings)]
