@@ -2,19 +2,22 @@
 
 Three kills in four wait for a randomly chosen change on disk, since most of a short command's life is spent on
 imports. The others strike at a random time. Ctrl-C goes to the whole process group, as from a terminal. `kill -9` goes
-to the command alone, so its workers have to notice by themselves. It needs POSIX, and no data but `examples/`.
+to the command alone, so its workers have to notice by themselves. It needs POSIX, and no data but `examples/`
+and the sample workspaces of the tests.
 """
 
 from __future__ import annotations
 
 import argparse
 import io
+import json
 import os
 import random
 import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -31,6 +34,7 @@ from harvester import HarvesterError, Workspace
 from harvester.cli.app import run
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+FIRST_FORMAT = EXAMPLES.parent / "tests/durability/samples/index1-knowledge1-model1.tar.xz"
 SIGNALS = {signal.SIGKILL: "kill -9", signal.SIGINT: "Ctrl-C"}
 SEEDS = ["Tarn Blue", "Wexcombe"]
 HARVEST = ["harvest", "cheeses", *(f"--seed={seed}" for seed in SEEDS)]
@@ -78,6 +82,32 @@ def index_with_compaction(space: Workspace, home: Path, out: Path) -> list[objec
     space.index(write_pages(pages, range(60, 65)))
     _harvest_and_mark(space)
     return ["index", write_pages(pages, range(65, 130))]
+
+
+def index_after_a_small_change(space: Workspace, home: Path, out: Path) -> list[object]:
+    """Small enough for the postings and the lexicon to be revised, and not derived anew."""
+    space.index(pages := write_pages(home / "pages", range(80)))
+    _harvest_and_mark(space)
+    (pages / "0.html").unlink()
+    return ["index", write_pages(pages, range(1, 2), edition=1, paragraphs=9)]
+
+
+def index_of_a_large_file(space: Workspace, home: Path, out: Path) -> list[object]:
+    """More than one batch, so that a second run continues from a checkpoint."""
+    notice = "<p>" + "Nevertheless, everything was otherwise. " * 50
+    texts = [page.read_text() + notice * 30 for page in sorted(write_pages(home / "pages", range(80)).iterdir())]
+    (records := home / "pages.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    return ["index", records, "--workers", 1]
+
+
+def migration_by_index(space: Workspace, home: Path, out: Path) -> list[object]:
+    _of_the_first_release(space)
+    return ["index", write_pages(home / "pages", range(10))]
+
+
+def migration_by_mark(space: Workspace, home: Path, out: Path) -> list[object]:
+    _of_the_first_release(space)
+    return ["mark", "cheeses", "Greywether", "--reject"]
 
 
 def first_harvest(space: Workspace, home: Path, out: Path) -> list[object]:
@@ -131,6 +161,15 @@ def export_to_a_folder(space: Workspace, home: Path, out: Path) -> list[object]:
     return ["export", "--all", "--format", "gate", "-o", out]
 
 
+def _of_the_first_release(space: Workspace) -> None:
+    with tarfile.open(FIRST_FORMAT) as archive:
+        for member in archive:
+            if member.name.startswith("./.harvester/") and (file := archive.extractfile(member)):
+                path = space.folder / member.name.removeprefix("./.harvester/")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(file.read())
+
+
 def _marked_valley(space: Workspace) -> None:
     space.index(EXAMPLES / "valley")
     _harvest_and_mark(space)
@@ -148,6 +187,10 @@ SETUPS: list[Setup] = [
     first_index_with_workers,
     index_of_changed_and_deleted_files,
     index_with_compaction,
+    index_after_a_small_change,
+    index_of_a_large_file,
+    migration_by_index,
+    migration_by_mark,
     first_harvest,
     harvest_of_a_marked_class,
     refine,
@@ -188,6 +231,7 @@ class Scene:
         self.command = self._arguments[0]
         shutil.copytree(self._folder, self._start)
         self._before = self._state()
+        self._reset()  # looking at an old workspace has migrated it
         with self._launch() as process:
             started = time.perf_counter()
             self._changes = sum(self._watch(process)) or 1
@@ -198,9 +242,12 @@ class Scene:
         if self._after == self._before:
             raise RuntimeError(f"{self._arguments} changes nothing, so killing it would prove nothing")
 
-    def kill(self, number: signal.Signals, chance: random.Random) -> Kill:
+    def _reset(self) -> None:
         shutil.rmtree(self._folder)
         shutil.copytree(self._start, self._folder)
+
+    def kill(self, number: signal.Signals, chance: random.Random) -> Kill:
+        self._reset()
         at_change, at_time = chance.randint(1, self._changes), chance.uniform(_boot_seconds(), self._seconds)
         is_timed, seen = chance.random() < 0.25, 0
         with self._launch() as process:
@@ -311,10 +358,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=200, help="kills that must land")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", default="", help="keep the cases with this in their name")
+    parser.add_argument("--only", nargs="+", default=[""], help="keep the cases with one of these in their name")
     options = parser.parse_args()
     chance = random.Random(options.seed)
-    cases = product([setup for setup in SETUPS if options.only in setup.__name__], SIGNALS)
+    cases = product([setup for setup in SETUPS if any(part in setup.__name__ for part in options.only)], SIGNALS)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as scratch:
         scene_of = cache(lambda setup: Scene(setup, Path(scratch, setup.__name__)))
