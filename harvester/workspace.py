@@ -144,7 +144,7 @@ class Workspace:
         return self._sources.crawl(listed(urls), [describe_class(about)] if about else [], options, language)
 
     def forget(self, sources: Paths) -> IndexReport:
-        """Take sources out of the index, and their quotations out of the saved lists. Rows and marks stay."""
+        """Take sources out of the index, and their text out of the saved lists. Seeds and marked rows stay."""
         from harvester.sessions.forgetting import forget
 
         return forget(self.folder, self._sources, self.knowledge, listed(sources))

@@ -96,13 +96,16 @@ def forget(
 ) -> None:
     """Take sources out of the index.
 
-    The files themselves are left alone, and stay out when the folder around them is indexed. Their quotations leave
-    the saved lists too; `rerank` then drops the names found only there.
+    The files themselves are left alone, and stay out when the folder around them is indexed. The saved lists lose
+    their quotations, and the names that no other source mentions, unless you gave or marked them.
 
     Examples:
       harvester forget pages/drafts
     """
-    line(f"Forgot {count_of(Workspace(workspace).forget(sources).files_forgotten, 'source file')}.")
+    report = Workspace(workspace).forget(sources)
+    line(f"Forgot {count_of(report.files_forgotten, 'source file')}.")
+    for note in report.notes:
+        say(note)
 
 
 def _print_report(report: IndexReport, as_json: bool) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -11,10 +11,13 @@ from harvester.kb.bases import StoredBasis, put_basis
 from harvester.kb.checksums import unsealed
 from harvester.kb.codec import encode_evidence, to_json
 from harvester.kb.database import Database
+from harvester.kb.erasing import Erasure, cited_sources, decided_source, erase, erased_entry, stored_names
 from harvester.kb.harvests import add_class, class_table, class_tables, read_overview, rename_class
-from harvester.kb.lists import HarvestedList, cited_sources, put_list, remove_sources, storable
+from harvester.kb.ledger import amend, entries
+from harvester.kb.lists import HarvestedList, put_list, storable
 from harvester.kb.names import name_key, suggest, tidy
 from harvester.kb.records import Request, Session
+from harvester.kb.sqlite import is_blank
 from harvester.kb.stored import FindNew, StoredClass
 from harvester.kb.table import Record, RowTable, join
 from harvester.model.errors import UsageError, WorkspaceError
@@ -91,25 +94,35 @@ class KnowledgeBase:
 
     def cited_sources(self) -> set[str]:
         with self.database.transaction() as connection:
-            return {source for table in class_tables(connection).values() for source in cited_sources(table)}
+            cited = {source for table in class_tables(connection).values() for source in cited_sources(table)}
+            return cited | {str(each["document"]) for each in _decided_sources(connection) if each["document"]}
 
-    def remove_sources(self, gone: Collection[str]) -> None:
-        """Erase all quotations of these sources, from earlier lists and from the file's free space too."""
-        if not self.classes():
-            return
+    def stored_names(self) -> set[str]:
+        with self.database.transaction() as connection:
+            names = {name for table in class_tables(connection).values() for name in stored_names(table)}
+            return names | {name for each in _decided_sources(connection) for name in each["names"]}
+
+    def erase(self, erasure: Erasure) -> dict[str, int]:
+        """From every list, and from the file's free space. Returns how many members each class has lost."""
+        if is_blank(self.database.path):
+            return {}
         with self.database.transaction(write=True) as connection:
             # They tell of documents that no row quotes, too. The next rerank makes them again.
-            connection.execute("PRAGMA secure_delete = ON")
             connection.execute("DELETE FROM bases")
-            for table in class_tables(connection).values() if gone else ():
-                remove_sources(table, gone)
-        if gone:
-            self.database.compact()
+            lost = {table.name: erase(table, erasure) for table in class_tables(connection).values()}
+            amend(connection, self.database.ledger_file, lambda entry: erased_entry(entry, erasure))
+        self.database.compact()
+        return lost
 
     def check_free(self, name: str, owner: str) -> None:
         """Refuse a new name for the class `owner` if another class has it."""
         with self.database.transaction() as connection:
             _check_free(connection, name, owner)
+
+
+def _decided_sources(connection: sqlite3.Connection) -> list[dict[str, Sequence[str]]]:
+    """All that were ever trusted or muted, even in a class since dropped."""
+    return list(filter(None, map(decided_source, entries(connection))))
 
 
 def _check_free(connection: sqlite3.Connection, name: str, owner: str) -> None:

@@ -65,6 +65,11 @@ def id_for(table: RowTable, name: str, reserved: Container[str] = ()) -> str:
     return _mint(name_key(table.name), name, is_taken)
 
 
+def known_spellings(table: RowTable) -> set[str]:
+    """Every spelling that any list of the class has had."""
+    return {spelling for (spelling,) in table.execute("SELECT spelling FROM identities WHERE class = :class")}
+
+
 def forget_ids(table: RowTable, spellings: Iterable[str]) -> None:
     sql = "DELETE FROM identities WHERE class = ? AND spelling = ?"
     table.connection.executemany(sql, ((table.number, spelling) for spelling in spellings))

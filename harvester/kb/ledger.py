@@ -1,7 +1,7 @@
 """All that a user has asked for and decided, in order. It is the one thing that no machine could make again.
 
-So it is kept twice: in a table, and in a text file that trails each commit. Both are only ever appended to, and each
-line has its own number and checksum, so whatever is left of the two can be put together.
+So it is kept twice: in a table, and in a text file that trails each commit. Each line has its own number and checksum,
+so whatever is left of the two can be put together. Both are only appended to, unless a source is forgotten.
 """
 
 from __future__ import annotations
@@ -9,14 +9,14 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from harvester.files import sync_folder
+from harvester.files import replacing, sync_folder
 from harvester.kb.checksums import ChecksumError
 from harvester.kb.codec import to_json
 
@@ -66,6 +66,20 @@ def append(connection: sqlite3.Connection, class_name: str, event: Event, detail
     entry = Entry(last_number(connection) + 1, class_name, event, detail)
     connection.execute("INSERT INTO ledger VALUES (?, ?)", [entry.number, entry.line()])
     return entry
+
+
+def entries(connection: sqlite3.Connection) -> list[Entry]:
+    return [parse(line) for (line,) in connection.execute("SELECT line FROM ledger ORDER BY number")]
+
+
+def amend(connection: sqlite3.Connection, file: LedgerFile, amended: Callable[[Entry], Entry]) -> None:
+    """Change entries in both copies. The file goes first: if the table's change is lost, it is simply made again."""
+    old = entries(connection)
+    new = list(map(amended, old))
+    if changed := [(entry.line(), entry.number) for entry, before in zip(new, old, strict=True) if entry != before]:
+        with replacing(file.path) as out:
+            out.write("".join(f"{entry.line()}\n" for entry in new).encode())
+        connection.executemany("UPDATE ledger SET line = ? WHERE number = ?", changed)
 
 
 class LedgerFile:

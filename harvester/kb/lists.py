@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import zstandard
 from msgspec import msgpack
 
 from harvester.kb.checksums import sealed, unsealed
-from harvester.kb.codec import decode_evidence, decode_harvest, decode_request, encode_evidence, encode_harvest, to_json
+from harvester.kb.codec import decode_harvest, decode_request, encode_harvest, to_json
 from harvester.kb.decisions import decided_names, replay
 from harvester.kb.harvests import add_session, put_harvest, read_overview
-from harvester.kb.identity import assign_ids, forget_ids
+from harvester.kb.identity import assign_ids
 from harvester.kb.ledger import Event, append
 from harvester.kb.records import Changes, Move, Only, Request
 from harvester.kb.regrouping import respect_rejections
@@ -39,7 +39,7 @@ class HarvestedList:
 
 def put_list(table: RowTable, new: HarvestedList, seconds: float, *, is_first: bool = False) -> None:
     """Make it the class's list, with every decision applied."""
-    old = None if is_first else _current(table)
+    old = None if is_first else current_list(table)
     if old is None or old.request != new.request:
         append(table.connection, table.name, Event.REQUEST, new.request)
     if old and old.records:
@@ -59,7 +59,7 @@ def put_list(table: RowTable, new: HarvestedList, seconds: float, *, is_first: b
 
 def rescore_list(table: RowTable, score: Callable[[list[Candidate]], Harvest], started: float) -> None:
     """The same as `put_list` where the rows are those that are stored, and far quicker for a long list."""
-    old = _current(table)
+    old = current_list(table)
     harvest = score([Candidate(each.name, each.confidence, each.above_cut, page=each.page) for each in old.records])
     _keep(table, old)
     ranks, before = dict(table.select("id, rank", Selection())), _members(table)
@@ -106,50 +106,15 @@ def fill(table: RowTable, records: list[Record]) -> None:
     replay(table)
 
 
-def cited_sources(table: RowTable) -> set[str]:
-    """Every source that the present list or an earlier one quotes, or gives as a row's page."""
-    lists = [table.originals(), *(_unpack(packed).records for _, packed in _kept(table))]
-    return {source for records in lists for record in records for source in _sources(record)}
-
-
-def remove_sources(table: RowTable, gone: Collection[str]) -> None:
-    """An unaccepted candidate goes with its last quotation, being no more than a scrap of it. Members stay."""
-    members, decided = _members(table), decided_names(table)
-    dropped: set[str] = set()
-
-    def purged(old: HarvestedList) -> HarvestedList:
-        records = []
-        for record in old.records:
-            quotes = decode_evidence(record.quotes)
-            left = [quote for quote in quotes if quote.source not in gone]
-            is_wanted = record.above_cut or record.id in members or not decided.isdisjoint(record.spellings)
-            if left or not quotes or is_wanted:
-                records.append(record._replace(quotes=encode_evidence(left), page=_unless_gone(record.page, gone)))
-            else:
-                dropped.update(record.spellings)
-        return replace(old, records=records)
-
-    for number, packed in _kept(table):
-        _store(table, number, purged(_unpack(packed)))
-    new, changes = purged(_current(table)), read_overview(table).changes
-    fill(table, new.records)
-    put_harvest(table, new.request, new.harvest, changes, new.language, len(new.records))
-    forget_ids(table, dropped.difference(*(record.spellings for record in new.records)))
-
-
-def _unless_gone(page: str | None, gone: Collection[str]) -> str | None:
-    return None if page in gone else page
-
-
-def _sources(record: Record) -> list[str]:
-    return [*(quote.source for quote in decode_evidence(record.quotes)), *filter(None, [record.page])]
-
-
-def _current(table: RowTable) -> HarvestedList:
+def current_list(table: RowTable) -> HarvestedList:
     overview = read_overview(table)
     session = table.execute("SELECT * FROM sessions WHERE class = :class ORDER BY number DESC").fetchone()
     _, _, _, _, index_version, *_ = unsealed(session)
     return HarvestedList(overview.request, overview.harvest, table.originals(), overview.language, index_version)
+
+
+def earlier_lists(table: RowTable) -> list[tuple[int, HarvestedList]]:
+    return [(number, _unpack(packed)) for number, packed in _kept(table)]
 
 
 def _kept(table: RowTable) -> Iterator[tuple[int, bytes]]:
@@ -159,13 +124,13 @@ def _kept(table: RowTable) -> Iterator[tuple[int, bytes]]:
 
 
 def _keep(table: RowTable, old: HarvestedList) -> None:
-    _store(table, table.execute("SELECT coalesce(max(number), 0) + 1 FROM earlier_lists").fetchone()[0], old)
+    store_earlier(table, table.execute("SELECT coalesce(max(number), 0) + 1 FROM earlier_lists").fetchone()[0], old)
     sql = """DELETE FROM earlier_lists WHERE number IN
         (SELECT number FROM earlier_lists WHERE class = :class ORDER BY number DESC LIMIT -1 OFFSET :kept)"""
     table.execute(sql, kept=LISTS_KEPT)
 
 
-def _store(table: RowTable, number: int, old: HarvestedList) -> None:
+def store_earlier(table: RowTable, number: int, old: HarvestedList) -> None:
     findings = encode_harvest(old.harvest), old.harvest.passed_over
     packed = zstandard.compress(
         msgpack.encode([to_json(old.request), findings, old.records, old.language, old.index_version]), 1

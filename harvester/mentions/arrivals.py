@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Ints, first_rows
+from harvester.arrays import Ints, Mask, first_rows
 from harvester.index import Index
 from harvester.index.corpus import Corpus
 from harvester.kb.records import Listing
-from harvester.mentions.finding import Spans
+from harvester.mentions.finding import Member, Spans, find_spellings
 from harvester.mentions.quoting import quote_mentions, reading_order
 from harvester.model.errors import UsageError
 from harvester.model.mentions import Mention
@@ -34,6 +34,14 @@ class Sightings(NamedTuple):
 def corpora_of(index: Index) -> list[Corpus]:
     """The documents and then the logs, where there are any."""
     return [corpus for corpus in (index.documents, index.queries) if corpus.size("tokens")]
+
+
+def occurring(index: Index, rows: Sequence[Member]) -> Mask:
+    """Whether each row is spelled anywhere in the documents or the logs."""
+    occurs = np.zeros(len(rows), bool)
+    for corpus in corpora_of(index):
+        occurs[find_spellings(index, corpus, rows).rows] = True
+    return occurs
 
 
 def latest_run(index: Index) -> int:

@@ -1,7 +1,7 @@
 """Relates a harvest to the class's list before it, when the index has grown in between.
 
-What a harvest learns varies from run to run, and the size of a large class most of all. So a list loses members only
-in proportion to the text that has changed: the least likely go, and the others are kept at the cut.
+What a harvest learns varies with small changes in the text, and the size of a large class most of all. So a list
+loses members only in proportion to the text that has changed: the least likely go, and the others are kept at the cut.
 """
 
 from __future__ import annotations
@@ -9,12 +9,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harvester.arrays import tally
 from harvester.index import Index
 from harvester.kb.records import Overview, Request, Row
 from harvester.kb.stored import StoredClass
-from harvester.mentions.arrivals import Sightings, corpora_of, first_runs, latest_run
-from harvester.mentions.finding import Member, find_mentions, find_spellings
+from harvester.mentions.arrivals import Sightings, corpora_of, first_runs, latest_run, occurring
+from harvester.mentions.finding import Member, find_mentions
 from harvester.model.harvest import Candidate, Harvest, History
 from harvester.text.identity import name_identity
 
@@ -81,9 +80,8 @@ def _first_runs(index: Index, rows: Sequence[Candidate]) -> list[int]:
 
 def _still_there(index: Index, rows: Sequence[Row]) -> list[Row]:
     """Without those whose every mention has left the index."""
-    members = [Member(row.id, row.spellings) for row in rows]
-    spelled = {row for corpus in corpora_of(index) for row in tally(find_spellings(index, corpus, members).rows)[0]}
-    return [row for at, row in enumerate(rows) if at in spelled or not (row.hits or row.volume)]
+    occurs = occurring(index, [Member(row.id, row.spellings) for row in rows])
+    return [row for row, is_there in zip(rows, occurs, strict=True) if is_there or not (row.hits or row.volume)]
 
 
 def _is_member(row: Candidate, cut: float | None) -> bool:

@@ -1,4 +1,4 @@
-"""Takes sources out of the index, and their quotations out of the saved lists."""
+"""Takes sources out of the index, and their text out of the saved lists."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ from pathlib import Path
 
 from harvester.index import Index
 from harvester.kb.base import KnowledgeBase
+from harvester.kb.erasing import Erasure
+from harvester.mentions.arrivals import occurring
+from harvester.mentions.finding import Member
 from harvester.model.errors import UsageError, WorkspaceError
 from harvester.model.report import IndexReport
 from harvester.sessions.origins import indexed_files
@@ -31,8 +34,17 @@ def forget(folder: Path, sources: Sources, knowledge: KnowledgeBase, unwanted: S
     # Lists from before a folder was moved quote its files by their old paths.
     names = {Path(file).name for file in files - indexed_files(folder)}
     moved = {each for each in cited - held if names.intersection(_STEPS.split(each))}
-    knowledge.remove_sources((held - _held(sources.open(), held)).union(moved, *outdated))
+    index = sources.open()
+    gone = (held - _held(index, held)).union(moved, *outdated)
+    for name, lost in knowledge.erase(Erasure(gone, _absent(index, knowledge.stored_names()))).items():
+        if lost:
+            report.notes.append(f"{name} lost {lost:,} member{'s' * (lost != 1)} that no other source mentions.")
     return report
+
+
+def _absent(index: Index, names: Collection[str]) -> frozenset[str]:
+    ordered = list(names)
+    return frozenset(ordered).difference(compress(ordered, occurring(index, [Member("", (name,)) for name in ordered])))
 
 
 def _held(index: Index, cited: Collection[str]) -> set[str]:

@@ -1,8 +1,11 @@
 """Trusting and muting sources, moving rows between classes, and editing a class's terms."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
+import zstandard
 
 from harvester import UsageError, Workspace, WorkspaceError
 
@@ -168,6 +171,35 @@ def test_the_new_decisions_are_rebuilt_from_the_ledger_alone(shop):
     assert {each.state for each in shop["leaf teas"].sources(limit=2).sources} == {"muted", "trusted"}
     shop["leaf teas"].undo()
     assert shop["cakes"].history() == []
+
+
+def stored_text(workspace):
+    """All that the knowledge base and its spare copy hold, unpacked and in lower case."""
+    with closing(sqlite3.connect(workspace.knowledge.database.path)) as database:
+        sql = "SELECT list FROM earlier_lists UNION ALL SELECT value FROM bases WHERE part = 'sources'"
+        packed = [zstandard.decompress(value) for (value,) in database.execute(sql)]
+    files = [(workspace.folder / name).read_bytes() for name in ("knowledge.sqlite", "decisions.log")]
+    return b"\n".join([*packed, *files]).lower()
+
+
+def test_nothing_of_a_forgotten_page_stays_but_what_the_user_marked(shop, tmp_path):
+    items = [f'<b class="hushslot">{name}</b>' for name in (*TEAS[:4], "Hushleaf", "Marked Leaf")]
+    body = f"<h2>Hushcaption</h2>{bullets(items)}<h2>Hushother</h2>{bullets([*TEAS[:2], 'Hushcake', 'Hushbun'])}"
+    (secret := tmp_path / "hushfile.html").write_text(page("Hushtitle", f"{body}<p>We stock Keemun (HUSHKMN).</p>"))
+    shop.index(secret)
+    assert "Hushleaf" in {row.name for row in shop.rerank("teas").accepted}
+    teas = shop["teas"]
+    teas.mark("Marked Leaf", "accept")
+    teas.mute(muted := teas.sources(search="Hushother").sources[0].id)
+    shop.rerank("teas")
+    assert b"hush" in stored_text(shop)
+
+    assert shop.forget(secret).notes == ["teas lost 1 member that no other source mentions."]
+    assert b"hush" not in stored_text(shop)
+    assert (teas.find("Marked Leaf").mark, teas.source(muted).state) == ("accept", "muted")
+    assert shop.check() == []
+    teas.restore()
+    assert {*TEAS, "Marked Leaf"} <= {row.name for row in shop.rerank("teas").accepted}
 
 
 def test_forgetting_a_page_erases_its_lists(shop, _shop):
