@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import random
+import re
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from bench.data import data_path, work_folder
@@ -31,6 +33,19 @@ MODES = ("both", "seeds", "name")
 PLANTED = "planted"  # the general corpus, with these among its pages:
 _PLANTS = ("encyclopedia", "politics", "drug-abstracts")
 _PLANTED_MEMBERS, _PLANTED_CLASSES = 700, 9  # the fewest members of a class that is sought there; the most classes
+# Classes that are also sought in a large corpus of another origin. Only names that their own corpus holds are judged.
+_ABROAD = {
+    "news": {"encyclopedia": ("companies", "places", "politicians"), "encyclopedia-2": ("people",)},
+    "medical": {
+        "drug-abstracts": ("chemicals", "diseases"),
+        "genes": ("genes",),
+        "anatomy": ("anatomical structures",),
+    },
+    PLANTED: {
+        "short-english": ("cities", "people", "athletes", "films", "bands", "sports clubs", "companies"),
+        "music": ("bands", "musicians", "albums"),
+    },
+}
 # Corpora that are also sampled, and the documents in each sample.
 _SAMPLES = {
     "encyclopedia": (400, 3000),
@@ -51,6 +66,8 @@ _HOSTS = (
     "drug-abstracts",
 )  # of closed classes
 _FEWEST_MEMBERS, _HOSTED, _ABSENT = 10, 14, 3
+RESPELLED, _FEW_NAMES, _WORD = "respelled", 10, re.compile(r"[^\W\d_]{3,}")
+_CIPHER = str.maketrans("aeioubcdfghklmnprtvAEIOUBCDFGHKLMNPRTV", "ouaeidgtvkfpnrmblchOUAEIDGTVKFPNRMBLCH")
 _SEEDS, _SEED_SETS, _COMMONEST = 3, 3, 25
 
 
@@ -98,6 +115,12 @@ def training_cases(given: Mapping[str, Sequence[GoldClass]]) -> Iterator[Case]:
                 case(gold, mode, group, gold.seed_sets[n % len(gold.seed_sets)]) for n, mode in enumerate(MODES)
             )
     yield from (case(gold, MODES[number % 3], "other closed") for number, gold in enumerate(closed))
+    for number, gold in enumerate(read_records(CLASSES / "training-terms.jsonl")):
+        yield from (case(gold, mode, "other term") for mode in ("both", MODES[1 + number % 2]))
+    for host, guests in _ABROAD.items():
+        for corpus, names in guests.items():
+            for gold in (_abroad(gold, host) for gold in labelled_classes(corpus) if gold.name in names):
+                yield from (case(gold, mode, "abroad", labelled_in=corpus) for mode in MODES)
     taken = {(gold.corpus, gold.name) for gold in known}
     for corpus in LABELS:
         golds = labelled_classes(corpus)
@@ -164,14 +187,42 @@ def _held(gold: GoldClass, corpus: str) -> GoldClass:
     return _gold(gold.name, corpus, [member for count, member in ranked if count], neutral, gold.family or gold.name)
 
 
+def _abroad(gold: GoldClass, host: str) -> GoldClass:
+    """A class cut to the members that the lexicon of a large corpus holds too."""
+    own, other = open_index(gold.corpus).lexicon, open_index(host).lexicon
+    shared = set(map(fold_name, own.texts(np.flatnonzero(other.rows_of(own.keys) >= 0))))
+    return _gold(gold.name, host, [member for member in gold.members if fold_name(member[0]) in shared], gold.neutral)
+
+
 @cache
 def _text(corpus: str) -> str:
     return " ".join(document["text"] for document in _documents(corpus)).translate(str.maketrans(",.;()", "     "))
 
 
+def respelled(text: str, corpus: str) -> str:
+    return _WORD.sub(
+        lambda word: word[0].translate(_CIPHER) if word[0].lower() in _own_words(corpus) else word[0], text
+    )
+
+
+@cache
+def _own_words(corpus: str) -> frozenset[str]:
+    """Those that stand mostly in labelled names, and in few of them. "Park" and "syndrome" are not among them."""
+    everywhere, inside, names = Counter[str](), Counter[str](), defaultdict(set)
+    for document in _documents(corpus):
+        everywhere.update(_WORD.findall(text := document["text"].lower()))
+        for start, end, _ in document["spans"]:
+            for word in _WORD.findall(text[start:end]):
+                inside[word] += 1
+                names[word].add(text[start:end])
+    return frozenset(word for word in inside if 2 * inside[word] > everywhere[word] and len(names[word]) <= _FEW_NAMES)
+
+
 def _documents(corpus: str) -> Iterable[dict[str, Any]]:
-    """`NAME@COUNT` is a sample."""
+    """`NAME@COUNT` is a sample. `NAME@respelled` has new spellings of the same length for its rare names."""
     name, _, count = corpus.partition("@")
+    if count == RESPELLED:
+        return (document | {"text": respelled(document["text"], name)} for document in _documents(name))
     lines = data_path(f"labelled/open/{name}.jsonl").read_text("utf-8").split("\n")[:-1]
     return map(json.loads, random.Random(corpus).sample(lines, int(count)) if count else lines)
 

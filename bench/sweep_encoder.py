@@ -18,7 +18,7 @@ from harvester.index.lexicon.table import Lexicon
 from harvester.learning.layers import Layer
 from harvester.sweep import features
 from harvester.sweep.candidates import Candidates
-from harvester.sweep.weights import TypeEncoder
+from harvester.sweep.weights import Encoder
 from harvester.sweep.windows import Windows
 from harvester.text.folding import fold_name
 
@@ -43,7 +43,7 @@ def labelled_names(corpus: str, lexicon: Lexicon) -> Labelled:
     return Labelled(matrix, [labels[texts[row]].most_common(1)[0][0] for row in rows])
 
 
-def train_encoder(sets: Mapping[str, Labelled]) -> TypeEncoder:
+def train_encoder(sets: Mapping[str, Labelled]) -> Encoder:
     numbers: dict[tuple[str, str], int] = {}
     labels = np.array([numbers.setdefault((name, label), len(numbers)) for name in sets for label in sets[name].labels])
     matrix = np.vstack([each.features for each in sets.values()])
@@ -65,4 +65,4 @@ def train_encoder(sets: Mapping[str, Labelled]) -> TypeEncoder:
         cross_entropy(_SHARPNESS * normalize(codes) @ normalize(prototypes).T + foreign[wanted], wanted).backward()
         optimiser.step()
     first.weight.data *= _INPUT_SCALE
-    return TypeEncoder([Layer(each.weight.data.numpy().T, each.bias.data.numpy()) for each in (first, second)])
+    return Encoder([Layer(each.weight.data.numpy().T, each.bias.data.numpy()) for each in (first, second)])

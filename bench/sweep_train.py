@@ -16,11 +16,14 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from scipy.sparse import csr_array
 
 from bench.data import parse_with_data, work_folder
 from bench.names_train import FOLDS
+from bench.spilling import Spill
 from bench.sweep_cases import LABELS, PLANTED, Case, corpus_fold, open_index, training_cases
 from bench.sweep_encoder import labelled_names, train_encoder
+from bench.sweep_typer import gather_pairs, joined, train_typer
 from harvester.arrays import mask_of, top
 from harvester.index.lexicon.detecting import detect_lexicon
 from harvester.index.lexicon.table import Lexicon
@@ -29,13 +32,16 @@ from harvester.loop.parts import choose_parts
 from harvester.loop.plugins import NO_PLUGINS
 from harvester.loop.rounds import run_rounds
 from harvester.model.request import NO_FEEDBACK, Settings
+from harvester.sweep.candidates import Candidates
 from harvester.sweep.class_model import Signals
 from harvester.sweep.core import Core
+from harvester.sweep.edges import Edges
 from harvester.sweep.extent import Ranking
 from harvester.sweep.growth import LATER_STEPS, SIZING_STEPS, Growth, Step
 from harvester.sweep.profiles import Profiles
 from harvester.sweep.shortlist import first_candidates, is_small, likeliest_names, screened_names
-from harvester.sweep.weights import ENCODER, NETWORKS, SHIPPED, TypeEncoder
+from harvester.sweep.views import DenseView, SparseView
+from harvester.sweep.weights import ENCODER, NETWORKS, SHIPPED, Encoders
 from harvester.text.folding import fold_name
 from harvester.training.gold import UNJUDGED, WRONG, GoldClass, read_records
 
@@ -47,13 +53,14 @@ YARDSTICK = {
 }
 ALL = len(FOLDS)  # the fold that leaves nothing out
 ORDER = Recipe(hidden=(48,), members=2, most_steps=1500, rate=5e-3, dropout=0.05, decay=1.5, offset_rate=0.15)
-EXTENT = Recipe(hidden=(32,), members=5, epochs=40, most_steps=1200, batch=256, rate=5e-3, dropout=0.05, decay=1.0)
+EXTENT = Recipe(hidden=(48, 24), members=8, epochs=40, most_steps=1200, batch=256, rate=5e-3, dropout=0.05, decay=2.0)
 ODDS = Recipe(hidden=(24,), members=2, most_steps=2000, rate=5e-3, dropout=0.0, decay=0.3)
 _CLOSED_DATA = ("film-queries", "chinese")  # not open, so they train no model of what words mean
 _MEMBERS, _NEAR, _FAR = 200, 300, 200  # rows kept from one harvest
 _SIZE_FLOOR, _SIZE_EXPONENT = 20, 0.85  # scores are means over classes, so a large class must not outweigh a small one
 _DEPTH = 1000
-_LONG_SHORTLIST, _CLOSED_ON_LONG_SHORTLISTS = 22_000, 40  # names; one class in so many
+_MOST_BYTES = 2**36
+_LONG_SHORTLIST, _CLOSED_ON_LONG_SHORTLISTS = 22_000, 20  # names; one class in so many
 _RECALL_WEIGHT = 0.6  # beta squared, of the F score by which a cut is judged
 _BEST_LABELLED, _GIVEN_WEIGHT = ("closed", "open", "term", PLANTED), 2.0
 
@@ -71,10 +78,11 @@ def held_out_lexicon(corpus: str, detectors: Path) -> Lexicon:
 
 def train_encoders(lexicons: Mapping[str, Lexicon]) -> None:
     sets = {name: labelled_names(name, lexicons[name]) for name in LABELS if name not in _CLOSED_DATA}
+    pairs = {name: gather_pairs(open_index(name)) for name in ("general", "manual", *sets)}
     for fold in range(ALL + 1):
-        train_encoder({name: sets[name] for name in sets if corpus_fold(name) != fold}).save(
-            fold_folder(fold) / ENCODER
-        )
+        types = train_encoder({name: sets[name] for name in sets if corpus_fold(name) != fold})
+        typer = train_typer(joined([pairs[name] for name in pairs if corpus_fold(name) != fold]))
+        Encoders(types, *typer).save(fold_folder(fold) / ENCODER)
 
 
 def bootstrap(case: Case, settings: Settings) -> Core:
@@ -135,25 +143,30 @@ def _folded_texts(profiles: Profiles) -> list[str]:
 
 
 def start_trials(cores: Sequence[tuple[Case, Core]], lexicons: Mapping[str, Lexicon]) -> Iterator[Trial]:
-    encoders = [TypeEncoder.load(fold_folder(fold) / ENCODER) for fold in range(ALL)]
+    encoders = [Encoders.load(fold_folder(fold) / ENCODER) for fold in range(ALL)]
+    spill = Spill(_MOST_BYTES)
+
+    def describe(case: Case, names: Candidates) -> Profiles:
+        """Those of all trials together would not fit in memory."""
+        profiles = Profiles(lexicons[case.gold.corpus].corpus, names, encoders[case.fold])
+        spill.move(profiles, (Candidates, DenseView, SparseView, Edges, csr_array))
+        return profiles
+
     by_corpus: dict[str, list[tuple[Case, Core]]] = defaultdict(list)
     for case, core in cores:
         by_corpus[case.gold.corpus].append((case, core))
     for corpus, each in by_corpus.items():
         lexicon, shared = lexicons[corpus], None
         if is_small(lexicon):
-            shared = Profiles(
-                lexicon.corpus, likeliest_names(lexicon, *(core for _, core in each)), encoders[each[0][0].fold]
-            )
+            shared = describe(each[0][0], likeliest_names(lexicon, *(core for _, core in each)))
         for number, (case, core) in enumerate(each):
             labelled = lexicons[case.labelled_in] if case.labelled_in else None
             judged = None if labelled is None else frozenset(labelled.keys.tolist())
-            profiles = shared or Profiles(lexicon.corpus, first_candidates(lexicon, core), encoders[case.fold])
-            yield Trial(case, Growth(core, profiles), judged)
+            yield Trial(case, Growth(core, shared or describe(case, first_candidates(lexicon, core))), judged)
             # A long shortlist must not itself say that the class is large, so some closed classes get one too.
-            if corpus == PLANTED and (case.labelled_in or number % _CLOSED_ON_LONG_SHORTLISTS == 0):
+            if not shared and (case.labelled_in or number % _CLOSED_ON_LONG_SHORTLISTS == 0):
                 names = screened_names(lexicon, core, core.keys, core.confidence, _LONG_SHORTLIST)
-                growth = Growth(core, Profiles(lexicon.corpus, names, encoders[case.fold]))
+                growth = Growth(core, describe(case, names), is_wide=True)
                 yield Trial(case._replace(group=f"{case.group}, wide"), growth, judged)
 
 
@@ -242,7 +255,10 @@ def train_odds(trials: Sequence[Trial]) -> list[Network]:
 
 
 def _halved(signals: Signals) -> Signals:
-    return signals._replace(of_names={name: values.astype(np.float16) for name, values in signals.of_names.items()})
+    halved = {
+        name: each.astype(np.float16) if each.flags.writeable else each for name, each in signals.of_names.items()
+    }
+    return signals._replace(of_names=halved)
 
 
 def report(title: str, trials: Sequence[Trial]) -> None:
@@ -262,6 +278,8 @@ def train_networks(trials: Sequence[Trial]) -> None:
     for step in (*SIZING_STEPS, *LATER_STEPS):
         networks |= train_step(step, [trial for trial in trials if not trial.growth.is_spent])
         report(step.name, trials)
+    for trial in trials:
+        trial.growth.finish()
     networks["odds"] = train_odds(trials)
     report("calibrated", trials)
     for fold in range(ALL + 1):

@@ -18,14 +18,14 @@ from harvester.discovery.sightings import find_sightings
 from harvester.discovery.tree import find_parents
 from harvester.discovery.worth import worth_of
 from harvester.index import Index
-from harvester.sweep.weights import TypeEncoder, load_weights
+from harvester.sweep.weights import Encoders, load_weights
 from harvester.sweep.windows import Windows
 
 _SEEDS, _NAMING_MEMBERS = 5, 3
 _BEFORE_COARSE = 10  # classes; "people" says little of a corpus, but the tree needs it
 
 
-def discover_classes(index: Index, encoder: TypeEncoder | None = None) -> list[DiscoveredClass]:
+def discover_classes(index: Index, encoder: Encoders | None = None) -> list[DiscoveredClass]:
     """Best first. Cross-validation gives another `encoder` than the shipped one."""
     if not (pool := choose_pool(index.lexicon, encoder or load_weights().encoder)):
         return []

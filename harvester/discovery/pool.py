@@ -11,7 +11,7 @@ from harvester.discovery.terms import prominence_of, termhood_of
 from harvester.index.lexicon.table import Lexicon
 from harvester.sweep.candidates import Candidates
 from harvester.sweep.profiles import Profiles
-from harvester.sweep.weights import TypeEncoder
+from harvester.sweep.weights import Encoders
 
 _PROMINENT, _RANDOM = 20_000, 3_000  # names; the random ones stand for the rest when sizes are estimated
 _SMALL = 300  # names, among which a label has one sense and likeness says little
@@ -22,7 +22,7 @@ FEWEST_MEMBERS = 3
 class Pool:
     """Arrays have an entry for each name."""
 
-    def __init__(self, lexicon: Lexicon, rows: Ints, names: Candidates, termhood: Floats, encoder: TypeEncoder) -> None:
+    def __init__(self, lexicon: Lexicon, rows: Ints, names: Candidates, termhood: Floats, encoder: Encoders) -> None:
         self.lexicon, self.rows, self.names, self.termhood = lexicon, rows, names, termhood
         self.fame: Floats = np.log2(1 + np.sqrt(names.hits.astype(np.float32) * names.documents))
         self.is_small = len(rows) < _SMALL
@@ -33,7 +33,7 @@ class Pool:
         return len(self.rows)
 
 
-def choose_pool(lexicon: Lexicon, encoder: TypeEncoder) -> Pool | None:
+def choose_pool(lexicon: Lexicon, encoder: Encoders) -> Pool | None:
     """The most prominent names and a sample of the others, less the site furniture. None if they are too few."""
     termhood = termhood_of(lexicon)
     prominent = np.sort(top(prominence_of(lexicon, termhood), _PROMINENT))

@@ -24,10 +24,10 @@ def listed_rows(confidence: Floats) -> int:
 def cut(confidence: Floats, down_to: float = 1.0) -> int:
     """How many leading rows to accept: as many as give the best expected F score, within plain bounds.
 
-    None is accepted unless the first is likelier than not, and a row that is twice as likely right as wrong always is.
-    So is one with a confidence of `down_to`, where a sweep has found that the class ends.
+    A row is always accepted if it is twice as likely right as wrong, or has the confidence `down_to` at which a sweep
+    found that the class ends. Otherwise none is, unless the first is likelier than not.
     """
-    if not len(confidence) or confidence[0] < 0.5:
+    if not len(confidence) or confidence[0] < min(0.5, down_to):
         return 0
     right, counts = np.cumsum(confidence), np.arange(1, len(confidence) + 1)
     best = np.argmax(right / (counts + _RECALL_WEIGHT * right[-1]) * (confidence >= _LEAST_ACCEPTED)) + 1

@@ -15,9 +15,10 @@ from harvester.sweep.label import label_signals
 from harvester.sweep.profiles import Profiles
 
 # The readings of a class that each view is fitted to. Dense views add a discriminant for the last.
-FITS = ("anchors", "leaders", "labelled", "contrast", "members", "discriminant")
+FITS = ("anchors", "leaders", "labelled", "typed", "contrast", "members", "discriminant")
 _MEMBERS = FITS.index("members")
 _ANCHORS, _LEADERS, _LABELLED, _FEWEST_MEMBERS = 6, 40, 300, 60
+_TYPED, _FIT_SHARPNESS, _TERMHOOD_POWER, _SUITED_SPREAD = 100, 10, 2, 2
 _LEAST_MEMBER = 0.03
 _SHARPNESS = 1.5  # the power of a name's probability that is its weight as an example
 _RIVALS_PER_MEMBER = 8
@@ -28,8 +29,13 @@ _BOOTSTRAP_SCORES = ("agreement", "topicality", "theme", "text signature", "walk
 _SHARED_TRAITS = (
     *("name.confidence", "name.peak", "name.hits", "form.capital", "form.length"),
     *("form.kind_0", "form.kind_1", "form.kind_2", "form.kind_3"),
-    *("label.kind", "label.name", "label.head_last", "label.head_nearby"),
+    *("label.kind", "label.name", "label.better_fit", "label.head_last", "label.head_nearby"),
 )
+_GATES = (
+    *("seeded", "named", "label.trust", "bootstrap.sureness", "lexicon", "typed.agreement"),
+    *("fit.anchors", "fit.typed", "fit.members", "label.head_last", "type.cohesion", "name.confidence"),
+)
+_FIT_LEVELS = (0.3, 0.5)
 
 
 class Signals(NamedTuple):
@@ -50,6 +56,9 @@ class ClassModel:
         self.accepted, self.rejected = (rows[said & (rows >= 0)] for said in (core.accepted, core.rejected))
         self._fixed = profiles.signals | label_signals(core, profiles)
         self.ends_in_label = self._fixed["label.head_last"]
+        # The names that the class's name suits best are examples too, and owe nothing to the bootstrap.
+        suited = self._fixed["label.fit"] * _FIT_SHARPNESS + _TERMHOOD_POWER * np.log(profiles.weights)
+        self._suited = np.exp((suited - suited.max()) / _SUITED_SPREAD) * bool(core.label)
         self._beside_label = profiles.names.rows_of(core.discriminators.keys)
 
     def first_judgement(self) -> Judgement:
@@ -83,7 +92,26 @@ class ClassModel:
         of_names |= {f"link.{name}": np.sqrt(matrix[rows] @ beliefs) for name, matrix in profiles.links.items()}
         of_names |= profiles.edges.signals(examples, beliefs[examples], rows)
         of_names["signature"] = 1 - profiles.sparse["contexts"].divergence(examples, members, rows)
+        of_class |= self._of_label(examples, weights, fits)
+        # Whether to believe the seeds, the class's name or the bootstrap depends on the class.
+        of_names |= {f"class.{name}": np.broadcast_to(np.float32(of_class[name]), len(rows)) for name in _GATES}
         return Signals(rows, of_names | self._pmi(rows, beliefs) | self._from_bootstrap(rows), of_class)
+
+    def _of_label(self, examples: Ints, weights: Floats, fits: dict[str, Floats]) -> dict[str, float]:
+        """What was given, and how well the class's name suits each reading of the class."""
+        core, fit, background = self.core, self._fixed["label.fit"], self.profiles.background
+        suits = dict(zip(FITS, fit[examples] @ weights, strict=False))
+        return {
+            "seeded": len(self.accepted) > 0,
+            "named": core.named_by_user,
+            "label.trust": core.label_trust,
+            "bootstrap.sureness": core.sureness,
+            "lexicon": np.log1p(background.sum()),
+            **{f"fit.{reading}": suits[reading] for reading in ("anchors", "leaders", "typed", "members")},
+            "fit.as_members": np.log1p(background @ (fit > suits["members"])),
+            **{f"fit.above_{level}": np.log1p(background @ (fit > level)) for level in _FIT_LEVELS},
+            "typed.agreement": weights[:, _MEMBERS] @ fits["type"][examples, FITS.index("typed")],
+        }
 
     def _examples(self, beliefs: Floats, order: Ints) -> tuple[Ints, Floats]:
         """Some rows, and their weights in each of the `FITS`."""
@@ -93,7 +121,8 @@ class ClassModel:
         labelled = top(near, _LABELLED)
         # Names that come close and are turned down stand for the rival classes, and so do those that the user rejected.
         rivals = np.append(order[: int(_RIVALS_PER_MEMBER * beliefs.sum())], self.rejected)
-        rows = sorted_set(members, labelled, rivals)
+        typed = top(self._suited, _TYPED)
+        rows = sorted_set(members, labelled, typed, rivals)
 
         def shares(chosen: Ints, weights: Floats) -> Floats:
             column = np.zeros(len(rows), np.float32)
@@ -106,6 +135,7 @@ class ClassModel:
             shares(self.accepted if len(self.accepted) else order[:_ANCHORS], beliefs),
             shares(order[:_LEADERS], beliefs),
             shares(labelled, near),
+            shares(typed, self._suited),
             shares(members, beliefs**2) - shares(rivals, opposed),
             shares(members, beliefs**_SHARPNESS),
         ]
@@ -114,7 +144,8 @@ class ClassModel:
     def _worth_judging(self, order: Ints, fits: dict[str, Floats], count: int) -> Ints:
         promise = np.log(self.profiles.weights) + self._fixed["label.name"] / 2
         promise += sum(fit[:, _MEMBERS] for fit in fits.values()) / 2
-        return sorted_set(self.pooled, order[: count // 2], top(promise - promise.min() + 1, count))
+        suited = top(self._suited, count // 3)
+        return sorted_set(self.pooled, suited, order[: count // 2], top(promise - promise.min() + 1, count))
 
     def _pmi(self, rows: Ints, beliefs: Floats) -> dict[str, Floats]:
         places = np.full(len(beliefs) + 1, -1)

@@ -31,7 +31,9 @@ class Core:
     head: int  # its word that says what kind of thing a member is, or 0
     modifiers: Sequence[int]  # its other words
     named_by_user: bool
+    label_trust: float  # from 0 to 1
     discriminators: Discriminators  # the phrases that stand beside it, for PMI
+    label_hits: tuple[int, int]  # of the whole label, and of its head
 
     def score(self, name: str) -> Floats:
         """Zero where it was not measured."""
@@ -50,11 +52,14 @@ class Core:
             for verdict in (True, False)
         )
         label = state.labels[0] if state.labels else None
+        mentions = state.class_mentions
         return Core(
             *(table.keys, table.phrases, ranked.log_odds, ranked.confidence, ranked.scores, accepted, rejected),
             label=f"{label.singular} {label.plural}" if label else "",
             head=label.head if label else 0,
             modifiers=label.modifiers if label else (),
             named_by_user=state.named_by_user,
+            label_trust=1.0 if state.named_by_user else state.name_confidence,
             discriminators=count_discriminators(state),
+            label_hits=(mentions.whole.total, mentions.head.total) if mentions else (0, 0),
         )

@@ -14,6 +14,7 @@ import numpy as np
 from harvester.arrays import Floats, Ints, top
 from harvester.learning import sigmoid
 from harvester.sweep.class_model import ClassModel, Signals
+from harvester.sweep.label import label_measures
 
 CUTS = np.unique(np.geomspace(2, 40_000, 52).astype(np.int64))
 _DEPTHS = (10, 50, 250, 1250)  # ranks at which the class as a whole is read
@@ -24,13 +25,13 @@ _SEED_VIEWS = ("type", "meaning", "usage", "nearby", "contexts", "lists")
 # How the names begin of those measures of the class that say how sure its rows are.
 _CALIBRATING = (
     *("seeded", "named", "modified", "lexicon", "size", "bootstrap"),
-    *("curve", "rare", "hits", "seeds.rank", "seeds.as_frequent"),
+    *("curve", "rare", "hits", "seeds.rank", "seeds.as_frequent", "fit.members"),
 )
 # Signals whose level just above a cut, and fall across it, are measured.
 _FOLLOWED = (
     *("bootstrap.confidence", "label.name", "label.head_nearby", "label.head_last", "link.peers"),
     *("meaning.anchors", "usage.anchors", "type.anchors", "meaning.discriminant", "name.hits", "name.confidence"),
-    *("type.members", "contexts.members", "words.members", "lists.members"),
+    *("type.members", "contexts.members", "words.members", "lists.members", "label.fit"),
 )
 
 
@@ -74,19 +75,16 @@ class Ranking:
         hits, found = self.model.profiles.names.hits[self.signals.rows], core.confidence * ~core.accepted
         curve = np.interp(_DEPTHS, np.arange(1, len(order) + 1), self.scores[order])
         measures = {
-            "seeded": len(self.model.accepted) > 0,
-            "named": core.named_by_user,
             "modified": core.named_by_user and bool(core.modifiers),
-            "lexicon": np.log1p(self.model.profiles.background.sum()),
             "size": np.log1p(sigmoid(self.scores).sum()),
             "bootstrap.size": np.log1p(found.sum()),
             "bootstrap.sure": np.log1p(np.count_nonzero(found > 0.5)),
-            "bootstrap.sureness": core.sureness,
             "bootstrap.agreement": core.score("agreement")[top(found, _DEPTHS[0])].sum(),
             **{f"curve.{depth}": score for depth, score in zip(_DEPTHS, curve, strict=True)},
             **{f"rare.{depth}": np.mean(hits[order[:depth]] <= _RARE) for depth in _DEPTHS},
             **{f"hits.{depth}": of_names["name.hits"][order[:depth]].mean(dtype=float) for depth in _DEPTHS[1:3]},
         }
+        measures |= label_measures(core, self.model.profiles)
         return {name: float(value) for name, value in (measures | self.signals.of_class | self._of_seeds()).items()}
 
     def _of_seeds(self) -> dict[str, float]:

@@ -24,14 +24,18 @@ class Step(NamedTuple):
     name: str
     examples: float  # how many members it learns from, at most; a class that grows slowly drifts less
     judged_per_member: int = 5
+    say: int = 1  # in the final order
 
 
 # Only the first steps say how large the class is. Later ones have learned from their own guesses, and agree with them.
 SIZING_STEPS = (Step("core", inf), Step("small", 50))
-LATER_STEPS = (Step("medium", 150), Step("large", 500, 10), Step("whole", inf, 8))
+LATER_STEPS = (Step("medium", 150), Step("large", 500, judged_per_member=10, say=3))
 _FEWEST_JUDGED = 3000
 _SPENT = 1.3  # a class is, once it is no more than this many times its examples
 _MOST_GROWTH, _FEW_MEMBERS, _UNSURE = 20, 10, 0.05
+_NEARLY_AS_GOOD = 0.5  # in log odds, against the best cut's merit
+_WIDER_GROWTH = 3  # times as much, on a shortlist that was lengthened for it
+_UNJUDGED = 20  # the percentile of a step's scores that stands for a name which it did not judge
 _ORDER_KEPT = 0.02  # the share of the scores in the odds, which keeps their order where the curve is flat
 
 
@@ -40,14 +44,21 @@ class Growth:
 
     ranking: Ranking  # the last step's
 
-    def __init__(self, core: Core, profiles: Profiles) -> None:
+    def __init__(self, core: Core, profiles: Profiles, *, is_wide: bool = False) -> None:
         self.model = ClassModel(core, profiles)
         self.judgement = self.model.first_judgement()
         self.size = self.judgement.size  # the number of rows that make the best list
         self.is_spent = False
         # The surer the bootstrap is of what it found, the less likely the class is to be far larger.
         self._largest = _MOST_GROWTH * (core.confidence.sum() + _FEW_MEMBERS) / max(core.sureness, _UNSURE) ** 2
+        self._largest *= _WIDER_GROWTH if is_wide else 1
         self._merits = np.zeros(len(CUTS))
+        self._taken: list[tuple[Step, Judgement]] = []
+
+    @property
+    def plausible_size(self) -> float:
+        """The deepest cut that is nearly as good as the best. A short shortlist makes deep cuts seem worse."""
+        return float(min(self.ranking.cuts[self._merits > self._merits.max() - _NEARLY_AS_GOOD].max(), self._largest))
 
     def signals(self, step: Step) -> Signals:
         count = max(_FEWEST_JUDGED, int(step.judged_per_member * self.size))
@@ -59,6 +70,7 @@ class Growth:
             self.size = int(ranking.cuts[self._merits.argmax()])
         self.size = int(min(self.size, self._largest, len(ranking.scores)))
         self.ranking, self.judgement = ranking, Judgement(ranking.signals.rows, ranking.scores)
+        self._taken.append((step, self.judgement))
         self.is_spent = step is not SIZING_STEPS[0] and self.size <= _SPENT * step.examples
 
     def run(self, steps: Sequence[Step], networks: Mapping[str, Network]) -> None:
@@ -67,6 +79,16 @@ class Growth:
                 signals = self.signals(step)
                 ranking = Ranking(self.model, signals, networks[f"{step.name}-order"].logits(signals.of_names))
                 self.take(step, ranking, networks[f"{step.name}-extent"] if step in SIZING_STEPS else None)
+
+    def finish(self) -> None:
+        """Every step has a say in the order. The later ones know more of the class, but may have drifted from it."""
+        scores = np.zeros(len(self.model.profiles.names))
+        for step, judgement in self._taken:
+            unjudged = np.percentile(judgement.log_odds, _UNJUDGED)
+            scores += step.say * unjudged
+            scores[judgement.rows] += step.say * (judgement.log_odds - unjudged)
+        signals = self.ranking.signals
+        self.ranking = Ranking(self.model, signals, scores[signals.rows] / sum(step.say for step, _ in self._taken))
 
     def calibrated(self, network: Network) -> Judgement:
         ranking = self.ranking
@@ -79,12 +101,12 @@ class Growth:
 
 def grow(core: Core, lexicon: Lexicon, weights: Weights) -> Growth:
     """A class that is too large for the first shortlist starts again on a longer one."""
-
     growth = Growth(core, Profiles(lexicon.corpus, first_candidates(lexicon, core), weights.encoder))
     growth.run(SIZING_STEPS, weights.networks)
     beliefs = growth.model.beliefs(growth.judgement.sized(growth.size))
-    if names := wider_candidates(lexicon, core, growth.model.profiles.names, beliefs):
-        growth = Growth(core, Profiles(lexicon.corpus, names, weights.encoder))
+    if names := wider_candidates(lexicon, core, growth.model.profiles.names, beliefs, growth.plausible_size):
+        growth = Growth(core, Profiles(lexicon.corpus, names, weights.encoder), is_wide=True)
         growth.run(SIZING_STEPS, weights.networks)
     growth.run(LATER_STEPS, weights.networks)
+    growth.finish()
     return growth

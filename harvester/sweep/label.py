@@ -17,6 +17,8 @@ _PARTS = {
     "meaning": {"name": NAME_DIMENSIONS, "end": END_DIMENSIONS},
     "usage": {"nearby": NEARBY_DIMENSIONS, "left": SIDE_DIMENSIONS, "right": SIDE_DIMENSIONS},
 }
+_COMMON_PIECES = 2000
+_RATE_UNIT = 100_000  # tokens
 # General words for each of the detector's kinds. The vectors carry their sense over to other words and languages.
 _KIND_WORDS = (
     "person people man woman leader worker player writer",
@@ -41,6 +43,9 @@ def label_signals(core: Core, profiles: Profiles) -> dict[str, Floats]:
     signals["label.kind"] = (kinds - profiles.background @ kinds / profiles.background.sum()) @ (
         kind_vectors() @ vector
     )
+    signals["label.fit"] = profiles.fitness(vector)
+    usual = profiles.background @ signals["label.fit"] / profiles.background.sum()
+    signals["label.better_fit"] = profiles.standardised((signals["label.fit"] - usual)[:, None])[:, 0]
     head = np.array([core.head] if core.head else [], np.uint64)
     for place in ("inside", "last", "left", "right"):
         signals[f"label.head_{place}"] = profiles.edges.holds(place, head)
@@ -48,6 +53,20 @@ def label_signals(core: Core, profiles: Profiles) -> dict[str, Floats]:
     signals["label.modifier_nearby"] = profiles.sparse["nearby"].holds(np.array(core.modifiers, np.uint64))
     signals["label.itself"] = signals["label.head_last"] * (profiles.names.lengths <= 1 + len(core.modifiers))
     return signals
+
+
+def label_measures(core: Core, profiles: Profiles) -> dict[str, float]:
+    """How general a word the class's name is, in the language and in the corpus."""
+    vectors, tokens = load_vectors(), profiles.corpus.size("tokens")
+    pieces = vectors.trie.split([core.label])[1]  # they are numbered from the commonest
+    whole, head = core.label_hits
+    return {
+        "label.general": float((kind_vectors() @ vectors.embed([core.label], NAME_DIMENSIONS)[0]).max()),
+        "label.rarity": float(np.log1p(np.median(pieces) / _COMMON_PIECES)) if len(pieces) else 0.0,
+        "label.hits": float(np.log1p(whole)),
+        "label.rate": float(np.log1p(whole / tokens * _RATE_UNIT)),
+        "label.head_rate": float(np.log1p(head / tokens * _RATE_UNIT)),
+    }
 
 
 @cache

@@ -7,13 +7,19 @@ import numpy as np
 from harvester.arrays import Floats, max_by, sum_by
 from harvester.sweep.class_model import ClassModel
 from harvester.sweep.links import Links
+from harvester.sweep.profiles import Profiles
+from harvester.text.tokens import name_keys
 
 _PROPER_CLASS = 0.8  # the share of members with a capital
 _LEFT = 0.1  # of a misreading's probability
+_MANY_ENDED, _SURE_NAME = 25, 0.9
+_BRACKETS = (("(", ")"), ("[", "]"), ("<", ">"), ("（", "）"))
+_LEAST_BELIEF = 0.02
 
 
 def without_misreadings(model: ClassModel, beliefs: Floats) -> Floats:
     profiles, count = model.profiles, len(beliefs)
+    beliefs = _without_stray_marks(profiles, beliefs)
     # Two readings of the same words cannot both be right.
     rivals = profiles.links["rivals"].tocoo()
     likelier = beliefs[rivals.col] > beliefs[rivals.row]
@@ -32,4 +38,31 @@ def without_misreadings(model: ClassModel, beliefs: Floats) -> Floats:
     capital = profiles.signals["form.last_capital"]
     if beliefs**2 @ capital > _PROPER_CLASS * (beliefs @ beliefs):
         is_wrong |= (model.ends_in_label > 0) & (profiles.signals["form.plural"] > 0.5) & (capital < 0.5)
+        # And a word that closes dozens of them, as "Ltd" does, only says what they are.
+        endings = profiles.links["ended"]
+        is_wrong |= ((endings > 0) @ beliefs > _MANY_ENDED) & (profiles.names.confidence < _SURE_NAME)
     return np.asarray(np.where(is_wrong, _LEFT * kept, kept), np.float64)
+
+
+def _without_stray_marks(profiles: Profiles, beliefs: Floats) -> Floats:
+    """What is believed of "Orrin)" or "<Orrin>" goes to "Orrin", unless most members are written so."""
+    names, rows = profiles.names, np.flatnonzero(beliefs > _LEAST_BELIEF)
+    starts, ends = names.starts[names.firsts[rows]], names.ends[names.firsts[rows]]
+    opens, closes = np.array([*map(_stray_ends, profiles.corpus.texts(starts, ends))], np.int64).reshape(-1, 2).T
+    is_stray = (opens + closes > 0) & (opens + closes < ends - starts)
+    if 2 * beliefs[rows] @ is_stray > beliefs[rows].sum():
+        return beliefs
+    rows, starts, ends = rows[is_stray], (starts + opens)[is_stray], (ends - closes)[is_stray]
+    bare = names.rows_of(name_keys(profiles.corpus.span_keys(starts, ends), profiles.corpus.traits(ends - 1)))
+    mended = np.maximum(beliefs, max_by(bare[bare >= 0], beliefs[rows[bare >= 0]], len(beliefs)))
+    mended[rows] *= _LEFT
+    return mended
+
+
+def _stray_ends(name: str) -> tuple[bool, bool]:
+    """Whether its first and its last character is a bracket that has no partner, or one of a pair round the whole."""
+    first = last = False
+    for opening, closing in _BRACKETS:
+        first |= name.startswith(opening) and closing not in name[:-1]
+        last |= name.endswith(closing) and opening not in name[1:] and name.count(closing) == 1
+    return first, last

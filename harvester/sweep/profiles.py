@@ -12,10 +12,11 @@ from harvester.sweep.candidates import Candidates
 from harvester.sweep.edges import Edges
 from harvester.sweep.links import neighbours, nesting, overlaps
 from harvester.sweep.views import DenseView, SparseView
-from harvester.sweep.weights import TypeEncoder
+from harvester.sweep.weights import Encoders
 from harvester.sweep.windows import Windows
 from harvester.text import traits as t
 from harvester.text.phrases import has
+from harvester.vectors.table import unit_rows
 
 _UNLIKELY_NAME = 0.05  # the least weight of a candidate among the names from which a class is told apart
 _SPARSE_VIEWS = {
@@ -29,7 +30,7 @@ _SPARSE_VIEWS = {
 
 
 class Profiles:
-    def __init__(self, corpus: Corpus, names: Candidates, encoder: TypeEncoder) -> None:
+    def __init__(self, corpus: Corpus, names: Candidates, encoders: Encoders) -> None:
         self.corpus, self.names = corpus, names
         windows = Windows(corpus, names)
         self.weights: Floats = (names.confidence + _UNLIKELY_NAME).astype(np.float32)
@@ -43,7 +44,9 @@ class Profiles:
 
         form = features.form(windows)
         dense = features.dense_features(windows, form)
-        dense["type"] = encoder.encode(list(dense.values()))
+        parts = list(dense.values())
+        self._typed, self._label_encoder = unit_rows(encoders.names.encode(parts)), encoders.labels
+        dense["type"] = encoders.types.encode(parts)
         self.dense = {name: DenseView(each, self.background, groups) for name, each in dense.items()}
         self.sparse = {name: SparseView(*of(windows), self.weights, groups) for name, of in _SPARSE_VIEWS.items()}
         self.views: dict[str, DenseView | SparseView] = {**self.dense, **self.sparse}
@@ -56,6 +59,10 @@ class Profiles:
         scores /= np.sqrt(scores**2 @ self.background / self.background.sum() + 1e-20)[:, None]
         scores /= np.sqrt(1 + np.abs(scores))
         return scores.T
+
+    def fitness(self, label: Floats) -> Floats:
+        """How well a class's name, given as a vector, suits each name: a cosine that means the same in any corpus."""
+        return np.asarray(self._typed @ unit_rows(self._label_encoder.encode([label[None]]))[0] * label.any())
 
     def likeness(self, rows: Ints, others: Ints) -> Floats:
         """The mean cosine of each pair, by meaning, usage and type."""

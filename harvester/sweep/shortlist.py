@@ -37,9 +37,11 @@ def first_candidates(lexicon: Lexicon, core: Core) -> Candidates:
     return screened_names(lexicon, core, core.keys, core.confidence, _FIRST_SCREENED)
 
 
-def wider_candidates(lexicon: Lexicon, core: Core, names: Candidates, beliefs: Floats) -> Candidates | None:
+def wider_candidates(
+    lexicon: Lexicon, core: Core, names: Candidates, beliefs: Floats, size: float
+) -> Candidates | None:
     """None if these names are enough for a class with so many members."""
-    count = min(int(_SCREENED_PER_MEMBER * beliefs.sum()), _MOST_SCREENED)
+    count = min(int(_SCREENED_PER_MEMBER * size), _MOST_SCREENED)
     if is_small(lexicon) or count < _WORTH_WIDENING * len(names):
         return None
     return screened_names(lexicon, core, names.keys, beliefs, count)

@@ -19,7 +19,7 @@ from harvester.state.ranked import RankedNames
 from harvester.sweep.class_model import ClassModel, Signals
 from harvester.sweep.core import Core
 from harvester.sweep.feedback import views_of, with_marks
-from harvester.sweep.growth import grow
+from harvester.sweep.growth import Growth, grow
 from harvester.sweep.misreadings import without_misreadings
 from harvester.sweep.profiles import Profiles
 from harvester.sweep.reasons import Reasons
@@ -29,6 +29,9 @@ from harvester.workers.garbage import collector_paused
 
 _SMALL_CORPUS = (2_000, 4_000)  # tokens: below the first there is nothing to learn a class from
 _SMALL_CLASS = (60, 400)  # members: up to the first the bootstrap sees all of a class, and from the second a sliver
+_SURE_BOOTSTRAP = (0.3, 0.8)
+_LARGE_CLASS, _FURTHER, _LEAST_FURTHER = (300, 800), 1.5, 0.2
+_LEAST_BEST, _LEAST_BEST_BY_SEEDS = 0.5, 0.25  # of the first row; seeds show that the corpus holds the class
 _SECOND_OPINION = 0.5  # the bootstrap's share in the confidences of a small class
 _LEAST_BOUNDARY = (0.12, 0.4)  # of a large class and of a small one, whose list can be much cleaner
 _FEWEST_CLASS_MENTIONS = 5  # of its name, if nothing else says that the corpus holds the class
@@ -45,7 +48,8 @@ def sweep(ranked: RankedNames, folder: Path | None = None) -> RankedNames:
     weights = load_weights(folder or SHIPPED)
     growth = grow(Core.of(ranked), state.index.lexicon, weights)
     model, judgement = growth.model, growth.calibrated(weights.networks["odds"])
-    boundary = sigmoid(judgement.log_odds)[growth.ranking.order[int(growth.size) - 1]]
+    closedness = _closedness(growth)
+    boundary = _boundary(growth, sigmoid(judgement.log_odds), closedness)
     marked = model.profiles.names.rows_of(ranked.table.keys[list(state.given.accepted.values())])
     judgement = with_marks(model, judgement, sorted_set(marked[marked >= 0]))
     beliefs = without_misreadings(model, model.beliefs(judgement))
@@ -55,16 +59,32 @@ def sweep(ranked: RankedNames, folder: Path | None = None) -> RankedNames:
     # A pooled name that the text does not hold, such as one from a log or an attribute, keeps the bootstrap's verdict.
     learned = np.append(ranked.confidence * ~is_text, np.zeros(len(swept.table) - len(ranked.table)))
     learned[rows[listed]] = probabilities[listed]
-    smallness = float(np.interp(np.log(growth.size), np.log(_SMALL_CLASS), (1, 0)))
-    learned += _SECOND_OPINION * smallness * np.sqrt(model.core.sureness) * (swept.confidence - learned)
+    learned += _SECOND_OPINION * closedness * (swept.confidence - learned)
     return replace(
         swept,
         confidence=_with_direct_evidence(swept, learned),
         scores=_scores(swept, growth.ranking.signals, probabilities, rows),
-        boundary=float(max(boundary, np.interp(smallness, (0, 1), _LEAST_BOUNDARY))),
+        boundary=boundary,
         unlisted=float(_trust(state) * probabilities[~listed].sum()),
         views=partial(views_of, model.profiles, growth.ranking.signals),
     )
+
+
+def _closedness(growth: Growth) -> float:
+    """How far the bootstrap has seen the whole class. Where it found little, its silence about a name says nothing."""
+    smallness = np.interp(np.log(growth.size), np.log(_SMALL_CLASS), (1, 0))
+    return float(smallness * np.interp(growth.model.core.sureness, _SURE_BOOTSTRAP, (0, 1)))
+
+
+def _boundary(growth: Growth, probabilities: Floats, closedness: float) -> float:
+    """The confidence down to which rows are accepted."""
+    is_seed = np.isin(growth.ranking.signals.rows, growth.model.accepted)
+    if probabilities[~is_seed].max(initial=0) < (_LEAST_BEST_BY_SEEDS if is_seed.any() else _LEAST_BEST):
+        return 1.0
+    # The size was judged on an early order. A large class's last one is better, and can be followed further.
+    depth = growth.size * np.interp(growth.size, _LARGE_CLASS, (1, _FURTHER))
+    at_size, further = probabilities[growth.ranking.order.take([int(growth.size) - 1, int(depth) - 1], mode="clip")]
+    return float(max(further, min(at_size, _LEAST_FURTHER), np.interp(closedness, (0, 1), _LEAST_BOUNDARY)))
 
 
 def _with_new_names(ranked: RankedNames, model: ClassModel, judged: Ints, beliefs: Floats) -> tuple[RankedNames, Ints]:

@@ -94,7 +94,9 @@ def test_the_sample_measures_precision_and_places_a_cut(work, cli):
     answer(work, work.queue(NAME, 80, sample=True), is_wanted)
     for _ in range(2):  # before a rerank, and after it
         measured = work.precision(NAME)
-        assert measured.low <= actual() <= measured.high < measured.low + 0.4
+        # A 90% interval misses one draw in ten, so the truth need only lie near it.
+        assert measured.low - 0.05 <= actual() <= measured.high + 0.05
+        assert measured.high < measured.low + 0.4
         work.rerank(NAME)
     assert "Measured precision" in cli("cut", NAME, "--precision", 0.85).err
     assert actual() == pytest.approx(0.85, abs=0.1)

@@ -109,3 +109,32 @@ def test_a_swept_class_is_saved_explained_and_keeps_its_marks(tmp_path, newsroom
     again = workspace.rerank("companies")
     assert name not in {row.name for row in again.accepted}
     assert len(again.accepted) > 0.7 * len(first.accepted)
+
+
+def test_a_few_stories_give_their_members_though_no_rule_or_list_names_any(tmp_path, news):
+    stories = [story for story in news.stories if "ferries" not in story][:110]
+    named = [name for name in news.members["companies"] if any(name in story for story in stories)]
+    workspace = Workspace(tmp_path)
+    workspace.index_texts(stories)
+    precision, recall = precision_and_recall(workspace.harvest("companies", named[:3], save=False), named)
+    assert precision >= 0.85
+    assert recall >= 0.3
+
+
+def test_a_name_alone_leads_to_members_that_no_rule_names(newsroom, news):
+    result = newsroom.harvest("town", labels=["village"], save=False)
+    leading = {row.name for row in result.candidates[:100]}
+    assert len(leading & set(news.members["towns"])) > 80
+
+
+def test_brackets_round_a_name_and_its_trade_alone_are_no_members(tmp_path, news):
+    firms = news.members["companies"]
+    stories = list(news.stories)
+    for name in firms[3:200:4]:
+        stories = [story.replace(f" {name} ", f" <{name}> ", 1) for story in stories]
+    workspace = Workspace(tmp_path)
+    workspace.index_texts(stories)
+    accepted = {row.name for row in workspace.harvest("companies", firms[:3], save=False).accepted}
+    assert not {name for name in accepted if set(name) & set("<>")}
+    assert not accepted & {"Ltd", "Holdings", "Group"}
+    assert len(accepted & set(firms[3:200:4])) >= 8
