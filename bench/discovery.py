@@ -21,7 +21,7 @@ from bench.sweep_train import fold_folder, held_out_lexicon
 from bench.tables import print_table
 from harvester.discovery.classes import DEFAULT_LIMIT, DiscoveredClass, first_classes
 from harvester.discovery.discovering import discover_classes
-from harvester.sweep.weights import ENCODER, TypeEncoder
+from harvester.sweep.weights import ENCODER, Encoders
 
 Gold = dict[str, Any]
 # The constants of harvester/discovery were chosen on these, and on corpora that the yardstick does not have.
@@ -52,7 +52,7 @@ def discover(corpus: str, detectors: Path | None, *, unseen: bool) -> tuple[list
     if detectors and fold is not None:
         index = index.with_lexicon(held_out_lexicon(corpus, detectors))
     if unseen and fold is not None:
-        encoder = TypeEncoder.load(fold_folder(fold) / ENCODER)
+        encoder = Encoders.load(fold_folder(fold) / ENCODER)
     start = time.process_time()
     return first_classes(discover_classes(index, encoder), DEFAULT_LIMIT), time.process_time() - start
 
