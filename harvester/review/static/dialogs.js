@@ -46,13 +46,13 @@ export function showForm(dialog, submit) {
   });
 }
 
-/** Asks before a step that cannot be undone, and gives true once `act` has taken it. */
+/** Asks before a step that cannot be undone, and gives the outcome of `act` if the user goes on. */
 export function confirmed({ title, consequence, verb, act }) {
   const dialog = byId("confirm-dialog");
   fill(byId("confirm-title"), title);
   fill(byId("consequence"), consequence);
   fill(dialog.querySelector(".primary"), verb);
-  return showForm(dialog, async () => (await act(), true));
+  return showForm(dialog, act);
 }
 
 /** Asks for a text or, given `offer`, for one of the options ({label, detail, value}) that it finds for the text. */

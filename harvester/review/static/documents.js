@@ -5,7 +5,7 @@ import { confirmed } from "./dialogs.js";
 import { byId, changeDetector, countOf, fill, grouped, html, lastStep, percent, refill } from "./dom.js";
 import { chosenFiles, copyFiles, droppedFiles } from "./dropping.js";
 import { askForFolder } from "./folders.js";
-import { reporting, toast } from "./notices.js";
+import { reporting } from "./notices.js";
 import { describeCorpus } from "./start.js";
 import { onInView, showView, state } from "./store.js";
 import { loadWorkspace } from "./sync.js";
@@ -107,13 +107,18 @@ async function forget(sources) {
   const copies = sources.some((source) => source.is_copy) ? " The workspace's copy is deleted." : "";
   const forgotten = await confirmed({
     title: `Forget ${what}?`,
-    consequence: `The text leaves the index, and its quotations leave your lists.${copies} Rows, marks and your own files stay.`,
+    consequence:
+      "The text leaves the index. Its quotations leave your lists, and so do unmarked names that nothing else " +
+      `mentions.${copies} Your marks and your own files stay.`,
     verb: "Forget",
     act: () => runJob("forget", { paths: sources.map((source) => source.path) }),
   });
   if (!forgotten) return;
-  fill(byId("report"));
-  toast(`Forgot ${what}.`);
+  fill(
+    byId("report"),
+    html("h2", {}, `Forgot ${what}`),
+    forgotten.notes.map((note) => html("p", { class: "soft" }, note)),
+  );
   await loadWorkspace();
 }
 
