@@ -8,7 +8,7 @@ import numpy as np
 
 from harvester.arrays import Ints, Keys, locate, sort_stably
 from harvester.names.network import Network
-from harvester.text.spelling import hash_texts
+from harvester.text.spelling import hash_text
 from harvester.text.vocabulary import Tokens
 
 _MOST_REMEMBERED = 600_000  # spellings; about 120 MB
@@ -25,7 +25,8 @@ class CodeCache:
         self._codes: Ints = np.empty((0, network.embeddings.shape[1]), np.int16)
 
     def codes_of(self, tokens: Tokens) -> Ints:
-        keys, order = sort_stably(hash_texts(tokens.spellings) + tokens.spelling_traits.astype(np.uint64))
+        hashes = np.fromiter(map(hash_text, tokens.spellings), np.uint64, len(tokens.spellings))
+        keys, order = sort_stably(hashes + tokens.spelling_traits.astype(np.uint64))
         with self._lock:
             if len(self._keys) + len(keys) > len(self._codes):
                 self._keys, self._rows = self._keys[:0], self._rows[:0]

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import cache, lru_cache
 
-import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from harvester.arrays import Keys
 from harvester.text import traits
 from harvester.text.folding import fold_case, unaccented
 from harvester.text.language import Language
@@ -90,12 +87,6 @@ def _without_clitics(token: str, language: Language) -> list[str]:
 
 def hash_text(text: str) -> int:
     return xxh3_64_intdigest(text.encode("utf-8", "surrogatepass"))
-
-
-def hash_texts(spellings: Sequence[str]) -> Keys:
-    """As `hash_text`, for many texts of one line."""
-    encoded = "\n".join(spellings).encode("utf-8", "surrogatepass").split(b"\n")
-    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(spellings))
 
 
 def stem_and_traits(form: str, language: Language) -> tuple[str, int]:
