@@ -13,9 +13,9 @@ from harvester.discovery.classes import DEFAULT_LIMIT, DiscoveredClass, class_na
 from harvester.discovery.kept import all_classes
 from harvester.exporters import choose_format, export_classes
 from harvester.exporters.common import ExportReport
-from harvester.exporters.counts import write_counts
 from harvester.exporters.discovered import choose_tree_format, export_tree
 from harvester.exporters.sources import SourceNamer, source_namer
+from harvester.exporters.tables import write_table
 from harvester.index.manifest import read_manifest
 from harvester.inspection.audit import Finding, audit
 from harvester.inspection.entries import NameList, read_items
@@ -352,8 +352,10 @@ class Workspace:
         measure: str = "mentions",
         force: bool = False,
     ) -> int:
-        """Write counts as CSV, and return the number of rows."""
-        return write_counts(table, _output(output), self.guard(force=force), wide=wide, measure=measure)
+        """Write counts as CSV or TSV, and return the number of rows."""
+        headings, rows = table.layout(wide=wide, measure=measure)
+        write_table(headings, rows, _output(output), self.guard(force=force))
+        return len(rows)
 
     def is_behind(self, class_name: str) -> bool:
         """Whether the index has gained text since the class was last harvested."""

@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from harvester.cli import options as o
+from harvester.cli.exporting import destination
 from harvester.cli.output import count_of, heading, line, print_json, print_quote, print_table, say, say_progress
 from harvester.facts.results import Fact, FactTable, Value
 from harvester.model.errors import UsageError
@@ -38,7 +39,7 @@ def facts(
     wide: Annotated[bool, Option("--wide", help="A row for each member, with its likeliest values alone.")] = False,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Write a CSV file, with the rows of --long unless --wide."),
+        Option("--output", "-o", metavar="FILE", help="Write CSV or TSV, with the rows of --long unless --wide."),
     ] = None,
     force: o.Force = False,
     as_json: o.Json = False,
@@ -61,7 +62,7 @@ def facts(
     table = opened.facts(class_name, attributes or (), count=count, to=to, pairs=pairs or None, model=model)
     names = [attribute.name for attribute in table.attributes]
     if output:
-        written = opened.export_facts(table, output, wide=wide, force=force)
+        written = opened.export_facts(table, destination(output), wide=wide, force=force)
         say_progress(f"Exported {count_of(written, 'member' if wide else 'value')} to {output}.")
     elif as_json:
         print_json({"attributes": table.attributes, "cells": table.cells})

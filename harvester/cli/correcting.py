@@ -210,6 +210,8 @@ def trust(
         found = space.trust(class_name, source)
     line(f"{'No longer trusted' if clear else 'Trusted'}: {found.text}, with {count_of(len(found.names), 'name')}.")
     line(f"{stored.name} had {count_of(before, 'member')}, and now has {stored.overview().counts.accepted:,}.")
+    if clear:
+        say("Its marks are cleared. `harvester rerank` judges its rows afresh.")
 
 
 def undo(class_name: o.Class, workspace: o.Folder = DEFAULT_FOLDER) -> None:

@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Option
 
 from harvester.cli import options as o
+from harvester.cli.exporting import destination
 from harvester.cli.output import count_of, print_json, print_table, say, say_progress
 from harvester.model.errors import UsageError
 from harvester.workspace import DEFAULT_FOLDER, Workspace
@@ -66,10 +67,8 @@ def count(
         print_json(table)
     elif output is None:
         _print_counts(*table.layout(wide=wide, measure=measure))
-    elif str(output) == "-":
-        space.export_counts(table, sys.stdout, wide=wide, measure=measure)
     else:
-        rows = space.export_counts(table, output, wide=wide, measure=measure, force=force)
+        rows = space.export_counts(table, destination(output), wide=wide, measure=measure, force=force)
         say_progress(f"Wrote {count_of(rows, 'row')} to {output}.")
     for note in table.notes:
         say(note, "yellow")

@@ -6,8 +6,7 @@ import csv
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from harvester.exporters.tables import as_text_or_number
-from harvester.model.errors import UsageError
+from harvester.exporters.tables import as_text_or_number, table_delimiter
 from harvester.outputs.guard import OutputGuard
 
 if TYPE_CHECKING:
@@ -16,14 +15,13 @@ if TYPE_CHECKING:
 
 def check_target(target: Path | TextIO, guard: OutputGuard) -> None:
     """Refuse, before any work is done, a file that will not be written."""
+    table_delimiter(target)
     if isinstance(target, Path):
-        if target.suffix.lower() in (".xlsx", ".json", ".jsonl"):
-            raise UsageError(f"dedupe writes CSV or TSV. Name the output {target.with_suffix('.csv').name}.")
         guard.check(target)
 
 
 def write_duplicates(table: Deduplicated, target: Path | TextIO, guard: OutputGuard, *, distinct: bool = False) -> None:
-    delimiter = "\t" if isinstance(target, Path) and target.suffix.lower() == ".tsv" else ","
+    delimiter = table_delimiter(target)
     with guard.writing(target) as stream:
         writer = csv.writer(stream, delimiter=delimiter, quoting=csv.QUOTE_ALL, lineterminator="\n")
         writer.writerows(map(as_text_or_number, row) for row in table.rows(distinct))

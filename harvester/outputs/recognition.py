@@ -18,6 +18,7 @@ _RESULTS = re.compile(
     | "?member"?([,;\t])"?attribute"?\2"?value"?\2"?confidence"?\2"?rank\b              # facts
     | rank\tname\tconfidence\tmember\t | name\tconfidence\tmember\tevidence             # show and queue
     | name[,\t](?:[^\n]*[,\t])?documents[,\t]mentions\r?\n                               # count
+    | id\trows\tmembers\tlook\ like\t | id\tkind\tfound\tmembers\tstate\t               # groups and sources
     | name\tsize\tparent\tmembers\r?\n | name\tkind\thits\tdocuments\tconfidence\r?\n     # discover
     | \[\s*\{\s*"name":\ ".*",\s*"size":\ \d+,\s*"members":\ \[                         # discover --json
     | finding\tname\tconfidence\thits\t | source\tblock\tstart\tend\tlabel\t            # audit and tag

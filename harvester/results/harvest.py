@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -81,12 +82,23 @@ def shortlist(ranked: RankedNames) -> Ints:
 
 def _marked(ranked: RankedNames, feedback: Feedback) -> set[int]:
     """The rows that the user has accepted, rejected, or told apart from others."""
-    given, language, distinct = ranked.state.given, ranked.state.index.language, set(feedback.distinct)
-    identities = {name_identity(name, language) for name in distinct}
-    rows = [
-        row for row, name in enumerate(ranked.table.names) if distinct and name_identity(name, language) in identities
+    given = ranked.state.given
+    return {*given.accepted.values(), *given.rejected.values(), *_rows_named(ranked, feedback.distinct)}
+
+
+def _rows_named(ranked: RankedNames, wanted: Sequence[str]) -> list[int]:
+    """One row for each name, so that its other spellings can still merge with it. The exact spelling is preferred."""
+    if not wanted:
+        return []
+    names, language = ranked.table.names, ranked.state.index.language
+    rows_of = defaultdict(list)
+    for row, name in enumerate(names):
+        rows_of[name_identity(name, language)].append(row)
+    return [
+        max(rows, key=lambda row: (names[row] == name, ranked.confidence[row]))
+        for name in wanted
+        if (rows := rows_of.get(name_identity(name, language)))
     ]
-    return {*given.accepted.values(), *given.rejected.values(), *rows}
 
 
 class _Listing:

@@ -42,7 +42,9 @@ def continue_list(
         now = replace(now, known_by={**dict.fromkeys(edited, before.run), **before.known_by})
     if before.tokens and not fresh and _asks_the_same(request, overview):
         muted = {name for source in stored.feedback().muted_sources for name in source.names}
-        members = [row for row in rows if row.accepted and not row.mark and muted.isdisjoint(row.spellings)]
+        # A row that was certain owed that to a mark or a trusted source, which the user may have taken back.
+        unmarked = (row for row in rows if row.accepted and not row.mark and row.confidence < 1)
+        members = [row for row in unmarked if muted.isdisjoint(row.spellings)]
         if not has_grown:
             kept_before = set(before.kept)
             members = [row for row in members if not kept_before.isdisjoint(row.spellings)]

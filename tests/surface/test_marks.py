@@ -203,6 +203,15 @@ def _money_pages(tmp_path_factory):
     return folder
 
 
+def test_a_marked_row_keeps_its_plural_in_a_new_harvest(workspace, _money_pages):
+    shutil.copytree(_money_pages, workspace.folder)
+    coins = [row.name for row in workspace.load("currencies").accepted if f"{row.name}s" in row.aliases]
+    workspace["currencies"].mark(coins, "accept")
+    workspace.rerank("currencies", fresh=True)
+    assert coins
+    assert [workspace["currencies"].find(f"{coin}s").name for coin in coins] == coins
+
+
 def test_marks_stay_put_through_reranks_by_the_learned_ranker(workspace, _money_pages):
     shutil.copytree(_money_pages, workspace.folder)
     follow_a_user(workspace["currencies"], lambda: workspace.rerank("currencies"), random.Random(1), 50)

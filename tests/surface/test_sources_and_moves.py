@@ -8,6 +8,7 @@ import pytest
 import zstandard
 
 from harvester import UsageError, Workspace, WorkspaceError
+from harvester.outputs.recognition import OWN_OUTPUT
 
 TEAS = ["Assam", "Sencha", "Keemun", "Gyokuro", "Nilgiri"]
 CAKES = ["Parkin", "Simnel", "Lardy", "Dundee"]
@@ -206,3 +207,19 @@ def test_forgetting_a_page_erases_its_lists(shop, _shop):
     shop.forget(_shop / "pages" / "menu.html")
     assert not shop["teas"].sources(search="menu").sources
     assert shop["teas"].sources(row="Nilgiri").sources
+
+
+def test_more_text_keeps_no_member_of_a_source_that_is_no_longer_trusted(shop):
+    shop.trust("teas", SLOT)
+    assert "Kukicha" in {row.name for row in shop.rerank("teas").accepted}
+    shop["teas"].trust(SLOT, trusted=False)
+    shop.index_texts(["It rained."])
+    assert "Kukicha" not in shop.rerank("teas").history.kept
+
+
+@pytest.mark.parametrize("command", ["sources", "groups"])
+def test_a_saved_table_of_sources_or_groups_is_no_evidence(shop, cli, tmp_path, command):
+    (saved := tmp_path / "saved").mkdir()
+    (saved / "table.tsv").write_text(cli(command, "teas").out)
+    (saved / "note.txt").write_text("It rained.")
+    assert [each.reason for each in shop.index(saved).skipped] == [OWN_OUTPUT]
