@@ -203,13 +203,13 @@ def _money_pages(tmp_path_factory):
     return folder
 
 
-def test_a_marked_row_keeps_its_plural_in_a_new_harvest(workspace, _money_pages):
-    shutil.copytree(_money_pages, workspace.folder)
-    coins = [row.name for row in workspace.load("currencies").accepted if f"{row.name}s" in row.aliases]
-    workspace["currencies"].mark(coins, "accept")
-    workspace.rerank("currencies", fresh=True)
-    assert coins
-    assert [workspace["currencies"].find(f"{coin}s").name for coin in coins] == coins
+def test_a_corrected_row_keeps_its_other_spellings(workspace):
+    workspace.index_texts([f"We bake cakes such as parkin, {name} and simnel." for name in ("oat cake", "oatcake")])
+    workspace.harvest("cakes")
+    row = workspace["cakes"].find("oatcake")
+    workspace["cakes"].rename(row.name, "bannock")
+    workspace.rerank("cakes")
+    assert {*workspace["cakes"].find("bannock").aliases} == {*row.spellings} == {"oat cake", "oatcake"}
 
 
 def test_marks_stay_put_through_reranks_by_the_learned_ranker(workspace, _money_pages):
