@@ -35,7 +35,7 @@ def mark(
 ) -> None:
     """Accept or reject names.
 
-    Marks apply at once, outlive reruns and re-indexing, and teach the next harvest.
+    Marks apply at once, outlive reruns and re-indexing, and teach the next `rerank`.
 
     Examples:
       harvester mark teas Assam "Earl Grey" --accept
