@@ -8,8 +8,8 @@ from harvester.model.harvest import Completeness
 _FEWEST_MEMBERS = 8  # accepted; with fewer, the class is too little known for an estimate
 _MERE_SIGHTING = 0.02  # the confidence of a name for which direct evidence has nothing to say
 # On held-out classes, the probabilities add up to too much for a small class and too little for a large one.
-_USUAL_SIZE, _SIZE_POWER, _LEAST_FACTOR, _MOST_FACTOR = 250, 0.4, 0.4, 2.0
-_LOW, _HIGH = 0.15, 4.5  # the truth over the estimate was between these about nine times in ten
+_USUAL_SIZE, _SIZE_POWER, _LEAST_FACTOR, _MOST_FACTOR = 130, 0.7, 0.4, 1.5
+_LOW, _HIGH = 0.12, 6.0  # the truth over the estimate was between these about four times in five
 _SLACK = 4.0  # added before scaling, so that a small estimate has an interval too
 
 
