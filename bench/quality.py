@@ -83,7 +83,7 @@ def lists() -> None:
     ]
     print_table(("", *MODES, "target"), table)
     widths = [row["width"] for row in rows if "width" in row]
-    print(f"The 90% interval for unfound members held the truth in {mean(rows, 'held'):.0%} of {len(widths)} harvests.")
+    print(f"The range of unfound members held the truth in {mean(rows, 'held'):.0%} of {len(widths)} harvests.")
     print(f"Its median width is {median(widths):.0f} members.")
     merges, wrong = (sum(row[column] for row in rows) for column in ("merges", "false merges"))
     share = at_most(wrong / merges, 0.01, ".2%")

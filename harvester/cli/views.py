@@ -101,7 +101,7 @@ def completeness(harvest: Harvest) -> str:
         return "The data is too thin to say how many members are still unfound."
     return (
         f"The corpus holds about {count_of(estimate.unfound, 'more member')} "
-        f"(90% interval {estimate.low:,} to {estimate.high:,})."
+        f"(likely {estimate.low:,} to {estimate.high:,})."
     )
 
 

@@ -74,7 +74,7 @@ class Round:
 
 @dataclass(frozen=True, slots=True)
 class Completeness:
-    """How many members the corpus holds beyond the accepted ones, with a 90% interval."""
+    """How many members the corpus holds beyond the accepted ones, and a range that usually holds the truth."""
 
     unfound: int
     low: int

@@ -116,7 +116,9 @@ def _unwrap(lines: list[str]) -> Iterator[tuple[int | None, str]]:
         elif previous.endswith(_SENTENCE_ENDS) and _indent(line) > _indent(previous):
             continues = False  # a new paragraph
         else:
-            mid_sentence = ends_sentence and text[:1].islower() and previous.count(" ") > 2
+            # A first line is short where a dateline or a drop capital has been taken off it.
+            is_prose = ends_sentence or (wrapped and previous == lines[0] and not _COLUMN_GAP.search(parts[0]))
+            mid_sentence = is_prose and text[:1].islower() and previous.count(" ") > 2
             continues = mid_sentence or (wrapped and _was_full(previous, text, width))
         if not continues:
             if parts:

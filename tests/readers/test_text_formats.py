@@ -164,3 +164,16 @@ def test_a_pandas_column_keeps_na_as_text(dtype):
 def test_what_would_iterate_wrongly_is_refused(texts):
     with pytest.raises(UsageError, match="list of strings"):
         read_texts(texts, "notes")
+
+
+def test_a_short_first_line_joins_the_sentence_that_it_opens(tmp_path):
+    story = [
+        "Orrin Mills Ltd said its",
+        "profits for the quarter may be below those of the year before,",
+        "when it sold the weaving sheds and the land along the river to",
+        "a builder from the coast.",
+        "END",
+    ]
+    assert texts(read_one(tmp_path, "a.txt", "\n".join(story)))[0].startswith("Orrin Mills Ltd said its profits")
+    headed = ["How the mills were sold", story[1].capitalize(), *story[2:]]
+    assert texts(read_one(tmp_path, "b.txt", "\n".join(headed)))[0] == "How the mills were sold"

@@ -32,7 +32,7 @@ def test_show_prints_rows_and_what_was_learned(store, cli):
     printed = cli("show", "teas")
     assert column(printed, "member") == ["yes", "yes", "yes", "no"]
     assert column(printed, "volume") == ["0", "1", "2", "3"]
-    for text in "brews", "└─ green teas: Sencha", "snacks: biscuits", "buy _", "interval 1 to 5", "One seed is odd.":
+    for text in "brews", "└─ green teas: Sencha", "snacks: biscuits", "buy _", "likely 1 to 5", "One seed is odd.":
         assert text in printed.out
     assert column(cli("show", "teas", "-n", 2, "--page", 2), "name") == ["Sencha", "biscuits"]
     assert column(cli("show", "teas", "--only", "accepted", "--search", "gray"), "name") == ["Earl Grey"]

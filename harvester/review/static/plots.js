@@ -22,7 +22,7 @@ function drawRounds() {
     );
   const estimate = completeness
     ? `About ${grouped(completeness.unfound)} more in the corpus ` +
-      `(90% interval ${grouped(completeness.low)} to ${grouped(completeness.high)}).`
+      `(likely ${grouped(completeness.low)} to ${grouped(completeness.high)}).`
     : "The data is too thin to say how many are unfound.";
   fill(
     byId("rounds"),
