@@ -42,6 +42,9 @@ def test_a_formula_stays_text_in_the_csv(cli, workspace, store, html_table):
     store(["Assam", "Sencha"])
     assert cli("facts", "teas", "-o", "teas.csv").status == 0
     assert pd.read_csv("teas.csv")["value"].tolist() == ["'=A1+B1", "Fine"]
+    assert cli("facts", "teas", "-o", "teas.tsv").status == 0
+    assert pd.read_csv("teas.tsv", sep="\t").equals(pd.read_csv("teas.csv"))
+    assert cli("facts", "teas", "-o", "teas.xlsx").status == 2
 
 
 def test_the_wide_export_has_a_row_for_each_member(cli, workspace, store, html_table):
