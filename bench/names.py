@@ -58,7 +58,7 @@ def _open(corpus: str) -> Index:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, nargs="?", default=work_folder() / "detectors")
     folder = parse_with_data(parser).folder
     detectors = json.loads((folder / "folds.json").read_text())
     by_corpus: dict[str, list[Gold]] = defaultdict(list)
