@@ -31,12 +31,9 @@ def discover(
     as_json: o.Json = False,
     format_name: Annotated[
         str | None,
-        Option(
-            "--format",
-            "-f",
-            metavar="FORMAT",
-            help=f"Write the tree as {' or '.join(TREE_FORMATS)}. Unless given, it follows the output's suffix.",
-            autocompletion=lambda: list(TREE_FORMATS),
+        o.format_option(
+            TREE_FORMATS,
+            f"Write the tree as {' or '.join(TREE_FORMATS)}. Unless given, it follows the output's suffix.",
         ),
     ] = None,
     output: o.OutputFile = None,

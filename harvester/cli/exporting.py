@@ -20,12 +20,8 @@ def export(
     classes: o.Classes = None,
     format_name: Annotated[
         str | None,
-        Option(
-            "--format",
-            "-f",
-            metavar="FORMAT",
-            help=f"One of {', '.join(FORMATS)}. Unless given, it follows the output's suffix, or is txt.",
-            autocompletion=lambda: list(FORMATS),
+        o.format_option(
+            FORMATS, f"One of {', '.join(FORMATS)}. Unless given, it follows the output's suffix, or is txt."
         ),
     ] = None,
     everything: Annotated[bool, Option("--all", help="Add the candidates that were not accepted.")] = False,

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
@@ -77,3 +77,7 @@ def names_from(typed: Sequence[str] | None, file: Path | None, column: str | Non
     from harvester.readers.names import read_names
 
     return [*(typed or ()), *read_names(file, column)]
+
+
+def format_option(formats: Collection[str], help: str) -> Any:
+    return Option("--format", "-f", metavar="FORMAT", help=help, autocompletion=lambda: list(formats))

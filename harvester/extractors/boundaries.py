@@ -19,7 +19,7 @@ _FIT_BONUS[[JOINED, PARTIAL, NATURAL, EXACT, INNER_JOINED]] = -1.0, -0.7, 1.0, 4
 # The other terms of a reading's log score.
 _BELIEVED = 3.0  # for a name that the class is sure of
 _LONGER = 1.3  # for each further word of a name that stands alone elsewhere
-_TRAILS_LOWER, _SPECIES_LIKE = 1.0, -0.2  # doubt of "Paris hotels"; "Escherichia coli" is fine among common nouns
+_TRAILS_LOWER, _SPECIES_LIKE = 1.0, -0.2  # doubt of "Paris hotels"; "Quercus robur" is fine among common nouns
 _LEADS_LOWER = 2.0  # doubt of "sunny Paris"
 _HOLDS_VERB = 1.5
 _UNATTESTED_JOIN = 3.0  # doubt of "Chad and Peru" as one name, where it never stands alone

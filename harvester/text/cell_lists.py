@@ -61,7 +61,7 @@ def split_cells(bits: Ints, words: Keys, starts: Ints, ends: Ints, columns: Ints
     is_uneven = (longest > _LONGEST_ADDRESS) | ((longest == _LONGEST_ADDRESS) & (in_column(sizes == 1) > 0))
     holds_lists = is_uneven | (in_column(with_commas & (per_cell(signs) > 0)) > 0)
     holds_lists &= in_column(with_commas) >= _LEAST_SHARE * in_column(sizes > 0)
-    # "Trinidad and Tobago" is a list only where its halves are cells too.
+    # "Orrin and Skye" is a list only where its halves are cells too.
     is_pair = may_be_list & ~with_commas & (per_cell(stands_alone) >= np.where(holds_lists, 1, sizes))
     chosen = ((with_commas & holds_lists) | is_pair)[cells]
     return Pieces(*(each[chosen] for each in pieces))

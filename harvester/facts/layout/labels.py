@@ -1,6 +1,6 @@
 """Says where a line's label ends.
 
-A colon, a row of dots, a column gap or a cell marks the end. Where only a space does, as in "Currency Swiss franc", the
+A colon, a row of dots, a column gap or a cell marks the end. Where only a space does, as in "Currency Orrin mark", the
 label is what the class's other records mark as one, or else the words on which they agree.
 """
 

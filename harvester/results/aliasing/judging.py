@@ -1,7 +1,7 @@
 """Weighs each pair of names. `python -m bench.aliases --fit` trains the two networks.
 
 `alias` says whether both are proper spellings of one member. `same` says whether they are one thing, given that both
-are members. Where the second holds and the first does not, as with "Swiss" and "Swiss franc", the weaker is a piece
+are members. Where the second holds and the first does not, as with "Orrish" and "Orrish crown", the weaker is a piece
 or an overrun of the stronger, and no name at all.
 """
 
@@ -80,7 +80,7 @@ def _is_borne_out(proposal: Proposal, signals: Mapping[str, Floats]) -> Mask:
         (Link.OPENS, Link.ENDS): (is_used | is_member) & (signals["rest.punctuation"] == 0),
         # In a large class many members have the same initials.
         (Link.INITIALS,): is_undefined & (is_used | (seen > 0) | (is_member & (confidence.sum() < _LARGE_CLASS))),
-        # Brackets also hold examples, as in "penicillin (piperacillin)".
+        # Brackets also hold examples, as in "hardwood (oak)".
         (Link.BRACKETED,): is_undefined & (seen > 1),
         # "The Lees" are not "Lee", nor is "window" "Windows".
         (Link.NUMBER,): (signals["long.person"] < _MOSTLY) & (signals["short.capital"] == signals["long.capital"]),
