@@ -28,7 +28,7 @@ _SURE = 6.0  # the affinity of a link that settles the matter
 _LEAST_SAME, _LEAST_ALIAS = 0.7, 0.6
 _CONVINCING = 0.95
 _LEAST_ALIAS_OF_MEMBERS = 0.2  # of two names that would both be exported in any case
-_MEMBER = 0.45
+_MEMBER, _CLEARLY_LIKELIER = 0.45, 0.1
 _LEAST_LONG_FORM, _MOSTLY = 0.3, 0.6  # of its acronym's confidence; of its mentions
 _LEAST_SHARED = 0.25  # of the mentions in which a short form stands alone
 _LARGE_CLASS = 300  # members
@@ -53,10 +53,12 @@ def judge(proposal: Proposal, usage: Usage, networks: Mapping[str, Network]) -> 
     are_members = ranked.confidence[weaker] >= min(_MEMBER, ranked.boundary)
     # A member and the class's own noun, as in "Jilin province", is that member or nothing.
     same[proposal.are(Link.OPENS) & (signals["rest.label"] > signals["rest.capital"]) & (weaker == longs)] = 1
+    is_qualifier = _is_qualifier(proposal, signals)
+    same[is_qualifier] = 1
     is_same = (same >= _LEAST_SAME) & (affinities == 0)
     is_alias = is_same & (alias >= np.where(are_members, _LEAST_ALIAS_OF_MEMBERS, _LEAST_ALIAS))
     is_piece = proposal.are(Link.OPENS, Link.ENDS) & (usage.alone[shorts] == 0)
-    is_piece |= proposal.are(Link.OPENS) & usage.is_modifier[shorts]
+    is_piece |= is_qualifier | (proposal.are(Link.OPENS) & usage.is_modifier[shorts])
     is_alias &= _is_borne_out(proposal, signals) & ~is_piece & ~_is_shared_opening(proposal, signals)
     affinities[is_alias] = (same + alias)[is_alias]
     affinities[_is_second_best(proposal, affinities) & (same < _CONVINCING)] = 0
@@ -67,6 +69,14 @@ def judge(proposal: Proposal, usage: Usage, networks: Mapping[str, Network]) -> 
     np.minimum.at(ceilings, weaker[is_misread], (alias + (1 - same) * ranked.confidence[weaker])[is_misread])
     ceilings[np.append(shorts[affinities > 0], longs[affinities > 0])] = 1
     return Judgement(affinities, is_alias & (same >= _CONVINCING), _lowered(proposal, ceilings))
+
+
+def _is_qualifier(proposal: Proposal, signals: Mapping[str, Floats]) -> Mask:
+    """A proper name that opens a clearly likelier member, whose head is a common noun, only says which one that is."""
+    shorts, longs = (proposal.ranked.confidence[rows] for rows in (proposal.shorts, proposal.longs))
+    has_common_head = (signals["rest.capital"] == 0) & (signals["rest.label"] == 0) & (signals["rest.punctuation"] == 0)
+    is_likelier = longs >= np.maximum(shorts + _CLEARLY_LIKELIER, _MOSTLY)
+    return np.asarray(proposal.are(Link.OPENS) & (signals["short.capital"] > _MOSTLY) & has_common_head & is_likelier)
 
 
 def _is_borne_out(proposal: Proposal, signals: Mapping[str, Floats]) -> Mask:
