@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -18,6 +18,8 @@ from harvester.index import postings
 from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count, typed
 from harvester.text import traits as t
 from harvester.text.tokens import Phrase, sum_words
+
+_Result = TypeVar("_Result")
 
 
 class Excerpts(NamedTuple):
@@ -53,10 +55,19 @@ class Corpus:
             nothing = typed(dict.fromkeys(COLUMNS, np.empty(0)))
             segments = [nothing | postings.derive(nothing, is_log=True)]
         self.segments = segments
+        self._only_segment = segments[0] if len(segments) == 1 else None  # which is then read directly
         self.bases = {table: offsets_of(np.array([row_count(s, table) for s in segments])) for table in COUNTED_BY}
 
     def size(self, table: str) -> int:
         return int(self.bases[table][-1])
+
+    def in_segments(self, read: Callable[..., _Result], *arguments: object) -> list[_Result]:
+        """`read(segment, *arguments)` for each segment."""
+        return self.run(read, [(number, *arguments) for number in range(len(self.segments))])
+
+    def run(self, read: Callable[..., _Result], tasks: Iterable[tuple[Any, ...]]) -> list[_Result]:
+        """Each task is a segment's number and further arguments. Reads that come through here can go to a cluster."""
+        return [read(self.segments[number], *arguments) for number, *arguments in tasks]
 
     def get(self, column: str, rows: Ints) -> Ints:
         dtype, target = COLUMNS[column]
@@ -89,11 +100,11 @@ class Corpus:
 
     def tokens(self, positions: Ints) -> tuple[Keys, Ints]:
         """Words and traits together. If positions are a matrix, each row must keep within one document."""
-        if len(self.segments) == 1 or not positions.size:
-            return _tokens_at(self.segments[0], positions)
+        if self._only_segment:
+            return _tokens_at(self._only_segment, positions)
         words, bits = np.empty(positions.shape, np.uint64), np.empty(positions.shape, np.int32)
-        for number, at, local in self._divide("tokens", positions):
-            words[at], bits[at] = _tokens_at(self.segments[number], local)
+        for _, at, found in self._read_divided("tokens", positions, _tokens_at):
+            words[at], bits[at] = found
         return words, bits
 
     def _read(
@@ -101,32 +112,36 @@ class Corpus:
     ) -> Ints:
         """`read` each row in its own segment. Values that are rows of a `target` table are numbered through all."""
         dtype = np.int64 if target else dtype
-        if len(self.segments) == 1:
-            return read(self.segments[0], rows).astype(dtype, copy=False)
+        if self._only_segment:
+            return read(self._only_segment, rows).astype(dtype, copy=False)
         values = np.empty(rows.size, dtype)
-        for number, at, local in self._divide(table, rows.ravel()):
-            found = read(self.segments[number], local)
+        for number, at, found in self._read_divided(table, rows.ravel(), read):
             values[at] = found + self.bases[target][number] if target and number else found
         return values.reshape(rows.shape)
 
-    def _divide(self, table: str, rows: Ints) -> Iterator[tuple[int, Ints | slice, Ints]]:
-        """For each segment: its number, which of the rows it has, and their numbers within it.
+    def _read_divided(
+        self, table: str, rows: Ints, read: Callable[[Arrays, Ints], _Result]
+    ) -> Iterator[tuple[int, Ints | slice, _Result]]:
+        """For each segment that has some of the rows: its number, which they are, and what `read` gives for them."""
+        parts = list(self._divide(table, rows)) if rows.size else []
+        results = self.run(read, [(number, local) for number, _, local in parts])
+        return ((number, at, found) for (number, at, _), found in zip(parts, results, strict=True))
 
-        The first segment is the largest, and often has nearly all. It is given every row, and the others correct it.
-        """
+    def _divide(self, table: str, rows: Ints) -> Iterator[tuple[int, Ints | slice, Ints]]:
+        """Each segment's number, which of the rows it has, and their numbers within it."""
         bases, leading = self.bases[table], rows if rows.ndim == 1 else rows[:, 0]
-        if bases[1]:
+        if 2 * bases[1] > bases[-1]:
+            # The first segment has most. It is quicker to give it every row, and let the others correct it.
             yield 0, slice(None), np.minimum(rows, bases[1] - 1)
-        beyond = (leading >= bases[1]).nonzero()[0]
-        if len(beyond):
+            beyond = (leading >= bases[1]).nonzero()[0]
             ordered, order = sort_stably(leading.take(beyond))
-            beyond = beyond.take(order)
-            for number, (start, end) in enumerate(
-                pairwise([*ordered.searchsorted(bases[1:-1]).tolist(), len(order)]), 1
-            ):
-                if start < end:
-                    local = ordered[start:end] if rows.ndim == 1 else rows.take(beyond[start:end], axis=0)
-                    yield number, beyond[start:end], local - bases[number]
+            order = beyond.take(order)
+        else:
+            ordered, order = sort_stably(leading)
+        for number, (start, end) in enumerate(pairwise([0, *ordered.searchsorted(bases[1:-1]).tolist(), len(order)])):
+            if start < end:
+                local = ordered[start:end] if rows.ndim == 1 else rows.take(order[start:end], axis=0)
+                yield number, order[start:end], local - bases[number]
 
     def span_keys(self, starts: Ints, ends: Ints) -> Keys:
         """The key of the name at each span; 0 for an empty one."""

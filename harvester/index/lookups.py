@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 import numpy as np
 
 from harvester.arrays import Ints, Keys, best_by, seek, sort_stably, spread, take_rows
@@ -28,23 +30,26 @@ def seek_in(segment: Arrays, lookup: str, keys: Keys) -> Ints:
 
 def sum_totals(corpus: Corpus, lookup: str, keys: Keys, width: int) -> Ints:
     """The sum over each key and the next `width - 1`, from a look-up's running totals."""
-    total = np.zeros(keys.shape, np.int64)
-    for segment in corpus.segments:
-        first, last = (seek_in(segment, lookup, keys + np.uint64(step)) for step in (0, width))
-        total += segment[f"{lookup}.totals"].take(last) - segment[f"{lookup}.totals"].take(first)
-    return total
+    return reduce(np.add, corpus.in_segments(_totals, lookup, keys, width))
+
+
+def _totals(segment: Arrays, lookup: str, keys: Keys, width: int) -> Ints:
+    first, last = (seek_in(segment, lookup, keys + np.uint64(step)) for step in (0, width))
+    totals = segment[f"{lookup}.totals"]
+    return np.subtract(totals.take(last), totals.take(first), dtype=np.int64)
 
 
 def first_postings(corpus: Corpus, lookup: str, table: str, keys: Keys, limit: int | None) -> list[Ints]:
     """The first postings of each key in each segment: their keys' numbers, their rows and their priorities' levels."""
-    found = []
-    for segment in corpus.segments:
-        at, offsets = seek_in(segment, lookup, keys), segment[f"{lookup}.offsets"]
-        starts = offsets.take(at).astype(np.int64)
-        counts = offsets.take(at + (segment[f"{lookup}.keys"].take(at) == keys)) - starts
-        places, owners = spread(starts, counts if limit is None else np.minimum(counts, limit))
-        found.append([owners, *split_postings(segment[f"{lookup}.rows"].take(places))])
-    return join_segments(found, corpus.bases[table])
+    return join_segments(corpus.in_segments(_first_postings, lookup, keys, limit), corpus.bases[table])
+
+
+def _first_postings(segment: Arrays, lookup: str, keys: Keys, limit: int | None) -> list[Ints]:
+    at, offsets = seek_in(segment, lookup, keys), segment[f"{lookup}.offsets"]
+    starts = offsets.take(at).astype(np.int64)
+    counts = offsets.take(at + (segment[f"{lookup}.keys"].take(at) == keys)) - starts
+    places, owners = spread(starts, counts if limit is None else np.minimum(counts, limit))
+    return [owners, *split_postings(segment[f"{lookup}.rows"].take(places))]
 
 
 def scan_for_words(corpus: Corpus, words: Keys) -> list[Ints]:
@@ -64,7 +69,7 @@ def scan_for_words(corpus: Corpus, words: Keys) -> list[Ints]:
 def join_segments(found: list[list[Ints]], bases: Ints) -> list[Ints]:
     """Each segment's columns, end to end. The second column is rows, which are numbered through all segments."""
     for columns, base in zip(found[1:], bases[1:], strict=False):
-        columns[1] += base
+        columns[1] = columns[1] + base
     return [np.concatenate(column) for column in zip(*found, strict=True)] if len(found) > 1 else found[0]
 
 

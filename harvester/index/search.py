@@ -43,7 +43,7 @@ class Matches:
         self._variant_keys = words[starts[self._single], None] + np.arange(VARIANTS, dtype=np.uint64)
 
         longer = np.flatnonzero(self.lengths > 1)
-        found = [match_phrases(segment, words, starts[longer], self.lengths[longer]) for segment in corpus.segments]
+        found = corpus.in_segments(match_phrases, words, starts[longer], self.lengths[longer])
         owners, self._positions, self._levels, self._variants = join_segments(found, corpus.bases["tokens"])
         self._owners = longer.take(owners)
 

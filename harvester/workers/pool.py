@@ -44,6 +44,10 @@ class Pool:
         """What to pass in place of a large argument of many tasks, so that it crosses a network only once a worker."""
         return value
 
+    def near(self, place: int) -> Pool:
+        """The pool for tasks that read the same files. A cluster sends them to one worker, whose memory holds those."""
+        return self
+
     def narrowed(self) -> Pool:
         """The pool to go on with once all tasks are done, and the rest will come one at a time.
 
