@@ -1,7 +1,7 @@
-"""What reranks do to lists as documents are added, 2% at a time: python -m bench.growth [CORPUS]... [--steps N]
+"""What reranks do to lists as documents are added, 2% at a time: python -m bench.growth [CORPUS]... [--steps N] [--marks N]
 
 A random part of each corpus is held back and then indexed in steps. "Alone" is what each rerank would have accepted
-without keeping any earlier member.
+without keeping any earlier member. With --marks, that many rows of each class's queue are first answered from the gold.
 """
 
 from __future__ import annotations
@@ -71,12 +71,23 @@ def compare(before: Result, after: Result, gold: Gold) -> Step:
     return step
 
 
-def grow(corpus: str, golds: list[Gold], steps: int) -> Iterator[Step]:
+def corrected(workspace: Workspace, gold: Gold, marks: int) -> Result:
+    """The class, harvested and then reranked after so many answers to its queue."""
+    result = workspace.harvest(gold["name"], gold["seed_sets"][0])
+    if not marks:
+        return result
+    members = {score.fold(spelling) for spellings in gold["members"] for spelling in spellings}
+    for row in workspace.queue(result.name, marks):
+        workspace[result.name].mark(row.name, "accept" if score.fold(row.name) in members else "reject")
+    return workspace.rerank(result.name)
+
+
+def grow(corpus: str, golds: list[Gold], steps: int, marks: int) -> Iterator[Step]:
     with tempfile.TemporaryDirectory() as folder:
         first, *later = parts(corpus, steps, Path(folder))
         workspace = Workspace(Path(folder) / "workspace")
         workspace.index(first, workers=1)
-        lists = [workspace.harvest(gold["name"], gold["seed_sets"][0]) for gold in golds]
+        lists = [corrected(workspace, gold, marks) for gold in golds]
         for part in later:
             workspace.index(part, workers=1)
             reranked = [workspace.rerank(gold["name"]) for gold in golds]
@@ -88,6 +99,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", nargs="*", default=_CORPORA)
     parser.add_argument("--steps", type=int, default=1)
+    parser.add_argument("--marks", type=int, default=0)
     parser.add_argument("--classes", type=int, default=8, help="the most of one corpus")
     arguments = parser.parse_args()
     golds = [
@@ -96,7 +108,7 @@ def main() -> None:
     steps = []
     for corpus in arguments.corpora:
         own = [gold for gold in golds if gold["corpus"] == corpus]
-        steps += grow(corpus, own[:: -(-len(own) // arguments.classes)], arguments.steps)
+        steps += grow(corpus, own[:: -(-len(own) // arguments.classes)], arguments.steps, arguments.marks)
     rows = []
     for kind in sorted({step.kind for step in steps}):
         _, lost, lost_alone, f1, f1_alone = zip(*(step for step in steps if step.kind == kind), strict=True)

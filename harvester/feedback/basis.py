@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import msgpack
@@ -21,6 +22,13 @@ _AXIS_ROWS = 1500  # from which a view's principal axes are found
 _MOST_DEVIATIONS, _LEAST_DEVIATION = 4, 0.05
 
 
+class Held(NamedTuple):
+    """An earlier member that stays in the list, though the marks took it below the cut of this harvest."""
+
+    corrected: float  # the confidence that the marks gave it then
+    listed: float  # and the one with which it stays
+
+
 @dataclass(frozen=True)
 class Basis:
     # One entry for each row:
@@ -33,6 +41,7 @@ class Basis:
     completeness: Completeness | None
     examples: Sequence[str] = ()  # the marked names from which the harvest itself learned
     sought: Sequence[str] = ()  # the other accepted names, which have a row if they occur at all
+    held: Mapping[str, Held] = field(default_factory=dict)  # by name
 
     @staticmethod
     def of(
@@ -69,11 +78,12 @@ class Basis:
         """All but the sources, which are stored apart."""
         views = {name: view.tobytes() for name, view in self.views.items()}
         rows = self.names, self.confidence.tolist(), self.accepted.tolist(), views
-        return msgpack.encode([*rows, self.completeness and astuple(self.completeness), self.examples, self.sought])
+        completeness = self.completeness and astuple(self.completeness)
+        return msgpack.encode([*rows, completeness, self.examples, self.sought, self.held])
 
     @staticmethod
     def from_bytes(packed: bytes, sources: Sequence[Source]) -> Basis:
-        names, confidence, accepted, views, completeness, examples, sought = msgpack.decode(packed)
+        names, confidence, accepted, views, completeness, examples, sought, held = msgpack.decode(packed)
         return Basis(
             names,
             np.array(confidence, float),
@@ -83,6 +93,7 @@ class Basis:
             completeness and Completeness(*completeness),
             examples,
             sought,
+            {name: Held(*confidences) for name, confidences in held.items()},
         )
 
 

@@ -43,6 +43,9 @@ def learn_from_marks(basis: Basis, verdicts: Mapping[str, bool], questions: Ques
     # A member that was kept from an earlier list may stand below the cut. Only marks that speak against it drop it.
     is_kept = basis.accepted & (basis.confidence < basis.confidence[~basis.accepted].max(initial=0))
     accepted |= is_kept & (confidence >= _STILL_KEPT * basis.confidence)
+    for name, held in basis.held.items():
+        if confidence[row := basis.places[name]] >= _STILL_KEPT * held.corrected and row not in marked:
+            accepted[row], confidence[row] = True, max(confidence[row], held.listed)
     accepted[list(marked)] = list(marked.values())
 
     held_out = {basis.names[row]: round(float(expected[row]), _DIGITS) for row in beliefs.answers.tolist()}

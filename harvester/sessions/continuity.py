@@ -6,8 +6,8 @@ loses members only in proportion to the text that has changed: the least likely 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 from harvester.index import Index
 from harvester.kb.records import Overview, Request, Row
@@ -20,40 +20,69 @@ from harvester.text.identity import name_identity
 _LOSS_PER_CHANGE = 0.4  # the share of the members that may go, for each share of the text that is new or gone
 
 
-def continue_list(
-    harvest: Harvest, request: Request, stored: StoredClass | None, index: Index, *, fresh: bool = False
-) -> Harvest:
-    """The harvest with its `history`, and with the earlier members that stay. If it is `fresh`, none do."""
+@dataclass(frozen=True)
+class Continuation:
+    """What a new harvest takes over from the class's list before it."""
+
+    index: Index
+    history: History
+    cut: float | None = None  # the user's
+    members: Sequence[Row] = ()  # the earlier ones that should stay
+    may_go: int = 0  # of those
+    earlier_rows: Sequence[Row] = ()
+    earlier_run: int | None = None  # if later runs have added text
+
+    def steady(self, harvest: Harvest) -> Harvest:
+        """The harvest with its `history`, and with the earlier members that stay. It may be applied again."""
+        history = harvest.history or self.history
+        if self.members:
+            harvest, kept = _keep(harvest, self.members, self.may_go, self.cut, self.index)
+            history = replace(history, kept=tuple(dict.fromkeys((*history.kept, *kept))))
+        if self.earlier_run is not None:
+            new = _new_members(harvest, self.earlier_rows, self.earlier_run, self.cut, self.index)
+            history = replace(history, new=new)
+        return replace(harvest, history=history)
+
+
+def plan_continuation(
+    request: Request,
+    stored: StoredClass | None,
+    index: Index,
+    outvoted: Callable[[float | None], Collection[str]],
+    *,
+    fresh: bool = False,
+) -> Continuation:
+    """No member stays if it is `fresh`. Nor do those that the marks have `outvoted`, at the user's cut."""
     now = History(latest_run(index), *_size(index, after_run=0))
     if stored is None:
-        return replace(harvest, history=now)
+        return Continuation(index, now)
     overview = stored.overview()
     before = overview.harvest.history or History(max(now.run - 1, 1), 0, 0)
     now = replace(now, known_by=before.known_by)
     has_grown = now.run > before.run
     is_unchanged = (now.run, now.tokens) == (before.run, before.tokens)
     if not has_grown and not (is_unchanged and before.kept):
-        return replace(harvest, history=now)
+        return Continuation(index, now)
 
     rows = stored.rows().rows
-    found = [row for row in rows if row.hits or row.volume]
+    plan = Continuation(index, now, overview.cut)
     if has_grown:
+        found = [row for row in rows if row.hits or row.volume]
         edited = [row.id for row, run in zip(found, _first_runs(index, found), strict=True) if run > before.run]
         now = replace(now, known_by={**dict.fromkeys(edited, before.run), **before.known_by})
-    if before.tokens and not fresh and _asks_the_same(request, overview):
-        muted = {name for source in stored.feedback().muted_sources for name in source.names}
-        # A row that was certain owed that to a mark or a trusted source, which the user may have taken back.
-        unmarked = (row for row in rows if row.accepted and not row.mark and row.confidence < 1)
-        members = [row for row in unmarked if muted.isdisjoint(row.spellings)]
-        if not has_grown:
-            kept_before = set(before.kept)
-            members = [row for row in members if not kept_before.isdisjoint(row.spellings)]
-        may_go = int(_LOSS_PER_CHANGE * _change(index, before, now) * overview.counts.accepted)
-        harvest, kept = _keep(harvest, _still_there(index, members), may_go, overview.cut, index)
-        now = replace(now, kept=kept)
-    if has_grown:
-        now = replace(now, new=_new_members(harvest, found, before.run, overview.cut, index))
-    return replace(harvest, history=now)
+        plan = replace(plan, history=now, earlier_rows=found, earlier_run=before.run)
+    if not before.tokens or fresh or not _asks_the_same(request, overview):
+        return plan
+    muted = {name for source in stored.feedback().muted_sources for name in source.names}
+    dropped = outvoted(overview.cut)
+    # A row that was certain owed that to a mark or a trusted source, which the user may have taken back.
+    unmarked = (row for row in rows if row.accepted and not row.mark and row.confidence < 1)
+    members = [row for row in unmarked if muted.isdisjoint(row.spellings) and row.name not in dropped]
+    if not has_grown:
+        kept_before = set(before.kept)
+        members = [row for row in members if not kept_before.isdisjoint(row.spellings)]
+    may_go = int(_LOSS_PER_CHANGE * _change(index, before, now) * overview.counts.accepted)
+    return replace(plan, members=_still_there(index, members), may_go=may_go)
 
 
 def _asks_the_same(request: Request, earlier: Overview) -> bool:

@@ -6,16 +6,17 @@ instead, unless the class is too little known for that. Then they join the reque
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from importlib.metadata import entry_points, version
+from itertools import compress
 from pathlib import Path
 
 from harvester.coref.pages import page_identifiers
-from harvester.feedback.basis import Basis
-from harvester.feedback.correction import corrected, learn_from_marks
+from harvester.feedback.basis import Basis, Held
+from harvester.feedback.correction import Correction, corrected, learn_from_marks
 from harvester.feedback.queue import with_answers
 from harvester.index import Index
 from harvester.kb.bases import StoredBasis
@@ -90,21 +91,38 @@ class Learner:
         known = {*basis.sought, *self._on_rows(basis).values()}
         return basis if known.issuperset(self.for_harvest.sought) else None
 
-    def learn(self, harvest: Harvest) -> tuple[Harvest, StoredBasis]:
-        """A new harvest, corrected, and what is kept of it for later reranks."""
+    def learn(self, harvest: Harvest, steady: Callable[[Harvest], Harvest] | None) -> tuple[Harvest, StoredBasis]:
+        """A new harvest, corrected, and what is kept of it for later reranks. `steady` puts earlier members back."""
+        harvest = steady(harvest) if steady else harvest
         assert harvest.describe
         basis = Basis.of(harvest, harvest.describe(harvest.candidates), self._examples, self.for_harvest.sought)
         if self._examples and corpus_trust(self.index):
             harvest = replace(harvest, notes=[*harvest.notes, _LEARNED_ANEW.format(count=len(self._examples))])
-        return self.correct(harvest, basis), StoredBasis(self.key, basis.to_bytes(), basis.sources)
+        harvest = self.correct(harvest, basis)
+        if steady and self._verdicts and self._earlier:
+            # The same marks move a new harvest's rows a little differently, which is no reason to lose a member.
+            unsteady, harvest = harvest, steady(harvest)
+            basis = replace(basis, held=_held(unsteady, harvest, basis))
+        return harvest, StoredBasis(self.key, basis.to_bytes(), basis.sources)
+
+    def outvoted(self, cut: float | None) -> set[str]:
+        """The rows of the earlier list that today's marks would leave below the cut, had the index not changed."""
+        if not self._verdicts or not self._earlier:
+            return set()
+        correction = self._correction(basis := self._earlier[1])
+        is_member = correction.accepted if cut is None else correction.confidence >= cut
+        return set(compress(basis.names, ~is_member))
 
     def correct(self, harvest: Harvest, basis: Basis) -> Harvest:
-        verdicts = {row: self._verdicts[name] for row, name in self._on_rows(basis).items()}
-        harvest = corrected(harvest, basis, learn_from_marks(basis, verdicts, self._questions()))
+        harvest = corrected(harvest, basis, self._correction(basis))
         unsought = [row for row in harvest.accepted if not row.page and not _was_accepted(basis, row.name)]
         for row, page in zip(unsought, page_identifiers(self.index, [row.name for row in unsought]), strict=True):
             row.page = page
         return replace(harvest, basis_key=self.key)
+
+    def _correction(self, basis: Basis) -> Correction:
+        verdicts = {row: self._verdicts[name] for row, name in self._on_rows(basis).items()}
+        return learn_from_marks(basis, verdicts, self._questions())
 
     @cached_property
     def _verdicts(self) -> dict[str, bool]:
@@ -149,6 +167,15 @@ class Learner:
         """Answers that became examples have changed the class that they were about, and no longer measure it."""
         has_regrown = self._earlier and corpus_trust(self.index) and {*self._examples} - {*self._earlier[1].examples}
         return with_answers(self.stored.standings()) if self.stored and not has_regrown else Questions()
+
+
+def _held(unsteady: Harvest, steadied: Harvest, basis: Basis) -> dict[str, Held]:
+    before = {row.name: row for row in unsteady.candidates}
+    return {
+        row.name: Held(before[row.name].confidence, row.confidence)
+        for row in steadied.accepted
+        if row.name in basis.places and row is not before[row.name]
+    }
 
 
 def _was_accepted(basis: Basis, name: str) -> bool:

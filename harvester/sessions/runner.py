@@ -202,7 +202,7 @@ class Runner:
         fetched: IndexReport,
     ) -> _Run:
         from harvester.loop import run_harvest
-        from harvester.sessions.continuity import continue_list
+        from harvester.sessions.continuity import plan_continuation
 
         started, on_round, service = time.perf_counter(), options.get("on_round"), options.get("web")
         learner, conflicts = self._learner(
@@ -224,24 +224,19 @@ class Runner:
             )
             add_up(fetched, report)
             learner = replace(learner, index=self._sources.open())
-        index, is_saved, basis = learner.index, options.get("save", True), None
+        index, basis = learner.index, None
         harvest = run(index, feedback=learner.for_harvest, on_round=None if service else on_round)
         harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
-        continued = partial(
-            continue_list,
-            request=at_home(request, self._folder),
-            stored=stored,
-            index=index,
-            fresh=options.get("fresh", False),
-        )
-        if is_saved:
-            harvest = harvest if request.refine else continued(harvest)
-            harvest, basis = learner.learn(harvest)
+        steady = None
+        if options.get("save", True):
+            asked, fresh = at_home(request, self._folder), options.get("fresh", False)
+            steady = plan_continuation(asked, stored, index, learner.outvoted, fresh=fresh).steady
+            harvest, basis = learner.learn(harvest, None if request.refine else steady)
         if request.refine:
             from harvester.refining import refine
 
             harvest = refine(index, harvest, feedback)
-            harvest = continued(harvest) if is_saved else harvest
+            harvest = steady(harvest) if steady else harvest
         return _Run(request, harvest, basis, index.version, index.language.code, time.perf_counter() - started)
 
     def _save(

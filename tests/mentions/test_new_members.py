@@ -15,8 +15,8 @@ NAMES = [f"Tea{number}x" for number in range(300)]
 def finds(monkeypatch):
     """Sets what the next harvests find, so that a list can jump as those of large corpora do."""
 
-    def set_list(names, accepted):
-        rows = [Candidate(name, 1 - rank / 1000, rank < accepted, hits=1) for rank, name in enumerate(names)]
+    def set_list(names, accepted, step=0.001):
+        rows = [Candidate(name, 1 - rank * step, rank < accepted, hits=1) for rank, name in enumerate(names)]
         monkeypatch.setattr(
             "harvester.loop.run_harvest", lambda *given, **more: replace(run_harvest(*given, **more), candidates=rows)
         )
@@ -92,6 +92,38 @@ def test_no_member_is_kept_against_a_mark_new_seeds_or_a_forgotten_source(grown,
     grown["teas"].restore()
     grown.forget("more.jsonl")
     assert len(grown.rerank("teas").accepted) == 100
+
+
+def answer_the_queue(workspace, members):
+    for row in workspace.queue("teas", 20):
+        workspace["teas"].mark(row.name, "accept" if row.name in members else "reject")
+
+
+@pytest.fixture
+def graded(workspace, write_posts, finds):
+    """A class of 200 whose confidences fall to nothing, and a function that indexes 2% more documents."""
+    workspace.index(write_posts([{"text": f"We drink {name} today."} for name in NAMES]), language="en")
+    finds(NAMES, 200, step=0.003)
+    workspace.harvest("teas")
+    return lambda: workspace.index(write_posts([{"text": f"We drink on day {n}."} for n in range(6)], "more.jsonl"))
+
+
+@pytest.mark.parametrize("cut", [None, 0.5])
+def test_a_list_that_marks_corrected_stays_as_steady_as_any(workspace, graded, finds, cut):
+    answer_the_queue(workspace, NAMES[:160])
+    workspace["teas"].cut(cut)
+    before = workspace.rerank("teas").accepted
+    graded()
+    finds([*NAMES[100:200], *NAMES[:100], *NAMES[200:]], 200, step=0.003)
+    assert len(workspace.rerank("teas").changes.vanished) <= 0.01 * len(before)
+    assert workspace.rerank("teas").changes.vanished == ()
+    assert len(workspace.rerank("teas", fresh=True).changes.vanished) > 5
+
+
+def test_new_marks_still_teach_the_rerank_that_follows_new_documents(workspace, graded):
+    answer_the_queue(workspace, NAMES[:100])
+    graded()
+    assert len(workspace.rerank("teas").changes.vanished) > 10
 
 
 def test_a_member_whose_text_is_gone_is_not_kept(grown, finds, write_posts):
