@@ -168,28 +168,35 @@ class Workspace:
         _check_limit(limit)
         return list(best_names(self._sources.require().lexicon, limit))
 
-    def terms(self, limit: int | None = None) -> list[Name]:
+    def terms(self, limit: int | None = None, *, cluster: str | None = None) -> list[Name]:
         """The names that the corpus is about: the most prominent first, with no doubtful ones or site furniture."""
         from harvester.discovery.terms import find_terms
 
         _check_limit(limit)
-        return find_terms(self._sources.require().lexicon, limit)
+        return find_terms(self._sources.require(), limit, cluster)
 
-    def discover(self, limit: int | None = DEFAULT_LIMIT) -> list[DiscoveredClass]:
+    def discover(self, limit: int | None = DEFAULT_LIMIT, *, cluster: str | None = None) -> list[DiscoveredClass]:
         """The classes that the corpus holds, best first. They are kept until the index changes."""
         _check_limit(limit)
-        return first_classes(all_classes(self.folder / "index", self._sources.require), limit)
+        return first_classes(all_classes(self.folder / "index", self._sources.require, cluster), limit)
 
-    def discovered(self, name: str) -> DiscoveredClass:
+    def discovered(self, name: str, *, cluster: str | None = None) -> DiscoveredClass:
         """The discovered class of that name, for `harvest` to start from."""
-        return class_named(name, self.discover(None))
+        return class_named(name, self.discover(None, cluster=cluster))
 
     def export_discovered(
-        self, output: Destination, format: str | None = None, *, limit: int | None = DEFAULT_LIMIT, force: bool = False
+        self,
+        output: Destination,
+        format: str | None = None,
+        *,
+        limit: int | None = DEFAULT_LIMIT,
+        force: bool = False,
+        cluster: str | None = None,
     ) -> ExportReport:
         """Write the tree of discovered classes, with their best members, as skos or graphml."""
         kind, guard = choose_tree_format(format, _output(output)), self.guard(force=force)
-        return export_tree(self.discover(limit), kind, self._sources.language(), _output(output), guard)
+        classes = self.discover(limit, cluster=cluster)
+        return export_tree(classes, kind, self._sources.language(), _output(output), guard)
 
     def harvest(
         self,
@@ -216,6 +223,7 @@ class Workspace:
         extractors: Iterable[ExtractorLike] = (),
         assessors: Iterable[AssessorLike] = (),
         fresh: bool = False,
+        cluster: str | None = None,
         on_round: Callable[[Round], None] | None = None,
         before_save: Callable[[], None] | None = None,
     ) -> Result:
@@ -224,7 +232,12 @@ class Workspace:
         If the index has grown a little, earlier members keep their place, unless the list is to be `fresh`.
         """
         options = HarvestOptions(
-            extractors=extractors, assessors=assessors, fresh=fresh, on_round=on_round, before_save=before_save
+            extractors=extractors,
+            assessors=assessors,
+            fresh=fresh,
+            cluster=cluster,
+            on_round=on_round,
+            before_save=before_save,
         )
         return self._runner.rerank(self[class_name], options)
 

@@ -38,6 +38,7 @@ def discover(
     ] = None,
     output: o.OutputFile = None,
     force: o.Force = False,
+    cluster: o.Cluster = None,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:
     """List the classes that the documents hold, with no name or seeds.
@@ -54,15 +55,17 @@ def discover(
     if format_name or output:
         if names or as_json:
             raise UsageError("--format and --output write the tree of classes. Save --names or --json with > FILE.")
-        report = space.export_discovered(destination(output), format_name, limit=limit or None, force=force)
+        report = space.export_discovered(
+            destination(output), format_name, limit=limit or None, force=force, cluster=cluster
+        )
         if report.files:
             say_progress(f"Exported {count_of(report.rows, 'class', 'classes')} to {report.files[0]}.")
     elif names:
-        _print_terms(space.terms(limit or None), as_json)
+        _print_terms(space.terms(limit or None, cluster=cluster), as_json)
     elif as_json:
-        print_json(space.discover(limit or None))
+        print_json(space.discover(limit or None, cluster=cluster))
     else:
-        _print_classes(space.discover(limit or None), members, workspace)
+        _print_classes(space.discover(limit or None, cluster=cluster), members, workspace)
 
 
 def _print_terms(terms: Sequence[Name], as_json: bool) -> None:

@@ -60,6 +60,7 @@ def harvest(
     refine: Annotated[bool, Option("--refine", help="Improve the list with a tagger and coreference.")] = False,
     fresh: Annotated[bool, Option("--fresh", help="Leave out last time's seeds, negatives and labels.")] = False,
     save: Annotated[bool, Option(help="Use the marks, and keep the result.")] = True,
+    cluster: o.Cluster = None,
     limit: o.Limit = None,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
@@ -85,7 +86,7 @@ def harvest(
         raise UsageError("With several classes, seeds, negatives and labels belong in each one's class file.")
     if discovered and not given:
         raise UsageError("--discovered needs the name of a class. `harvester discover` lists them.")
-    chosen: list[ClassLike] = [space.discovered(each) if discovered else each for each in given]
+    chosen: list[ClassLike] = [space.discovered(each, cluster=cluster) if discovered else each for each in given]
     with progress_bar("Harvesting") as advance:
         options = HarvestOptions(
             sources=sources or (),
@@ -99,6 +100,7 @@ def harvest(
             refine=refine,
             fresh=fresh,
             save=save,
+            cluster=cluster,
             on_round=_say_round,
             on_progress=advance,
         )
@@ -112,6 +114,7 @@ def harvest(
 def rerank(
     class_name: o.Class,
     fresh: Annotated[bool, Option("--fresh", help="Keep no earlier member that would now fall below the cut.")] = False,
+    cluster: o.Cluster = None,
     limit: o.Limit = None,
     as_json: o.Json = False,
     workspace: o.Folder = DEFAULT_FOLDER,
@@ -124,7 +127,8 @@ def rerank(
     Examples:
       harvester rerank teas
     """
-    print_results([Workspace(workspace).rerank(class_name, fresh=fresh, on_round=_say_round)], limit, as_json)
+    result = Workspace(workspace).rerank(class_name, fresh=fresh, cluster=cluster, on_round=_say_round)
+    print_results([result], limit, as_json)
 
 
 def restore(

@@ -55,7 +55,7 @@ Column = Annotated[
 
 Workers = Annotated[int | None, Option(metavar="N", help="Processes to work with; one a core unless given.")]
 Cluster = Annotated[
-    str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers share your files, to work with instead.")
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers share your files, to do the work.")
 ]
 
 TextField = Annotated[

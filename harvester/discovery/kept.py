@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 METHOD = 1  # raise this when the same index would give other classes
 
 
-def all_classes(index_folder: Path, open_index: Callable[[], Index]) -> list[DiscoveredClass]:
+def all_classes(
+    index_folder: Path, open_index: Callable[[], Index], cluster: str | None = None
+) -> list[DiscoveredClass]:
     """Those that were kept, unless they are missing or damaged."""
     manifest = read_manifest(index_folder)
     with suppress(OSError, EOFError, zlib.error, msgspec.DecodeError):
@@ -32,9 +34,10 @@ def all_classes(index_folder: Path, open_index: Callable[[], Index]) -> list[Dis
             return classes
 
     from harvester.discovery.discovering import discover_classes
+    from harvester.index.on_cluster import with_cluster
 
-    index = open_index()
-    classes = discover_classes(index)
+    with with_cluster(open_index(), cluster) as index, index.on_workers():
+        classes = discover_classes(index)
     if (manifest := read_manifest(index_folder)).version == index.version:
         # A read-only workspace is no reason to fail.
         with suppress(HarvesterError), replacing(index_folder / manifest.discovery_file) as file:

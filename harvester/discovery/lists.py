@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from harvester.arrays import Floats, Ints, run_starts, spread, tally_pairs
+from harvester.arrays import Floats, Ints, Keys, run_starts, spread, take_rows, tally_pairs
 from harvester.discovery.matrices import Matrix
 from harvester.index.corpus import Corpus
+from harvester.index.lookups import join_segments
+from harvester.index.schema import Arrays
 from harvester.model.document import Layout
 from harvester.sweep.candidates import Candidates
 from harvester.text.readings import NATURAL
@@ -43,12 +45,18 @@ def read_lists(corpus: Corpus, names: Candidates) -> Lists:
 
 def _longest(corpus: Corpus) -> Ints:
     """One of each set of copies, in an order that depends on the text alone."""
-    groups = np.arange(corpus.size("groups"))
-    sizes = corpus.get("groups.size", groups).astype(np.int64)
-    layouts = corpus.get("groups.layout", groups)
+    contents, groups, sizes, salts = join_segments(corpus.in_segments(_longest_in), corpus.bases["groups"])
+    return np.asarray(groups[_best(contents, sizes, salts)])
+
+
+def _longest_in(segment: Arrays) -> list[Ints]:
+    sizes, layouts = segment["groups.size"].astype(np.int64), segment["groups.layout"]
     is_list = np.isin(layouts, _LAYOUTS) | ((layouts == Layout.MENU) & (sizes >= _SHORTEST_MENU))
-    usable = is_list & (sizes >= _SHORTEST) & (sizes <= _LONGEST)
-    groups, sizes = groups[usable], sizes[usable]
-    contents, captions = corpus.get("groups.content", groups), corpus.get("groups.label", groups)
-    order = np.lexsort((corpus.get("passages.salt", captions), contents, -sizes))
-    return np.asarray(groups[order[run_starts(contents[order])]][:_LISTS])
+    groups = np.flatnonzero(is_list & (sizes >= _SHORTEST) & (sizes <= _LONGEST))
+    contents, salts = segment["groups.content"][groups], segment["passages.salt"][segment["groups.label"][groups]]
+    return take_rows((contents, groups, sizes[groups], salts), _best(contents, sizes[groups], salts))
+
+
+def _best(contents: Keys, sizes: Ints, salts: Keys) -> Ints:
+    order = np.lexsort((salts, contents, -sizes))
+    return np.asarray(order[run_starts(contents[order])][:_LISTS])

@@ -11,6 +11,8 @@ from harvester.arrays import Floats, Ints, spread, take_rows
 from harvester.discovery.lists import Lists
 from harvester.extractors.matching import RuleMatcher
 from harvester.index.corpus import Corpus
+from harvester.index.lookups import join_segments
+from harvester.index.schema import Arrays
 from harvester.index.search import Matches
 from harvester.model.document import Role
 from harvester.model.rules import load_templates
@@ -85,8 +87,8 @@ def _by_rules(corpus: Corpus, names: Candidates, language: Language) -> Sighting
     rules = [rule for path in language.rule_files for rule in load_templates(path) if rule.precision > _LEAST_PRECISION]
     wordings = sorted({to_phrase(wording.between, language) for rule in rules for wording in rule.wordings})
     hits = Matches(corpus, wordings).sample(_HITS).rows if wordings else np.empty(0, np.int64)
-    documents = np.argsort(corpus.get("documents.content", np.arange(corpus.size("documents"))))[:_LEADS]
-    leads, _ = corpus.bounds(corpus.get("documents.lead", documents))
+    contents, leads = join_segments(corpus.in_segments(_some_leads), corpus.bases["tokens"])
+    leads = leads[np.argsort(contents, kind="stable")[:_LEADS]]
     text = corpus.excerpts(*_stretches(corpus, np.append(hits, leads)))
     unmarked = has(text.traits, _unmarked(language))
     matcher = RuleMatcher(text, rules, language, np.unique(text.words[unmarked]).tolist())
@@ -101,6 +103,13 @@ def _by_rules(corpus: Corpus, names: Candidates, language: Language) -> Sighting
     is_open = follows & has(text.traits[matched.heads], t.UNSPACED)
     heads, at = spread(matched.heads + is_open, np.where(is_open, _FURTHER_CHARACTERS, 1))
     return Sightings(rows[rows >= 0][at], text.positions.take(heads, mode="clip"), weights[matched.templates[at]])
+
+
+def _some_leads(segment: Arrays) -> list[Ints]:
+    """The documents with the lowest hashes of their content, which are a random sample, and where their leads start."""
+    documents = np.argsort(segment["documents.content"], kind="stable")[:_LEADS]
+    starts = segment["passages.start"][segment["documents.lead"][documents]]
+    return [segment["documents.content"][documents], starts.astype(np.int64)]
 
 
 def _unmarked(language: Language) -> int:

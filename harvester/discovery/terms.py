@@ -9,8 +9,10 @@ import numpy as np
 
 from harvester.arrays import Floats, top
 from harvester.discovery.furniture import is_furniture
+from harvester.index import Index
 from harvester.index.lexicon.rows import names_at
 from harvester.index.lexicon.table import Lexicon
+from harvester.index.on_cluster import with_cluster
 from harvester.index.search import term_counts
 from harvester.model.names import Name
 from harvester.sweep.candidates import Candidates
@@ -20,23 +22,28 @@ _OFTEN_SET_APART = 0.25  # of a name's hits
 _BLOCK = 4096  # names that are tested for furniture together
 
 
-def find_terms(lexicon: Lexicon, limit: int | None) -> list[Name]:
+def find_terms(index: Index, limit: int | None, cluster: str | None = None) -> list[Name]:
     """The most prominent first, without the site furniture."""
+    with with_cluster(index, cluster) as index, index.on_workers():
+        return list(islice(_terms(index.lexicon), limit))
+
+
+def _terms(lexicon: Lexicon) -> Iterator[Name]:
     order = top(prominence_of(lexicon, termhood_of(lexicon)), len(lexicon))
-
-    def terms() -> Iterator[Name]:
-        for first in range(0, len(order), _BLOCK):
-            rows = order[first : first + _BLOCK]
-            yield from names_at(lexicon, rows[~is_furniture(lexicon.corpus, Candidates.from_lexicon(lexicon, rows))])
-
-    return list(islice(terms(), limit))
+    for first in range(0, len(order), _BLOCK):
+        rows = order[first : first + _BLOCK]
+        yield from names_at(lexicon, rows[~is_furniture(lexicon.corpus, Candidates.from_lexicon(lexicon, rows))])
 
 
 def termhood_of(lexicon: Lexicon) -> Floats:
     """That each is a whole name. One that is often a whole title, link or list item is, whatever the detector said."""
-    exact = term_counts(lexicon.corpus, lexicon.keys).exact
-    often = np.minimum(exact / np.maximum(lexicon.hits, 1) / _OFTEN_SET_APART, 1)
-    return np.asarray(np.maximum(lexicon.confidence, often * (exact - 1) / (exact + 2)), np.float32)
+    return np.concatenate(lexicon.in_blocks(_termhood))
+
+
+def _termhood(lexicon: Lexicon, rows: slice) -> Floats:
+    exact = term_counts(lexicon.corpus, lexicon.keys[rows]).exact
+    often = np.minimum(exact / np.maximum(lexicon.hits[rows], 1) / _OFTEN_SET_APART, 1)
+    return np.asarray(np.maximum(lexicon.confidence[rows], often * (exact - 1) / (exact + 2)), np.float32)
 
 
 def prominence_of(lexicon: Lexicon, termhood: Floats) -> Floats:

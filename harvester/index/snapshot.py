@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from pathlib import Path
 
@@ -45,7 +46,7 @@ class Index:
                 seen, manifest = manifest.version, read_manifest(folder)
                 if manifest.version == seen:
                     raise
-        self._manifest = manifest
+        self.folder, self.manifest = folder, manifest
         self.documents, self.queries = self._stored
         self._lexicons: dict[Corpus, Lexicon] = {}
         self.main = self.documents if self.documents.size("tokens") else self.queries
@@ -54,7 +55,7 @@ class Index:
 
     @property
     def is_empty(self) -> bool:
-        return not self._manifest.segments
+        return not self.manifest.segments
 
     @property
     def lexicon(self) -> Lexicon:
@@ -72,6 +73,10 @@ class Index:
         view._lexicons = {self.main: lexicon}
         return view
 
+    def on_workers(self) -> AbstractContextManager[None]:
+        """A block in which a cluster reads the main corpus and its lexicon, if `with_cluster` has given one."""
+        return nullcontext()
+
     def log_alone(self) -> Index:
         """The same index without its documents."""
         view = copy(self)
@@ -79,11 +84,11 @@ class Index:
         return view
 
     def sources(self) -> list[SourceSummary]:
-        return list(self._manifest.sources)
+        return list(self.manifest.sources)
 
     def runs(self) -> list[str]:
         """When each run of indexing began, as ISO 8601 in UTC. `documents.run` counts them from 1."""
-        return list(self._manifest.runs)
+        return list(self.manifest.runs)
 
     def holds_sources(self, sources: Sequence[str]) -> list[bool]:
         """Whether a document or log of each name, as evidence gives it, is in the index."""

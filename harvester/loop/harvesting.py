@@ -47,7 +47,8 @@ def run_harvest(
     grown = run_rounds(index, spec, feedback, parts, exclusive=exclusive, on_round=on_round, fetch=fetch)
     ranked = with_log_alone(grown)
     if "sweep" not in settings.without:
-        ranked = sweep(ranked, sweep_weights)
+        with index.on_workers():
+            ranked = sweep(ranked, sweep_weights)
     ranked = with_added_odds(ranked, grown.bootstrap.panel.log_odds(ranked.state, ranked.table))
     ranked = with_decisions(ranked, feedback)
     harvest = build_harvest(ranked, spec, feedback, grown.rounds, grown.stop, merges="aliases" not in settings.without)

@@ -26,6 +26,7 @@ from harvester.sessions.result import Result
 from harvester.sessions.searching import search_web
 from harvester.sessions.sources import Paths, Progress, Sources, add_up, is_url, listed
 from harvester.web import WebOptions
+from harvester.workers import Workers
 from harvester.workers.garbage import collector_paused
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class HarvestOptions(TypedDict, total=False):
     assessors: Iterable[AssessorLike]
     without: Iterable[str]  # extractors and assessors to leave out
     ranker: str | os.PathLike[str] | None  # weights of your own, in place of the shipped ones
+    cluster: str | None  # the address of a Dask scheduler, whose workers sweep and index `sources`
     refine: bool  # improve the list with a tagger trained on it
     fresh: bool  # leave out the seeds, negatives and labels that the class had last time, and keep no member
     save: bool  # True unless given
@@ -180,7 +182,8 @@ class Runner:
         report = IndexReport()
         sources, language = listed(options.get("sources", ())), options.get("language")
         if files := [source for source in sources if not is_url(source)]:
-            add_up(report, self._sources.add_files(files, language=language, on_progress=options.get("on_progress")))
+            workers, on_progress = Workers(cluster=options.get("cluster")), options.get("on_progress")
+            add_up(report, self._sources.add_files(files, language=language, workers=workers, on_progress=on_progress))
         if urls := list(filter(is_url, sources)):
             add_up(report, self._sources.crawl(urls, specs, options.get("web_options"), language))
         return report
@@ -201,6 +204,7 @@ class Runner:
         plugins: Plugins,
         fetched: IndexReport,
     ) -> _Run:
+        from harvester.index.on_cluster import with_cluster
         from harvester.loop import run_harvest
         from harvester.sessions.continuity import plan_continuation
 
@@ -225,7 +229,8 @@ class Runner:
             add_up(fetched, report)
             learner = replace(learner, index=self._sources.open())
         index, basis = learner.index, None
-        harvest = run(index, feedback=learner.for_harvest, on_round=None if service else on_round)
+        with with_cluster(index, options.get("cluster")) as shared:
+            harvest = run(shared, feedback=learner.for_harvest, on_round=None if service else on_round)
         harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
         steady = None
         if options.get("save", True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +24,8 @@ _BACKGROUND = 1200  # names drawn at random, which show what a name is usually l
 _LEAST_POOLED = 0.01  # the confidence from which a pooled name is judged even if the detector never marked it
 _EXAMPLES, _LISTED_EXAMPLES, _LISTS, _LONGEST_LIST = 1000, 200, 6, 400
 _PRIOR_NAMES = 1.0  # of no class, imagined to stand in each context
-_KIND_DOUBT = 0.05
+_USUAL_NAMES = 100_000  # from which it is learned how common each context is
+_KIND_DOUBT, _LEAST_SUITABILITY = 0.05, 1e-4
 _LIST_WEIGHT = 3.0
 
 
@@ -64,18 +66,35 @@ def screened_names(lexicon: Lexicon, core: Core, keys: Keys, beliefs: Floats, co
     support = lexicon.contexts[members].T @ weights
     shared = np.flatnonzero(support)
     support[shared] = np.log1p(support[shared] * total / (usual[shared] + _PRIOR_NAMES * total / _EXAMPLES))
-    promise = lexicon.contexts @ support
-    promise += 2 * np.log(
-        lexicon.confidence * (lexicon.kinds @ (weights @ lexicon.kinds[members]) + _KIND_DOUBT) + 1e-4
-    )
-    listed, votes = _listed_with(lexicon, members[:_LISTED_EXAMPLES])
-    promise[listed] += _LIST_WEIGHT * np.log1p(votes)
-    return _with_pools(lexicon, [core], np.append(members, top(promise - promise.min(), count)), _random_rows(lexicon))
+    likeness = _Likeness(support, weights @ lexicon.kinds[members], *_listed_with(lexicon, members[:_LISTED_EXAMPLES]))
+    rows, promise = map(np.concatenate, zip(*lexicon.in_blocks(_most_promising, likeness, count), strict=True))
+    return _with_pools(lexicon, [core], np.append(members, rows[top(promise, count)]), _random_rows(lexicon))
+
+
+class _Likeness(NamedTuple):
+    """What the members have in common."""
+
+    contexts: Floats  # the support of each
+    kinds: Floats
+    listed: Ints  # the names in their lists
+    votes: Floats
+
+
+def _most_promising(lexicon: Lexicon, rows: slice, likeness: _Likeness, count: int) -> tuple[Ints, Floats]:
+    promise = lexicon.contexts_of(rows) @ likeness.contexts
+    suitability = lexicon.confidence[rows] * (lexicon.kinds[rows] @ likeness.kinds + _KIND_DOUBT)
+    promise += 2 * np.log1p(suitability / _LEAST_SUITABILITY)
+    listed = slice(*likeness.listed.searchsorted([rows.start, rows.stop]))
+    promise[likeness.listed[listed] - rows.start] += _LIST_WEIGHT * np.log1p(likeness.votes[listed])
+    best = top(promise, count)
+    return best + rows.start, promise[best]
 
 
 @lru_cache(maxsize=1)
 def _usual_contexts(lexicon: Lexicon) -> tuple[Floats, float]:
-    return lexicon.contexts.T @ lexicon.confidence, float(lexicon.confidence.sum())
+    """Keys are hashes, so the first rows are a random sample."""
+    rows = slice(0, min(len(lexicon), _USUAL_NAMES))
+    return lexicon.contexts_of(rows).T @ lexicon.confidence[rows], float(lexicon.confidence[rows].sum())
 
 
 def _random_rows(lexicon: Lexicon) -> Ints:

@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
+from copy import copy
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -83,13 +84,22 @@ def _connect(address: str) -> Client:
 class _Cluster(Pool):
     def __init__(self, client: Client, address: str) -> None:
         self.client, self.address = client, address
-        self.size = self.wait_for_workers(FIRST_WORKER_SECONDS)
+        self._workers = self.wait_for_workers(FIRST_WORKER_SECONDS)
+        self._placement: dict[str, object] = {}
+        self.size = len(self._workers)
 
     def submit(self, function: Callable[..., Any], *arguments: object) -> _Future:
         # Dask would take plain arguments apart in search of tasks, so each travels as a task's result or sealed.
         passed = [each.future if isinstance(each, _Future) else _Sealed(each) for each in (function, *arguments)]
         with self.explaining():
-            return _Future(self, self.client.submit(_run_alone, *passed, key=f"harvester-{uuid4().hex}"))
+            future = self.client.submit(_run_alone, *passed, key=f"harvester-{uuid4().hex}", **self._placement)
+        return _Future(self, future)
+
+    def near(self, place: int) -> Pool:
+        """Any other worker will do if that one is gone."""
+        pool = copy(self)
+        pool._placement = {"workers": [self._workers[place % self.size]], "allow_other_workers": True}
+        return pool
 
     def share(self, value: object) -> _Future:
         """As a task, which the scheduler can run again if the workers that hold its result die."""
@@ -107,7 +117,7 @@ class _Cluster(Pool):
         except (CancelledError, ClosedClientError, CommClosedError) as error:
             raise HarvesterError(f"Lost the scheduler at {self.address}. Start it, and run again.") from error
 
-    def wait_for_workers(self, seconds: float) -> int:
+    def wait_for_workers(self, seconds: float) -> list[str]:
         deadline = time.monotonic() + seconds
         with self.explaining():
             while not (workers := self.client.nthreads()):
@@ -116,7 +126,7 @@ class _Cluster(Pool):
                         f"The cluster has no workers. Start some with: dask worker {self.address} --nthreads 1"
                     )
                 time.sleep(0.1)
-        return len(workers)
+        return sorted(workers)
 
     def check_versions(self) -> None:
         """Asks through the standard library, since the other side may not have this module."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -76,3 +77,19 @@ def cluster(_lasting_cluster):
 def empty_cluster(tmp_path_factory):
     """A scheduler of the test's own, without workers."""
     yield from _running(tmp_path_factory.mktemp("cluster"))
+
+
+@pytest.fixture
+def die_once(tmp_path):
+    """The first worker to call this kills itself."""
+    token = tmp_path / "token"
+    token.touch()
+
+    def die():
+        try:
+            token.unlink()
+        except FileNotFoundError:
+            return
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    return die

@@ -17,22 +17,6 @@ from harvester.workers import Workers
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="kills with signals")
 
 
-@pytest.fixture
-def die_once(tmp_path):
-    """The first worker to call this kills itself."""
-    token = tmp_path / "token"
-    token.touch()
-
-    def die():
-        try:
-            token.unlink()
-        except FileNotFoundError:
-            return
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    return die
-
-
 def test_tagging_gives_the_same_bytes_though_a_worker_dies_within_a_task(cli, cluster, examples, tmp_path, die_once):
     text = (examples / "valley" / "newsletter.txt").read_text("utf-8")
     posts = (json.dumps({"text": f"Post {number}. {text}", "unread": "." * 20_000}) for number in range(200))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _INITIAL_WEIGHT = 0.25  # of a spelling that opens a sentence, whose capital may not be the name's own
+_BLOCK = 1 << 19  # names
+_Result = TypeVar("_Result")
 
 
 class Lexicon:
@@ -42,14 +45,29 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @property
+    def blocks(self) -> list[slice]:
+        return [slice(first, min(first + _BLOCK, len(self))) for first in range(0, max(len(self), 1), _BLOCK)]
+
+    def in_blocks(self, read: Callable[..., _Result], *arguments: object) -> list[_Result]:
+        """`read(lexicon, rows, *arguments)` for each block of rows. A pass made in this way can go to a cluster."""
+        return [read(self, rows, *arguments) for rows in self.blocks]
+
     @cached_property
     def contexts(self) -> csr_array[np.float32]:
         """Names by the hashed features of `harvester.index.lexicon.contexts`."""
+        return self.contexts_of(slice(0, len(self)))
+
+    def contexts_of(self, rows: slice) -> csr_array[np.float32]:
+        """Some rows of `contexts`, without the copy that slicing it would make."""
         from scipy.sparse import csr_array
 
-        parts = self._arrays["context_values"], self._arrays["context_columns"], self._arrays["context_offsets"]
-        matrix = csr_array(parts, shape=(len(self), COLUMNS))
-        matrix.has_canonical_format = True
+        offsets = self._arrays["context_offsets"][rows.start : rows.stop + 1]
+        matrix = csr_array((len(offsets) - 1, COLUMNS), dtype=np.float32)
+        matrix.data, matrix.indices = (
+            self._arrays[part][offsets[0] : offsets[-1]] for part in ("context_values", "context_columns")
+        )
+        matrix.indptr, matrix.has_canonical_format = (offsets - offsets[0]), True
         return matrix
 
     def rows_of(self, keys: Keys) -> Ints:
