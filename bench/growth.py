@@ -1,7 +1,8 @@
-"""What reranks do to lists as documents are added, 2% at a time: python -m bench.growth [CORPUS]... [--steps N] [--marks N]
+"""What reranks do to lists as documents are added: python -m bench.growth [CORPUS]... [--steps N] [--marks N]
 
-A random part of each corpus is held back and then indexed in steps. "Alone" is what each rerank would have accepted
-without keeping any earlier member. With --marks, that many rows of each class's queue are first answered from the gold.
+A random part of each corpus is held back and then indexed in steps of 2%. "Alone" is what each rerank would have
+accepted without keeping any earlier member. With --marks, that many rows of each class's queue are first answered from
+the gold.
 """
 
 from __future__ import annotations

@@ -22,17 +22,22 @@ from harvester.web import WebOptions
 from harvester.workers.progress import progress_bar
 from harvester.workspace import DEFAULT_FOLDER, Workspace
 
+_Seeds = Annotated[list[str] | None, Option("--seed", "-s", metavar="NAME", help="A known member.")]
+_Negatives = Annotated[list[str] | None, Option("--not", metavar="NAME", help="A known non-member.")]
+_SeedFile = Annotated[Path | None, Option(metavar="FILE", help="A list or table of known members.")]
+_NotFile = Annotated[Path | None, Option(metavar="FILE", help="A list or table of known non-members.")]
+
 
 @fetching.with_web_options
 def harvest(
     classes: Annotated[
         list[str] | None, Argument(metavar="[NAME | FILE.toml...]", help="A class name, or class files.")
     ] = None,
-    seeds: Annotated[list[str] | None, Option("--seed", "-s", metavar="NAME", help="A known member.")] = None,
-    negatives: Annotated[list[str] | None, Option("--not", metavar="NAME", help="A known non-member.")] = None,
+    seeds: _Seeds = None,
+    negatives: _Negatives = None,
     labels: Annotated[list[str] | None, Option("--label", metavar="NAME", help="Another name for the class.")] = None,
-    seed_file: Annotated[Path | None, Option(metavar="FILE", help="A list or table of known members.")] = None,
-    not_file: Annotated[Path | None, Option(metavar="FILE", help="A list or table of known non-members.")] = None,
+    seed_file: _SeedFile = None,
+    not_file: _NotFile = None,
     column: o.Column = None,
     discovered: Annotated[
         bool, Option("--discovered", help="Start from the class of this name that `discover` lists.")
@@ -121,13 +126,44 @@ def rerank(
 ) -> None:
     """Rank a class again, learning from your marks.
 
-    If the index, the rules or a source's switch has changed, it harvests again, with the same name, seeds and settings
-    as last time. It never uses the network.
+    If you have indexed more, changed a rule, edited a row or muted a source, it first harvests again, with the same
+    name, seeds and settings as last time. It never uses the network.
 
     Examples:
       harvester rerank teas
     """
     result = Workspace(workspace).rerank(class_name, fresh=fresh, cluster=cluster, on_round=_say_round)
+    print_results([result], limit, as_json)
+
+
+def edit(
+    class_name: o.Class,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The class's new name.")] = None,
+    seeds: _Seeds = None,
+    negatives: _Negatives = None,
+    seed_file: _SeedFile = None,
+    not_file: _NotFile = None,
+    column: o.Column = None,
+    limit: o.Limit = None,
+    as_json: o.Json = False,
+    workspace: o.Folder = DEFAULT_FOLDER,
+) -> None:
+    """Change a class's name, seeds or negatives, and harvest it again.
+
+    New seeds or negatives replace the old ones, and an empty one ("") removes them. Whatever you do not give stays as
+    it is, and so do your marks.
+
+    Examples:
+      harvester edit teas --name "green teas"
+      harvester edit teas --seed Sencha --seed Longjing --not ""
+    """
+    new_seeds = o.names_from(seeds, seed_file, column) if seeds or seed_file else None
+    new_negatives = o.names_from(negatives, not_file, column) if negatives or not_file else None
+    if name is None and new_seeds is None and new_negatives is None:
+        raise UsageError("Say what to change, with --name, --seed or --not.")
+    result = Workspace(workspace).edit(
+        class_name, new_name=name, seeds=new_seeds, negatives=new_negatives, on_round=_say_round
+    )
     print_results([result], limit, as_json)
 
 

@@ -53,4 +53,5 @@ def _check(item: Item, row: Row | None, index: Index) -> Finding:
         # Even a seed or a marked name has no support if the corpus never writes it.
         return Finding(item.spellings[0], Support.UNSEEN, member, confidence)
     support = Support.SUPPORTED if row and row.accepted else Support.UNSUPPORTED
-    return Finding(item.spellings[0], support, member, confidence, max(hits, row.hits if row else 0), *quotes[:1])
+    # A listed name has the hits that `show` gives it, as do the members that the list lacks.
+    return Finding(item.spellings[0], support, member, confidence, (row and row.hits) or hits, *quotes[:1])

@@ -79,7 +79,7 @@ class Fields:
             found = (
                 f"No {date_field!r} could be read as a date, such as {unread[0]!r}"
                 if unread
-                else ("No document has a date")
+                else "No document has a date"
             )
             raise UsageError(f"{found}. If another field holds it, give that as --date-field. {self._choices()}")
         if unread:
@@ -99,14 +99,15 @@ class Fields:
         known = [*self._stored_counts, *_ALWAYS_KNOWN, *PERIODS]
         alike = [field] if field in known else [name for name in known if name.casefold() == field.strip().casefold()]
         if not alike:
-            raise UsageError(f"Unknown field {field!r}.{suggest(field, dict.fromkeys(known))} {self._choices()}")
+            choices = self._choices(*_ALWAYS_KNOWN, *PERIODS)
+            raise UsageError(f"Unknown field {field!r}.{suggest(field, dict.fromkeys(known))} {choices}")
         return alike[0]
 
-    def _choices(self) -> str:
+    def _choices(self, *derived: str) -> str:
         stored = list(self._stored_counts)
-        names = dict.fromkeys([*stored[:_FIELDS_NAMED], *_ALWAYS_KNOWN, *PERIODS])
+        names = dict.fromkeys([*stored[:_FIELDS_NAMED], *derived])
         more = f", and {len(stored) - _FIELDS_NAMED:,} rarer ones" if len(stored) > _FIELDS_NAMED else ""
-        return f"The fields are: {', '.join(names)}{more}."
+        return f"The fields are: {', '.join(names)}{more}." if names else "The documents have no fields."
 
     @cached_property
     def _stored(self) -> list[dict[str, str]]:

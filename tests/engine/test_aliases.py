@@ -128,6 +128,23 @@ def test_a_modifier_is_no_alias_of_the_name_that_it_opens(rows):
     assert all(row_of(coin, found) == {coin} for coin in coins)
 
 
+def test_a_proper_name_that_says_which_member_is_meant_is_no_alias_of_it(workspace):
+    """Unlike a modifier, such a name also stands alone, and in the very documents that hold the member."""
+    draw, lands = random.Random(0), ["Varne", "Tolm", "Orvia", "Kelsh", "Brenna"]
+    coins = [f"{land} {coin}" for land, coin in zip(lands, ["crown", "mark", "florin", "ducat", "thaler"], strict=True)]
+    listing = "Banks sold currencies such as the {}, the {} and the {}."
+    report = "On day {} the {} rose against the {}, dealers said. Trade with {} and {} was slow."
+    texts = [listing.format(*draw.sample(coins, 3)) for _ in range(12)]
+    texts += [report.format(day, *draw.sample(coins, 2), *draw.sample(lands, 2)) for day in range(400)]
+    workspace.index_texts(texts)
+
+    def knows_the_coins(names):  # so that each is clearly likelier than its land, whatever the ranker makes of them
+        return [4 * (name in coins) - (name in lands) for name in names]
+
+    result = workspace.harvest("currencies", assessors=[knows_the_coins], save=False)
+    assert {row.name: row.aliases for row in result.accepted if row.name in coins} == dict.fromkeys(coins, ())
+
+
 def test_an_alias_that_mostly_means_something_else_stays_out_of_gazetteers_and_tagging(rows, workspace):
     texts = ["Firms such as Alder Lane Logistics, Brisco and Norvik grew. Alder Lane Logistics (ALL) hired."]
     texts += [f"In ward {number}, ALL was the usual diagnosis." for number in range(8)]

@@ -61,6 +61,12 @@ def test_audit_sorts_a_list_into_four_kinds(store, workspace):
     assert [finding.evidence.text for finding in findings[:2]] == ["We like Assam.", "Stir it with a spoon in Leeds."]
 
 
+def test_a_member_has_the_same_hits_whether_or_not_the_audited_list_holds_it(valley):
+    valley.harvest("cheeses", ["Tarn Blue", "Wexcombe"])
+    hits = {finding.name: finding.hits for finding in valley.audit("cheeses", ["Pellam"])}
+    assert hits == {row.name: row.hits for row in valley["cheeses"].rows(only="accepted").rows}
+
+
 @pytest.mark.parametrize(
     ("name", "standing", "reason"),
     [

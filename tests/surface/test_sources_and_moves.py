@@ -157,6 +157,18 @@ def test_a_class_takes_a_new_name_and_terms_and_keeps_its_marks(shop, store):
         shop.edit("leaf teas", new_name="Cakes")
 
 
+def test_a_class_is_edited_on_the_command_line(shop, cli):
+    def terms(*options):
+        assert cli("edit", *options).status == 0
+        (name,) = shop
+        spec = shop[name].overview().request.spec
+        return name, spec.seeds, spec.negatives
+
+    assert terms("teas", "--name", "leaf teas", "--not", "Oxo") == ("leaf teas", tuple(TEAS[:2]), ("Oxo",))
+    assert terms("leaf teas", "--seed", "Keemun", "--not", "") == ("leaf teas", ("Keemun",), ())
+    assert cli("edit", "leaf teas").status == 2
+
+
 def test_the_new_decisions_are_rebuilt_from_the_ledger_alone(shop):
     shop["teas"].mute(the_menu(shop).id)
     shop.trust("teas", SLOT)
