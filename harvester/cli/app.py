@@ -63,6 +63,7 @@ COMMANDS = {
     "undo": Command("correcting", Group.CORRECTING),
     "drop": Command("correcting", Group.CORRECTING),
     "rerank": Command("harvesting", Group.CORRECTING),
+    "edit": Command("harvesting", Group.CORRECTING),
     "refine": Command("tagging", Group.CORRECTING),
     "restore": Command("harvesting", Group.CORRECTING),
     "audit": Command("comparing", Group.COMPARING),
