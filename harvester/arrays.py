@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,11 +129,21 @@ def take_rows(columns: Iterable[Ints], rows: Ints) -> list[Ints]:
     return [column.take(numbers) for column in columns]
 
 
+def bisect(sorted_keys: Keys, wanted: Keys, side: Literal["left", "right"] = "left") -> Ints:
+    """As `searchsorted`. Many keys are sought in their own order, which saves most of the trips to memory."""
+    if np.size(wanted) < _FEW or len(sorted_keys) < _FEW:
+        return np.asarray(np.searchsorted(sorted_keys, wanted, side))
+    order = wanted.argsort(axis=None)
+    places = np.empty(wanted.size, np.intp)
+    places[order] = sorted_keys.searchsorted(wanted.take(order), side)
+    return places.reshape(wanted.shape)
+
+
 def locate(sorted_keys: Keys, wanted: Keys) -> Ints:
     """The index of each wanted key, or -1."""
     if not len(sorted_keys):
         return np.full(np.shape(wanted), -1)
-    at = np.minimum(np.searchsorted(sorted_keys, wanted), len(sorted_keys) - 1)
+    at = np.minimum(bisect(sorted_keys, wanted), len(sorted_keys) - 1)
     return np.where(sorted_keys[at] == wanted, at, -1)
 
 

@@ -13,13 +13,15 @@ import numpy as np
 import zstandard
 from xxhash import xxh3_64_intdigest
 
-from harvester.arrays import Ints, Keys, offsets_of, sort_stably, spread, take_rows
+from harvester.arrays import Ints, Keys, bisect, offsets_of, sort_stably, spread, take_rows
 from harvester.index import postings
 from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count, typed
 from harvester.text import traits as t
 from harvester.text.tokens import Phrase, sum_words
 
 _Result = TypeVar("_Result")
+_SPACE, _NEW_LINE = b" \n"
+_FORMS_AT_ONCE = 1 << 16  # to stay in the cache
 
 
 class Excerpts(NamedTuple):
@@ -78,7 +80,7 @@ class Corpus:
 
     def group_of(self, items: Ints) -> Ints:
         def read(segment: Arrays, at: Ints) -> Ints:
-            return np.searchsorted(segment["groups.first"], at.astype(np.int32), "right") - 1
+            return bisect(segment["groups.first"], at.astype(np.int32), "right") - 1
 
         return self._read("items", items, read, np.int64, "groups")
 
@@ -187,23 +189,37 @@ class Corpus:
         return self.excerpts(np.maximum(starts - before, first), np.minimum(ends + after, last))
 
     def spellings(self, positions: Ints) -> list[str]:
-        return self.texts(positions, positions + 1)
+        return self.written(self.forms(positions))
+
+    def written(self, forms: Ints) -> list[str]:
+        """Rows of the spellings."""
+        return self._laid_out(forms, np.full(len(forms), _NEW_LINE, np.uint8)).split("\n")[1:]
 
     def texts(self, starts: Ints, ends: Ints) -> list[str]:
         """Each span as it was written, with white space collapsed."""
         positions, _ = spread(starts, ends - starts)
-        forms, firsts = self.forms(positions), offsets_of(ends - starts)
-        sizes = self.get("spellings.text_size", forms)
-        spaced = self.marks(positions) & t.GLUED == 0
-        spaced[firsts[:-1][ends > starts]] = False
-        # All are laid out as one string of bytes, a line each, and decoded together.
-        closes = np.cumsum(sizes + spaced)
-        lines = np.append(0, closes)[firsts[1:]] + np.arange(len(starts))
-        text = np.full(lines[-1] + 1 if len(lines) else 0, ord(" "), np.uint8)
-        text[lines] = ord("\n")
-        places = closes - sizes + np.arange(len(starts)).repeat(ends - starts)
-        text[spread(places, sizes)[0]] = self.get("text.byte", spread(self.get("spellings.text", forms), sizes)[0])
-        return text.tobytes().decode().split("\n")[:-1]
+        gaps = np.where(self.marks(positions) & t.GLUED, np.uint8(0), np.uint8(_SPACE))
+        is_filled = ends > starts
+        gaps[offsets_of(ends - starts)[:-1][is_filled]] = _NEW_LINE
+        lines = iter(self._laid_out(self.forms(positions), gaps).split("\n")[1:])
+        return list(lines) if is_filled.all() else [next(lines) if filled else "" for filled in is_filled.tolist()]
+
+    def _laid_out(self, forms: Ints, gaps: Ints) -> str:
+        """Spellings end to end, each after the byte that is its gap, unless that is 0."""
+        blocks = []
+        for start in range(0, len(forms), _FORMS_AT_ONCE):
+            block = slice(start, start + _FORMS_AT_ONCE)
+            has_gap = gaps[block] > 0
+            sources, sizes = self.get("spellings.text", forms[block]), self.get("spellings.text_size", forms[block])
+            places = offsets_of(sizes + has_gap)
+            # A gap is first read as a copy of its spelling's first byte.
+            steps = np.ones(places[-1] + 1, np.int64)
+            steps[places[:-1][has_gap] + 1] = 0
+            steps[places[:-1]] = sources - np.append(0, (sources + sizes - 1)[:-1])
+            text = self.get("text.byte", steps[:-1].cumsum())
+            text[places[:-1][has_gap]] = gaps[block][has_gap]
+            blocks.append(text.tobytes())
+        return b"".join(blocks).decode()
 
     def column(self, column: str) -> Ints:
         """All of one, through all segments."""

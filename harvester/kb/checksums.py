@@ -8,6 +8,8 @@ from zlib import crc32
 
 from msgspec import msgpack
 
+_UNCHANGED = frozenset({str, int, bytes, type(None)})
+
 
 class ChecksumError(Exception):
     """What was read is not what was written."""
@@ -15,7 +17,7 @@ class ChecksumError(Exception):
 
 def sealed(values: Iterable[Any]) -> tuple[Any, ...]:
     """The values as SQLite will give them back, and then their checksum."""
-    plain = tuple(map(_as_stored, values))
+    plain = [value if type(value) in _UNCHANGED else _as_stored(value) for value in values]
     return (*plain, _checksum(plain))
 
 

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from harvester.kb.records import Action, Changes, Decision, Move, Request
 from harvester.model.feedback import Questions, Source
 from harvester.model.harvest import Completeness, Evidence, Harvest, History, Pattern, RelatedClass, Round, Stop
@@ -50,7 +52,14 @@ def decode_evidence(text: str) -> list[Evidence]:
 
 def encode_evidence(quotes: Iterable[Evidence]) -> str:
     """Only the quotation of an alias has a confidence."""
-    return to_json([{name: value for name, value in plain(quote).items() if value is not None} for quote in quotes])
+    stored = msgspec.to_builtins(list(quotes))
+    for quote in stored:
+        if quote["confidence"] is None:
+            del quote["confidence"]
+    try:
+        return msgspec.json.format(msgspec.json.encode(stored), indent=0).decode()  # as `to_json`, but far quicker
+    except UnicodeEncodeError:
+        return to_json(stored)
 
 
 def decode_request(text: str) -> Request:

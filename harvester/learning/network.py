@@ -8,14 +8,13 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from harvester.arrays import Floats
+from harvester.learning.blas import one_blas_thread
 from harvester.learning.layers import ROWS_AT_ONCE, Layer, forward, restore_layers, store_layers
 from harvester.learning.storage import load_arrays, save_arrays
 
 _MOST_DEVIATIONS = 6  # a signal far outside its range in training must not decide alone
-_thread_pools = cache(ThreadpoolController)
 
 
 class MissingSignalError(LookupError):
@@ -46,8 +45,7 @@ class Network:
     def forward(self, matrix: Floats) -> Floats:
         """The log odds of each row of a matrix whose columns are the signals, in order."""
         logits = np.empty(len(matrix))
-        # For products this small, waking a second thread costs more than it saves.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             for start in range(0, len(matrix), ROWS_AT_ONCE):
                 rows = slice(start, start + ROWS_AT_ONCE)
                 outputs = forward(self.layers, standardise(matrix[rows], self.centres, self.scales))[-1]

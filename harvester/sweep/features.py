@@ -57,17 +57,20 @@ def context_vectors(windows: Windows) -> Floats:
     spellings, numbers = windows.spelled(windows.positions)
     table = load_vectors().embed(spellings, NEARBY_DIMENSIONS)
     rarity = (1 + np.bincount(numbers.ravel()) / numbers.size / _COMMON_WORD) ** -0.5
-    weights = (rarity.take(numbers) * windows.shares[:, None]).astype(np.float32)
-    offsets = offsets_of(windows.names.counts)
+    rarity, shares = rarity.astype(np.float32), windows.shares.astype(np.float32)
+    mentions = offsets_of(windows.names.counts)
 
-    def summed(columns: slice, factors: Floats, dimensions: int) -> Floats:
-        values = (weights[:, columns] * factors).astype(np.float32)
-        parts = values.ravel(), numbers[:, columns].ravel(), offsets * values.shape[1]
-        return unit_rows(sparse.csr_array(parts, (len(offsets) - 1, len(table))) @ table[:, :dimensions])
+    def summed(words: Ints, weights: Floats, offsets: Ints, vectors: Floats) -> Floats:
+        parts = (rarity.take(words) * weights).ravel(), words.ravel(), offsets.astype(words.dtype)
+        return unit_rows(sparse.csr_array(parts, (len(windows.names), len(vectors))) @ vectors)
 
-    nearby = summed(slice(None), windows.is_content / (1 + DISTANCES / _NEARBY_HALVED), NEARBY_DIMENSIONS)
-    decay = _SIDE_DECAY ** np.arange(REACH // 2)
-    sides = [summed(slice(side, side + len(decay)), decay, SIDE_DIMENSIONS) for side in (LEFT, RIGHT)]
+    cells, counts = np.flatnonzero(windows.is_content), np.count_nonzero(windows.is_content, axis=1)
+    closeness = np.outer(shares, (1 / (1 + DISTANCES / _NEARBY_HALVED)).astype(np.float32))
+    nearby = summed(numbers.take(cells), closeness.take(cells), offsets_of(counts).take(mentions), table)
+
+    reach, short = REACH // 2, np.ascontiguousarray(table[:, :SIDE_DIMENSIONS])
+    decay = np.outer(shares, _SIDE_DECAY ** np.arange(reach, dtype=np.float32))
+    sides = [summed(numbers[:, side : side + reach], decay, mentions * reach, short) for side in (LEFT, RIGHT)]
     return np.hstack([nearby, *sides])
 
 
@@ -75,7 +78,7 @@ def form(windows: Windows) -> dict[str, Floats]:
     """How a name is written and where it stands, in a few numbers."""
     names, corpus, own = windows.names, windows.corpus, windows.own_traits
     first, last = corpus.traits(names.starts), corpus.traits(names.ends - 1)
-    left, right = windows.traits[:, LEFT], windows.traits[:, RIGHT]
+    left, right = windows.traits.T[[LEFT, RIGHT]]
     roles = corpus.get("passages.role", windows.passages)
 
     def among_tokens(wanted: int) -> Floats:
@@ -114,24 +117,28 @@ def contexts(windows: Windows) -> Entries:
 
 def context_features(windows: Windows) -> list[Keys]:
     """For each mention: the words within each of the `CONTEXT_REACHES`, and then the shapes on either side."""
-    words = np.where(has(windows.traits, t.NUMBER), _ANY_NUMBER, windows.words)
+    near = [side + step for side in (LEFT, RIGHT) for step in range(max(map(max, CONTEXT_REACHES)))]
+    traits = {column: windows.traits[:, column].copy() for column in near}
+    words = {column: np.where(has(traits[column], t.NUMBER), _ANY_NUMBER, windows.words[:, column]) for column in near}
     features = []
     for number, (before, after) in enumerate(CONTEXT_REACHES):
-        run = np.full(len(words), number, np.uint64)
+        run = np.full(len(windows.words), number, np.uint64)
         for column in (*range(LEFT, LEFT + before), *range(RIGHT, RIGHT + after)):
-            run = mix(run + words[:, column])
+            run = mix(run + words[column])
         features.append(run)
     for side in (LEFT, RIGHT):
-        near = slice(side, side + 2)
-        bits = windows.traits[:, near]
-        shapes = np.where(has(bits, t.STOP | t.PUNCTUATION), words[:, near], (bits & _SHAPE).astype(np.uint64))
-        features.append(mix(mix(shapes[:, 0] + np.uint64(side + 1)) + shapes[:, 1]))
+        first, second = (
+            np.where(has(traits[at], t.STOP | t.PUNCTUATION), words[at], (traits[at] & _SHAPE).astype(np.uint64))
+            for at in (side, side + 1)
+        )
+        features.append(mix(mix(first + np.uint64(side + 1)) + second))
     return features
 
 
 def nearby_words(windows: Windows) -> Entries:
-    mentions, columns = np.nonzero(windows.is_content)
-    return Entries(windows.names.owners.take(mentions), windows.words[mentions, columns], _counts(windows)[mentions])
+    cells = np.flatnonzero(windows.is_content)
+    mentions = cells // (2 * REACH)
+    return Entries(windows.names.owners.take(mentions), windows.words.take(cells), _counts(windows).take(mentions))
 
 
 def places(windows: Windows) -> Entries:
@@ -195,7 +202,7 @@ def letters(windows: Windows) -> Entries:
 
 def _counts(windows: Windows) -> Floats:
     """How much each mention counts: 1 on average for each name."""
-    return np.asarray(windows.shares * windows.names.counts.take(windows.names.owners))
+    return np.asarray(windows.shares * windows.names.counts.take(windows.names.owners), np.float32)
 
 
 def _of_mentions(windows: Windows, features: Sequence[Keys]) -> Entries:
@@ -209,4 +216,4 @@ def _joined(kinds: Sequence[tuple[Ints, Keys]]) -> Entries:
     """Features of different kinds are kept apart."""
     owners = np.concatenate([rows for rows, _ in kinds])
     features = np.concatenate([mix(keys + np.uint64(kind)) for kind, (_, keys) in enumerate(kinds)])
-    return Entries(owners, features, np.ones(len(owners)))
+    return Entries(owners, features, np.ones(len(owners), np.float32))

@@ -10,12 +10,11 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from harvester.arrays import Floats, Ints, Keys, Mask, best_by, sort_stably, spread, sum_by
-from harvester.sweep.candidates import Candidates
-from harvester.sweep.windows import LEFT, REACH, RIGHT, Windows
+from harvester.arrays import Floats, Ints, Mask, best_by, sort_stably, spread, sum_by
+from harvester.sweep.windows import REACH, Windows
 from harvester.text import traits as t
 from harvester.text.phrases import has
-from harvester.text.tokens import name_keys, span_keys
+from harvester.text.tokens import name_keys, row_keys, span_keys
 
 Links: TypeAlias = "sparse.csr_array[np.float32]"
 
@@ -31,7 +30,8 @@ def nesting(windows: Windows) -> dict[str, Links]:
     offsets, at = spread(np.zeros(len(sizes), np.int64), names.lengths[longer] - sizes + 1)
     sizes, longer = sizes[at], longer[at]
     starts = windows.own_firsts[longer] + offsets
-    shorter = _rows_at(names, windows.own_words, windows.own_traits, starts, sizes)
+    keys = span_keys(windows.own_words, starts, sizes)
+    shorter = names.rows_of(name_keys(keys, windows.own_traits.take(starts + sizes - 1)))
     opens, ends, known = offsets == 0, offsets + sizes == names.lengths[longer], shorter >= 0
     explained = np.minimum(names.hits[longer] / np.maximum(names.hits[shorter], 1), 1)
     covered = sizes / names.lengths[longer]
@@ -74,13 +74,13 @@ def overlaps(windows: Windows) -> tuple[Links, Ints]:
 
 def neighbours(windows: Windows) -> dict[str, Links]:
     """The names next to each in an enumeration, and those that stand in brackets after it or it after them."""
-    gaps = windows.traits.reshape(-1, 2, REACH)[:, :, :_LONGEST_GAP]
-    between = np.logical_and.accumulate(has(gaps, t.SEPARATOR | t.CONJUNCTION | t.QUOTE | t.ARTICLE), axis=2)
-    joined = (between & has(gaps, t.SEPARATOR | t.CONJUNCTION)).any(axis=2)
-    bracketed = has(gaps[:, :, 0], t.OPENING)
+    # For each mention and side, the tokens that may make a gap, in order of distance.
+    tokens = windows.traits.reshape(-1, 2, REACH).transpose(2, 0, 1)[:_LONGEST_GAP].copy()
+    between = np.logical_and.accumulate(has(tokens, t.SEPARATOR | t.CONJUNCTION | t.QUOTE | t.ARTICLE))
+    joined = (between & has(tokens, t.SEPARATOR | t.CONJUNCTION)).any(axis=0)
     return {
-        "peers": _beyond(windows, between.sum(axis=2) * joined),
-        "brackets": _beyond(windows, bracketed.astype(np.int64)),
+        "peers": _beyond(windows, between.sum(axis=0) * joined),
+        "brackets": _beyond(windows, has(tokens[0], t.OPENING).astype(np.int64)),
     }
 
 
@@ -88,21 +88,21 @@ def _beyond(windows: Windows, gaps: Ints) -> Links:
     """Ties to the names that stand beyond a gap on either side, shared by confidence among their rival readings."""
     names = windows.names
     mentions, sides = np.nonzero(gaps)
-    sizes, places = spread(np.ones(len(mentions), np.int64), np.full(len(mentions), _LONGEST_PARTNER))
-    mentions, is_right, gaps = mentions[places], sides[places] == 1, gaps[mentions, sides][places]
-    in_order = np.append(LEFT + np.arange(REACH)[::-1], RIGHT + np.arange(REACH))
-    words, traits = windows.words[:, in_order].ravel(), windows.traits[:, in_order].ravel()
-    starts = mentions * 2 * REACH + np.where(is_right, REACH + gaps, REACH - gaps - sizes)
-    partners = _rows_at(names, words, traits, starts, sizes)
+    nearest = (mentions * 2 + sides) * REACH + gaps[mentions, sides]
+    cells = nearest[:, None] + np.arange(_LONGEST_PARTNER)  # from the gap outwards
+    words, traits, is_right = windows.words.take(cells), windows.traits.take(cells), sides == 1
+    keys = np.empty(cells.shape, np.uint64)
+    for last in range(_LONGEST_PARTNER):
+        onwards, backwards = row_keys(words[:, : last + 1]), row_keys(words[:, last::-1])
+        keys[:, last] = np.where(is_right, name_keys(onwards, traits[:, last]), name_keys(backwards, traits[:, 0]))
+    partners = names.rows_of(keys.ravel())
+    places, sizes = np.divmod(np.arange(len(partners)), _LONGEST_PARTNER)
+    mentions, sizes = mentions.take(places), sizes + 1
     known = (partners >= 0) & (partners != names.owners[mentions])
     mentions, partners, places = mentions[known], partners[known], places[known]
     weights = (names.confidence[partners] + 0.02) * sizes[known]
     weights = weights / (sum_by(places, weights, 0).take(places) + 0.1) * windows.shares[mentions]
     return _matrix(names.owners[mentions], partners, weights, len(names))
-
-
-def _rows_at(names: Candidates, words: Keys, traits: Ints, starts: Ints, lengths: Ints) -> Ints:
-    return names.rows_of(name_keys(span_keys(words, starts, lengths), traits.take(starts + lengths - 1)))
 
 
 def _matrix(rows: Ints, partners: Ints, weights: Floats, size: int) -> Links:

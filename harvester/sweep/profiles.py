@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Mask, sum_by
@@ -17,6 +19,7 @@ from harvester.sweep.windows import Windows
 from harvester.text import traits as t
 from harvester.text.phrases import has
 from harvester.vectors.table import unit_rows
+from harvester.workers.threads import side_by_side
 
 _UNLIKELY_NAME = 0.05  # the least weight of a candidate among the names from which a class is told apart
 _SPARSE_VIEWS = {
@@ -37,18 +40,29 @@ class Profiles:
         self.background: Floats = self.weights * names.stands_for
         rivals, groups = overlaps(windows)
         self.groups = groups  # of rival readings
-        self.links = {"rivals": rivals, **nesting(windows), **neighbours(windows)}
-        self.edges = Edges(windows)
         joints = has(windows.own_traits, t.SEPARATOR | t.CONJUNCTION)
         self.is_joined: Mask = sum_by(windows.own_owners, joints, len(names)) > 0
+        self._label_encoder, form = encoders.labels, features.form(windows)
 
-        form = features.form(windows)
-        dense = features.dense_features(windows, form)
-        parts = list(dense.values())
-        self._typed, self._label_encoder = unit_rows(encoders.names.encode(parts)), encoders.labels
-        dense["type"] = encoders.types.encode(parts)
-        self.dense = {name: DenseView(each, self.background, groups) for name, each in dense.items()}
-        self.sparse = {name: SparseView(*of(windows), self.weights, groups) for name, of in _SPARSE_VIEWS.items()}
+        def sparse_view(entries: Callable[[Windows], features.Entries]) -> SparseView:
+            return SparseView(*entries(windows), self.weights, groups)
+
+        def dense_view(vectors: Floats) -> DenseView:
+            return DenseView(vectors, self.background, groups)
+
+        with side_by_side() as threads:
+            vectors = threads.submit(features.dense_features, windows, form)
+            sparse = {name: threads.submit(sparse_view, entries) for name, entries in _SPARSE_VIEWS.items()}
+            nested, beside = threads.submit(nesting, windows), threads.submit(neighbours, windows)
+            edges = threads.submit(Edges, windows)
+            parts = list(vectors.result().values())
+            types, typed = threads.submit(encoders.types.encode, parts), threads.submit(encoders.names.encode, parts)
+            dense = {name: threads.submit(dense_view, each) for name, each in vectors.result().items()}
+            dense["type"] = threads.submit(dense_view, types.result())
+            self.dense = {name: view.result() for name, view in dense.items()}
+            self.sparse = {name: view.result() for name, view in sparse.items()}
+            self.links = {"rivals": rivals} | nested.result() | beside.result()
+            self.edges, self._typed = edges.result(), unit_rows(typed.result())
         self.views: dict[str, DenseView | SparseView] = {**self.dense, **self.sparse}
         signals = {f"form.{name}": values for name, values in form.items()} | self._termhood(windows)
         self.signals = {name: values.astype(np.float32) for name, values in signals.items()}

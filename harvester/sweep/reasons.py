@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, locate, pick, rank_in_run, spread, sum_by, top
+from harvester.arrays import Floats, Ints, distinct, locate, pick, rank_in_run, spread, sum_by, top
 from harvester.index.quoting import quote_spans
 from harvester.model.harvest import Evidence
 from harvester.state import Kind
@@ -47,22 +47,24 @@ class Reasons:
 
     def _quote(self, found: Extractions) -> list[Evidence]:
         corpus, ends = self._profiles.corpus, found.starts + found.lengths
-        nearest = self._nearest(found.patterns)
+        rows, _, numbers = distinct(found.patterns)
+        nearest = [f"most like {', '.join(names)}" if names else "" for names in self._nearest(rows)]
         reasons = [
-            "; ".join(filter(None, [context, f"most like {', '.join(names)}" if names else ""]))
-            for context, names in zip(self._shared_contexts(found), nearest, strict=True)
+            f"{context}; {nearest[number]}" if context and nearest[number] else context or nearest[number]
+            for context, number in zip(self._shared_contexts(found), numbers.tolist(), strict=True)
         ]
         return quote_spans(corpus, found.starts, ends, SWEEP.name, reasons)
 
     def _nearest(self, rows: Ints) -> list[list[str]]:
-        members = self._members[:_COMPARED]
+        members, groups, names = self._members[:_COMPARED], self._profiles.groups, self._member_names
         likeness = self._profiles.likeness(rows, members)
-        likeness = np.where(self._profiles.groups[rows][:, None] == self._profiles.groups[members], -np.inf, likeness)
-        nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :_NEAREST]
-        return [
-            [self._member_names[member] for member in chosen if row[member] > 0]
-            for chosen, row in zip(nearest.tolist(), likeness, strict=True)
-        ]
+        likeness[groups[rows][:, None] == groups[members]] = 0
+        nearest = np.full((len(rows), _NEAREST), -1)
+        for place in range(min(_NEAREST, len(members))):
+            best = np.arange(len(rows)), likeness.argmax(axis=1)
+            nearest[:, place] = np.where(likeness[best] > 0, best[1], -1)
+            likeness[best] = 0
+        return [[names[member] for member in chosen if member >= 0] for chosen in nearest.tolist()]
 
     def _shared_contexts(self, found: Extractions) -> list[str]:
         """For each mention, the context round it that marks the members best."""

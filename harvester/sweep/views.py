@@ -9,14 +9,14 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from harvester.arrays import Floats, Ints, Keys, distinct, mask_of, run_starts, sort_stably, spread, sum_by
+from harvester.arrays import Floats, Ints, Keys, run_starts, sort_stably, spread, sum_by
 from harvester.assessors.divergence import jensen_shannon
 from harvester.vectors.table import unit_rows
 
 _RIDGE = 0.7  # in units of the features' mean variance
 _COVARIANCE_ROWS = 8_000
 _PRIOR_NAMES = 2.0  # of no class, imagined to have each sparse feature
-_PAIRS_AT_ONCE = 4096
+_PAIRS_AT_ONCE = 256  # to stay in the cache
 
 
 class DenseView:
@@ -32,20 +32,18 @@ class DenseView:
         covariance += np.eye(len(covariance), dtype=np.float32) * (_RIDGE * covariance.diagonal().mean() + 1e-6)
         self._precision = np.linalg.inv(covariance)
         ones, others = pairs_within(groups)
-        own = np.empty((2, len(ones)), np.float32)
-        sharpened = self.features @ self._precision
-        for start in range(0, len(ones), _PAIRS_AT_ONCE):
-            block = slice(start, start + _PAIRS_AT_ONCE)
-            for products, features in zip(own, (self.features, sharpened), strict=True):
-                products[block] = np.einsum("ij,ij->i", features[ones[block]], self.features[others[block]])
-        self._own = [sparse.csr_array((each, (ones, others)), (len(groups), len(groups))) for each in own]
+        lengths = np.einsum("ij,ij->i", self.features, self.features)
+        self._own = _symmetric(lengths, ones, others, _products(self.features, ones, self.features, others))
 
     def scores(self, rows: Ints, weights: Floats) -> Floats:
         """Likeness to the mean of each class, which suits few examples, and then Fisher's discriminant for the last."""
         means = self.features[rows].T @ weights
         scores = self.features @ np.column_stack([means, self._precision @ means[:, -1]])
-        scores[:, :-1] -= self._own[0][rows].T @ weights
-        scores[:, -1] -= self._own[1][rows].T @ weights[:, -1]
+        scores[:, :-1] -= self._own[rows].T @ weights
+        is_member = weights[:, -1] != 0
+        members, pairs = rows[is_member], self._own[rows[is_member]].tocoo()
+        sharpened = self.features[members] @ self._precision * weights[is_member, -1:]
+        scores[:, -1] -= sum_by(pairs.col, _products(sharpened, pairs.row, self.features, pairs.col), len(scores))
         return np.asarray(scores)
 
 
@@ -55,25 +53,29 @@ class SparseView:
     def __init__(self, owners: Ints, features: Keys, values: Floats, holders: Floats, groups: Ints) -> None:
         """Entries for one name and feature are added up, and the root is taken. `holders` weighs each name."""
         count = len(groups)
-        keys, _, columns = distinct(features)
-        matrix = sparse.csr_array((values.astype(np.float32), (owners, columns.astype(np.int32))), (count, len(keys)))
-        rows = np.arange(count).repeat(np.diff(matrix.indptr))
-        matrix.data = np.sqrt(matrix.data / (sum_by(rows, matrix.data, count) + 1).take(rows), dtype=np.float32)
+        ordered, order = sort_stably(features)
+        opens = np.flatnonzero(run_starts(ordered))
+        offsets = np.append(opens, len(order)).astype(np.int32)
+        values, owners = values.astype(np.float32, copy=False).take(order), owners.astype(np.int32).take(order)
+        matrix = sparse.csc_array((values, owners, offsets), (count, len(opens)))
+        matrix.sum_duplicates()
+        rows = matrix.indices.astype(np.intp)
+        totals = matrix @ np.ones(len(opens), np.float32) + 1
+        matrix.data = np.sqrt(matrix.data / totals.take(rows))
         typical = float(matrix.data.mean()) if matrix.nnz else 1.0
-        rarity = (1 / (matrix.T @ holders + _PRIOR_NAMES * typical)).astype(np.float32)
 
         # A feature that only one group of readings has can say nothing of any other.
-        entry_groups, some_group = groups.take(rows), np.empty(len(keys), groups.dtype)
-        some_group[matrix.indices] = entry_groups
-        shared = np.flatnonzero(mask_of(matrix.indices[entry_groups != some_group.take(matrix.indices)], len(keys)))
-        self.matrix, self.keys, self._rarity = matrix[:, shared], keys[shared], rarity[shared]
+        changes = np.append(0, run_starts(groups.take(rows)).cumsum())
+        shared = np.flatnonzero(changes.take(matrix.indptr[1:]) > changes.take(matrix.indptr[:-1] + 1))
+        matrix = matrix[:, shared]
+        self.matrix, self.keys = matrix.tocsr(), ordered.take(opens.take(shared))
+        self._rarity = (1 / (matrix.T @ holders + _PRIOR_NAMES * typical)).astype(np.float32)
 
-        cells = distinct(groups.repeat(np.diff(self.matrix.indptr)) * len(shared) + self.matrix.indices)
-        weighed = self.matrix.data * np.sqrt(self._rarity).take(self.matrix.indices)
-        by_group = sparse.csr_array((weighed, cells.numbers, self.matrix.indptr), (count, len(cells.keys)))
-        self._own = sparse.csr_array(by_group @ by_group.T)
-        self._usual = np.zeros((count, 1), np.float32)
-        self._usual = self.scores(np.arange(count), holders[:, None] / holders.sum())
+        ones, others = pairs_within(groups)
+        together = self.matrix[ones].multiply(self.matrix[others]) @ self._rarity
+        self._own = _symmetric(matrix.power(2) @ self._rarity, ones, others, together)
+        shares = holders / holders.sum()
+        self._usual = (matrix @ (self._rarity * (matrix.T @ shares)) - self._own @ shares)[:, None]
 
     def scores(self, rows: Ints, weights: Floats) -> Floats:
         """The votes for each class, less those that a class of random names would get."""
@@ -95,9 +97,23 @@ class SparseView:
 
 
 def pairs_within(groups: Ints) -> tuple[Ints, Ints]:
-    """Every ordered pair of rows of one group, a row with itself included."""
+    """Every pair of two rows of one group, once."""
     ordered, order = sort_stably(groups)
-    opens = np.flatnonzero(run_starts(ordered))
-    sizes = np.diff(opens, append=len(groups))
-    places, owners = spread(opens.repeat(sizes), sizes.repeat(sizes))
-    return order.take(owners), order.take(places)
+    following = np.arange(1, len(groups) + 1)
+    later, earlier = spread(following, ordered.searchsorted(ordered, "right") - following)
+    return order.take(earlier), order.take(later)
+
+
+def _products(features: Floats, rows: Ints, other_features: Floats, other_rows: Ints) -> Floats:
+    """The dot product of each pair of rows."""
+    products = np.empty(len(rows), np.float32)
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        block = slice(start, start + _PAIRS_AT_ONCE)
+        products[block] = np.einsum("ij,ij->i", features[rows[block]], other_features[other_rows[block]])
+    return products
+
+
+def _symmetric(diagonal: Floats, ones: Ints, others: Ints, values: Floats) -> sparse.csr_array[np.float32]:
+    each = np.arange(len(diagonal))
+    places = np.concatenate([each, ones, others]), np.concatenate([each, others, ones])
+    return sparse.csr_array((np.concatenate([diagonal, values, values]), places), (len(each), len(each)))

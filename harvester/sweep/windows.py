@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Mask, distinct, offsets_of, spread, sum_by
+from harvester.arrays import Floats, Ints, Mask, distinct, mask_of, offsets_of, spread, sum_by
 from harvester.index.corpus import Corpus
 from harvester.sweep.candidates import Candidates
 from harvester.text import traits as t
-from harvester.text.phrases import has
 
 REACH = 12  # tokens on each side
 LEFT, RIGHT = 0, REACH  # the column of the nearest token on each side; further ones follow it
@@ -25,11 +24,13 @@ class Windows:
         self.corpus, self.names = corpus, names
         self.passages = corpus.passage_at(names.starts)
         first, last = (edge[:, None] for edge in corpus.bounds(self.passages))
-        steps = np.arange(REACH)
-        positions = np.hstack([names.starts[:, None] - 1 - steps, names.ends[:, None] + steps])
-        self.positions: Ints = np.where((positions >= first) & (positions < last), positions, last)
+        self.positions: Ints = np.empty((len(names.starts), 2 * REACH), np.int64)
+        left, right = np.hsplit(self.positions, 2)
+        np.subtract(names.starts[:, None], np.arange(1, REACH + 1), out=left)
+        np.copyto(left, last, where=left < first)
+        np.minimum(names.ends[:, None] + np.arange(REACH), last, out=right)
         self.words, self.traits = corpus.tokens(self.positions)
-        self.is_content: Mask = ~has(self.traits, t.NOT_A_WORD)
+        self.is_content: Mask = self.traits & t.NOT_A_WORD == 0
 
         weights = names.probabilities + _UNSURE_MENTION
         self.shares: Floats = weights / sum_by(names.owners, weights, len(names)).take(names.owners)
@@ -51,7 +52,9 @@ class Windows:
 
     def spelled(self, positions: Ints) -> tuple[list[str], Ints]:
         """The distinct spellings at some positions, in an order that depends on the text alone, and which each has."""
-        flat = positions.ravel()
-        forms, examples, form_numbers = distinct(self.corpus.forms(flat))
-        _, firsts, numbers = distinct(self.corpus.get("spellings.hash", forms))
-        return self.corpus.spellings(flat[examples[firsts]]), numbers.take(form_numbers).reshape(positions.shape)
+        forms = self.corpus.forms(positions)
+        used = np.flatnonzero(mask_of(forms, self.corpus.size("spellings")))
+        _, firsts, numbers = distinct(self.corpus.get("spellings.hash", used))
+        number_of = np.empty(self.corpus.size("spellings"), np.int32)
+        number_of[used] = numbers
+        return self.corpus.written(used[firsts]), number_of.take(forms)

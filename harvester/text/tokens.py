@@ -29,6 +29,11 @@ def span_keys(words: Keys, starts: Ints, lengths: Ints) -> Keys:
     return sum_words(words.take(spread(starts, lengths)[0]), lengths)
 
 
+def row_keys(words: Keys) -> Keys:
+    """Of phrases of one length, which are the rows of a matrix."""
+    return np.asarray(words @ _PLACES[: words.shape[1]])
+
+
 def phrase_keys(phrases: Sequence[Phrase]) -> Keys:
     lengths = np.fromiter(map(len, phrases), np.int64, len(phrases))
     return sum_words(np.fromiter(chain.from_iterable(phrases), np.uint64), lengths)

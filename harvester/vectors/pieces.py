@@ -41,7 +41,7 @@ class PieceTrie:
 
     def split(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """The text that each piece is in, and the piece. Unknown characters are passed over."""
-        joined = "\n" + normalise("\n".join([text.replace("\n", " ") for text in texts])) + "\n"
+        joined = "\n" + "\n".join([normalise(text).replace("\n", " ") for text in texts]) + "\n"
         characters = np.frombuffer(joined.encode("utf-32-le", "replace"), np.uint32)
         spaces = np.strings.isspace(characters.view("<U1"))
         roots = np.where(_continues_word(characters), _CONTINUES_WORD, _BEGINS_WORD).astype(np.uint8)
