@@ -10,6 +10,9 @@ def main() -> None:
 
 
 def _run() -> int:
-    from harvester.cli.app import run
+    from harvester.cli.process import tuned_for
 
-    return run(sys.argv[1:])
+    with tuned_for("".join(sys.argv[1:2])):
+        from harvester.cli.app import run
+
+        return run(sys.argv[1:])

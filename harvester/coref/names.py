@@ -94,10 +94,11 @@ def is_abbreviation(short: str, long: str, language: Language) -> bool:
 
 def looks_like_acronym(short: str, long: str) -> bool:
     """`DNA`, `CsA` or `5-FU`; or `Dex`, but only beside a word in lower case, where it cannot be just another name."""
+    if len(short) > _LONGEST_ACRONYM or " " in short:
+        return False
     capitals = sum(map(str.isupper, short))
     is_clipped = capitals == 1 and len(short) <= _LONGEST_SURE_ACRONYM and long.islower()
-    is_word = len(short) <= _LONGEST_ACRONYM and " " not in short and not _ROMAN.fullmatch(short.lower())
-    return is_word and (capitals > 1 or is_clipped)
+    return (capitals > 1 or is_clipped) and not _ROMAN.fullmatch(short.lower())
 
 
 def abbreviates(short: str, long: str) -> bool:
@@ -128,13 +129,15 @@ def differ_by_legal_suffix(one: str, other: str, language: Language) -> bool:
 def is_short_form(short: str, long: str, language: Language) -> bool:
     """`Lovelace`, `Ada` and `A. Lovelace` for `Ada King Lovelace`: some words, in order, with the first or the last."""
     a, b = parse_name(short, language), parse_name(long, language)
-    if not a.words or len(a.words) > len(b.words) or names_conflict(short, long, language):
+    if not a.words or len(a.words) > len(b.words):
         return False
     if a.words == b.words:
-        return len(a.titles) < len(b.titles)
-    rest = iter(b.words)
-    in_order = all(any(_stands_for(word, full, language) for full in rest) for word in a.words)
-    return in_order and any(a.words[end] == b.words[end] and len(a.words[end]) > 1 for end in (0, -1))
+        fits = len(a.titles) < len(b.titles)
+    else:
+        rest = iter(b.words)
+        in_order = all(any(_stands_for(word, full, language) for full in rest) for word in a.words)
+        fits = in_order and any(a.words[end] == b.words[end] and len(a.words[end]) > 1 for end in (0, -1))
+    return fits and not names_conflict(short, long, language)
 
 
 def _stands_for(short: str, full: str, language: Language) -> bool:

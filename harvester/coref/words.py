@@ -11,6 +11,7 @@ from harvester.text.spelling import split_piece
 
 _JOINERS = str.maketrans({"-": " ", "_": " ", "&": " & "})
 _PUNCTUATION = frozenset(".,'\"!?:;/()[]–—")
+_DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(?:(?<!\S)[-−])?(?:(?<![\w.])\.)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)*")
 
 
@@ -21,6 +22,8 @@ def words_of(text: str, language: Language) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def _words_of_piece(piece: str, language: Language) -> tuple[str, ...]:
+    if piece.isascii() and piece.isalpha():
+        return (piece.lower(),)
     words = []
     for part in fold_word(piece).translate(_JOINERS).split():
         for token in split_piece(part, language):
@@ -33,4 +36,6 @@ def _words_of_piece(piece: str, language: Language) -> tuple[str, ...]:
 
 def numbers_of(text: str) -> list[str]:
     """Those written in digits, in order, each with its sign and its decimals."""
-    return [number.replace(",", "").replace("−", "-") for number in _NUMBER.findall(fold_word(text))]
+    if not _DIGIT.search(text := fold_word(text)):  # most have none, and this is far quicker to find out
+        return []
+    return [number.replace(",", "").replace("−", "-") for number in _NUMBER.findall(text)]

@@ -13,7 +13,7 @@ import numpy as np
 import zstandard
 from xxhash import xxh3_64_intdigest
 
-from harvester.arrays import Ints, Keys, bisect, offsets_of, sort_stably, spread, take_rows
+from harvester.arrays import Ints, Keys, bisect, distinct, offsets_of, sort_stably, spread, take_rows
 from harvester.index import postings
 from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count, typed
 from harvester.text import traits as t
@@ -227,6 +227,13 @@ class Corpus:
 
     def source(self, document: int) -> str:
         return self._blob("source", document).decode()
+
+    def sources(self, documents: Ints) -> list[str]:
+        used, _, numbers = distinct(documents)
+        sizes = self.get("documents.source_size", used)
+        stored = self.get("source.byte", spread(self.get("documents.source", used), sizes)[0]).tobytes()
+        names = [stored[start:end].decode() for start, end in pairwise(offsets_of(sizes).tolist())]
+        return [names[number] for number in numbers.tolist()]
 
     def about(self, document: int) -> dict[str, Any]:
         """A document's url, categories, redirect, links, tables and lists, where it has any."""

@@ -26,13 +26,12 @@ def quote_spans(corpus: Corpus, starts: Ints, ends: Ints, extractor: str, patter
     np.minimum.at(last, owners[after], opens[after])
     first += (first < starts) & has(corpus.traits(first), t.SEPARATOR | t.CLOSING)
 
-    documents = corpus.get("passages.document", passages).tolist()
-    sources = {document: corpus.source(document) for document in set(documents)}
+    sources = corpus.sources(corpus.get("passages.document", passages))
     pages = corpus.get("passages.page", passages).tolist()
     return [
-        Evidence(sources[document], text, extractor, start, end, pattern, page)
-        for document, (text, start, end), pattern, page in zip(
-            documents, _spell_out(corpus, first, starts, ends, last), patterns, pages, strict=True
+        Evidence(source, text, extractor, start, end, pattern, page)
+        for source, (text, start, end), pattern, page in zip(
+            sources, _spell_out(corpus, first, starts, ends, last), patterns, pages, strict=True
         )
     ]
 

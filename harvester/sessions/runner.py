@@ -244,6 +244,7 @@ class Runner:
             harvest = steady(harvest) if steady else harvest
         return _Run(request, harvest, basis, index.version, index.language.code, time.perf_counter() - started)
 
+    @collector_paused()
     def _save(
         self, run: _Run, options: HarvestOptions, into: StoredClass | None = None, *, renames: bool = False
     ) -> Result:

@@ -104,7 +104,7 @@ class Findings:
         """Where each stands, if they are lists."""
         if self.contents is None or self.documents is None:
             return [""] * len(patterns)
-        return list(map(cache(self.corpus.source), self.documents[patterns].tolist()))
+        return self.corpus.sources(self.documents[patterns])
 
     def each(self, values: Floats | float) -> Floats:
         """One value for each pattern."""

@@ -17,6 +17,7 @@ from harvester.text.phrases import has
 from harvester.text.tokens import span_keys, sum_words
 from harvester.vectors import load_vectors
 from harvester.vectors.table import unit_rows
+from harvester.workers.threads import in_threads
 
 NAME_DIMENSIONS, END_DIMENSIONS, NEARBY_DIMENSIONS, SIDE_DIMENSIONS = 256, 96, 128, 64
 CONTEXT_REACHES = ((1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (0, 3), (1, 1))  # tokens before and after a name
@@ -41,7 +42,8 @@ class Entries(NamedTuple):
 
 def dense_features(windows: Windows, form: Mapping[str, Floats]) -> dict[str, Floats]:
     numbers = np.column_stack(list(form.values())).astype(np.float32) * _FORM_SCALE
-    return {"meaning": name_vectors(windows), "usage": context_vectors(windows), "form": numbers}
+    usage, meaning = in_threads(lambda vectors: vectors(windows), (context_vectors, name_vectors))
+    return {"meaning": meaning, "usage": usage, "form": numbers}
 
 
 def name_vectors(windows: Windows) -> Floats:

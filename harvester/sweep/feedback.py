@@ -27,7 +27,10 @@ def with_marks(model: ClassModel, judgement: Judgement, accepted: Ints) -> Judge
 def views_of(profiles: Profiles, signals: Signals, keys: Keys) -> dict[str, Floats]:
     """A matrix for each view, and one of the signals that ordered the names. A name that was not judged has zeros."""
     places = locate(signals.rows, profiles.names.rows_of(keys))
-    rows, is_judged = signals.rows[places], (places >= 0)[:, None]
+    rows = signals.rows[places]
     views = {name: profiles.dense[name].features[rows] for name in ("type", "meaning", "usage")}
     views["signals"] = np.array([column[places] for column in signals.of_names.values()], np.float32).T
-    return {name: np.nan_to_num(matrix, copy=False) * is_judged for name, matrix in views.items()}
+    np.nan_to_num(views["signals"], copy=False)
+    for matrix in views.values():
+        matrix[places < 0] = 0
+    return views

@@ -95,6 +95,8 @@ def _is_proper_plural(name: str, language: Language) -> bool:
 
 
 def _run_together(words: list[str]) -> str:
+    if (letters := "".join(words)).isalpha():
+        return letters
     text = _THOUSANDS.sub("", " ".join(words))
     text = _NOISE_BETWEEN_DIGITS.sub(lambda marks: (marks[0].strip() or " ")[0], text)
     return (sigil[0] if (sigil := _SIGIL.match(text)) else "") + _OTHER_NOISE.sub("", text)

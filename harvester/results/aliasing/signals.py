@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
+from math import log, log1p
+from operator import or_
 
 import numpy as np
 from rapidfuzz.distance import OSA, Postfix, Prefix
@@ -129,20 +132,21 @@ def _spelling(ranked: RankedNames, pairs: Sequence[Pair]) -> dict[str, Floats]:
         tokens = [(form.lower().rstrip("."), *describe(form, language)) for form in split_name(long, language)]
         forms, words, traits = zip(*([token for token in tokens if token[1] not in own] or [("", 0, 0)]), strict=True)
         rests.append(words)
+        any_traits = reduce(or_, traits)
         values.append(
             (
                 OSA.normalized_similarity(a, b),
-                np.log1p(OSA.distance(a, b)),
+                log1p(OSA.distance(a, b)),
                 Prefix.normalized_similarity(a, b),
                 Postfix.normalized_similarity(a, b),
-                np.log(len(a)),
+                log(len(a)),
                 slip_score(a, b, language) if pair.link is Link.ALIKE and a != b else 0,
                 pair.link is Link.INITIALS and is_acronym(short, long, language),
                 short.lower() in lexicon.given_names,
                 not heads.isdisjoint(words),
-                np.log((max(map(in_members.__getitem__, words)) + 0.5) / (len(members) + 5)),
-                *(any(each & wanted for each in traits) for wanted in _DROPPED_TRAITS.values()),
-                *(not known.isdisjoint(forms) for known in classes.values()),
+                log((max(map(in_members.__getitem__, words)) + 0.5) / (len(members) + 5)),
+                *[any_traits & wanted != 0 for wanted in _DROPPED_TRAITS.values()],
+                *[not known.isdisjoint(forms) for known in classes.values()],
             )
         )
     names = ["likeness", "edits", "same start", "same end", "letters", "slip", "exact initials", "short.given name"]
