@@ -7,7 +7,8 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from html import escape
 from io import BytesIO
-from itertools import groupby
+from itertools import filterfalse, groupby
+from typing import NamedTuple
 
 import anydoc
 
@@ -15,6 +16,7 @@ from harvester.model.document import Document
 from harvester.model.errors import SourceError
 from harvester.readers import limits
 from harvester.readers.containers import Part, open_office_file
+from harvester.readers.hidden import hidden_as_struck, without_hidden
 from harvester.readers.html import parse_fragment
 from harvester.readers.open_document import survey_tables
 from harvester.readers.options import ReadOptions
@@ -24,15 +26,23 @@ _TYPED_BULLET = re.compile(r"^<p>((?:<\w>)?)[•·▪◦*–-]\s+")
 _NOTE_MARK = re.compile(r"(?:\[[^\]]{1,24}\])+")
 
 
+class _Parsed(NamedTuple):
+    document: anydoc.Document
+    hidden_sheets: set[str]
+    is_struck_hidden: bool  # text that is struck through stands for hidden text
+
+
 def read(part: Part, options: ReadOptions) -> Iterator[Document]:
-    parsed, _ = _parse(part)
-    html = _Writer().blocks([*parsed.blocks, *(block for note in parsed.notes for block in note.blocks)])
+    parsed, _, is_struck_hidden = _parse(part)
+    html = _Writer(is_struck_hidden).blocks(
+        [*parsed.blocks, *(block for note in parsed.notes for block in note.blocks)]
+    )
     yield parse_fragment(html, part.source, markup=html)
 
 
 def read_tables(part: Part) -> Iterator[tuple[str, Iterator[list[str]]]]:
     """Yield the name and rows of each visible sheet of an ods file. A file's only sheet has no name."""
-    name, (parsed, hidden) = "", _parse(part)
+    name, (parsed, hidden, _) = "", _parse(part)
     for block in parsed.blocks:
         if (table := block.table) is None:
             name = _text([block])
@@ -40,18 +50,23 @@ def read_tables(part: Part) -> Iterator[tuple[str, Iterator[list[str]]]]:
             yield name, ([_text(slot.cell.blocks) if slot.cell else "" for slot in row] for row in table.grid)
 
 
-def _parse(part: Part) -> tuple[anydoc.Document, set[str]]:
-    """The document, and the names of its hidden sheets."""
+def _parse(part: Part) -> _Parsed:
     body = limits.read_whole(part.stream, limits.LARGEST_FILE).removeprefix(BOM_UTF8).lstrip()
     hidden: set[str] = set()
+    struck = None
     if is_zip := body.startswith(b"PK"):
         archive = open_office_file(BytesIO(body))
         if "content.xml" in archive.namelist():
             hidden = survey_tables(archive, len(body))
+        if part.suffix != ".ods":
+            body = without_hidden(archive) or body
     elif body.count(b"\\par") + body.count(b"\\cell") > limits.MOST_TAGS:  # as RTF writes them
         raise limits.too_many(limits.MOST_TAGS, "paragraphs and cells")
+    elif body.startswith(b"{\\rtf"):
+        struck = hidden_as_struck(body)
     try:
-        return anydoc.to_document(body, anydoc.format_from_extension(part.suffix) if is_zip else None), hidden
+        document = anydoc.to_document(struck or body, anydoc.format_from_extension(part.suffix) if is_zip else None)
+        return _Parsed(document, hidden, struck is not None)
     except anydoc.EncryptedError:
         raise SourceError(ENCRYPTED) from None
     except anydoc.ResourceLimitError as error:
@@ -71,7 +86,8 @@ def _inline_text(inlines: list[anydoc.Inline]) -> str:
 class _Writer:
     """Counts what it writes, since a few bytes of these formats can repeat a cell very many times."""
 
-    def __init__(self) -> None:
+    def __init__(self, drops_struck: bool) -> None:
+        self._drops_struck = drops_struck
         self._written = 0
 
     def blocks(self, blocks: list[anydoc.Block]) -> str:
@@ -83,6 +99,7 @@ class _Writer:
 
     def _block(self, block: anydoc.Block) -> str:
         if (content := block.content) is not None:
+            content = list(filterfalse(_is_struck, content)) if self._drops_struck else content
             tag = f"h{min(block.level or 1, 6)}" if block.kind == "heading" else "p"
             return f"<{tag}>{self._counted(_inlines(content))}</{tag}>\n"
         if listing := block.list:
@@ -112,6 +129,10 @@ def _inlines(inlines: list[anydoc.Inline]) -> str:
     """Editors split text into runs at every change, so neighbours that look alike are joined."""
     runs = ((tag, "".join(map(_inline, alike))) for tag, alike in groupby(inlines, key=_emphasis))
     return "".join(f"<{tag}>{html}</{tag}>" if tag else html for tag, html in runs)
+
+
+def _is_struck(inline: anydoc.Inline) -> bool:
+    return all(map(_is_struck, inline.content)) if inline.content else bool(inline.style and inline.style.strike)
 
 
 def _emphasis(inline: anydoc.Inline) -> str:

@@ -40,9 +40,13 @@ def finished_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:
 
 def without_entities(body: bytes) -> bytes:
     """Spell out a document's own entities, within libxml2's limits, for a parser that has no such limits."""
+    return etree.tostring(parse_whole(body))
+
+
+def parse_whole(body: bytes) -> Element:
     parser = etree.XMLParser(resolve_entities="internal", no_network=True)  # type: ignore[arg-type]  # stale stubs
     try:
-        return etree.tostring(etree.fromstring(body, parser))
+        return etree.fromstring(body, parser)
     except etree.XMLSyntaxError as error:
         raise _refusal(error) from error
 

@@ -15,7 +15,7 @@ _END, _FREE, _FAT = 0xFFFFFFFE, 0xFFFFFFFF, 0xFFFFFFFD
 def open_document(kind, body, meta=""):
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "text", "table", "meta")
+        for name in ("office", "text", "table", "meta", "style", "drawing", "presentation")
     )
     content = f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
     return zipped(

@@ -1,8 +1,10 @@
 import datetime
 import gzip
+import io
 import random
 from email.message import EmailMessage
 
+import pptx
 import pytest
 import xlwt
 from office_kit import ods, open_document, open_table, outlook, parquet, slides, xls
@@ -180,6 +182,44 @@ def test_a_hidden_ods_sheet_is_left_out(tmp_path):
     )
     hidden = open_table([["Secret"]], "Hidden").replace("table:name", 'table:style-name="off" table:name')
     assert grid(read_one(tmp_path, "a.ods", open_document("spreadsheet", style + hidden + open_table(ROWS)))) == ROWS
+
+
+def test_hidden_text_is_left_out_of_odt(tmp_path):
+    style = "<style:style {}>{}</style:style>".format
+    body = (
+        style('style:name="Note"', '<style:text-properties text:display="none"/>')
+        + style('style:name="Aside" style:parent-style-name="Note"', "")
+        + '<text:p>We sell <text:span text:style-name="Note">stale </text:span>Brie.</text:p>'
+        + '<text:p text:style-name="Aside">Secret</text:p>'
+        + '<text:section text:display="none"><text:p>Draft</text:p></text:section><text:p>And Feta.</text:p>'
+    )
+    assert texts(read_one(tmp_path, "a.odt", open_document("text", body))) == ["We sell Brie.", "And Feta."]
+
+
+def test_hidden_text_is_left_out_of_rtf_and_struck_text_is_not(tmp_path):
+    rtf = r"{\rtf1 We sell {\v stale {\b old }}Brie\v  never\v0 .\par\v Secret\par\plain {\strike Feta} in C:\\v\par}"
+    assert texts(read_one(tmp_path, "a.rtf", rtf)) == ["We sell Brie.", "Feta in C:\\v"]
+
+
+def test_hidden_slides_and_shapes_are_left_out(tmp_path):
+    deck, saved = pptx.Presentation(), io.BytesIO()
+    shown, hidden = (deck.slides.add_slide(deck.slide_layouts[1]) for _ in range(2))
+    shown.shapes.title.text, shown.placeholders[1].text, hidden.shapes.title.text = "Cheeses", "Draft", "Secret"
+    hidden.notes_slide.notes_text_frame.text = "Aside"
+    hidden.element.set("show", "0")
+    shown.placeholders[1].element.nvSpPr.cNvPr.set("hidden", "1")
+    deck.save(saved)
+    assert texts(read_one(tmp_path, "a.pptx", saved.getvalue())) == ["Cheeses"]
+
+
+def test_a_hidden_odp_slide_is_left_out(tmp_path):
+    style = (
+        '<style:style style:name="off"><style:drawing-page-properties presentation:visibility="hidden"/></style:style>'
+    )
+    box = "<drawing:frame><drawing:text-box><text:p>{}</text:p></drawing:text-box></drawing:frame>".format
+    page = '<drawing:page drawing:style-name="{}">{}</drawing:page>'.format
+    body = style + page("on", box("Cheeses")) + page("off", box("Secret"))
+    assert texts(read_one(tmp_path, "a.odp", open_document("presentation", body))) == ["Cheeses"]
 
 
 def test_an_outlook_body_that_is_not_read_is_named(tmp_path):
