@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import mmap
 import os
+import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -26,8 +27,8 @@ _ALWAYS_VERIFIED = 16 << 20  # bytes; a few milliseconds' work
 _LEAST_MAPPED = 2 << 20  # bytes; a map holds its file open, and a segment may be joined from thousands of small batches
 
 
-def save_arrays(folder: Path, kind: str, arrays: Columns, *, durable: bool = True) -> FileEntry:
-    """Write under a new name. Batches on their way into a segment need not be durable."""
+def save_arrays(folder: Path, kind: str, arrays: Columns) -> FileEntry:
+    """Write under a new name. The file may not have reached the disk until it is flushed."""
     path, checksum = folder / f"{kind}-{new_name()}", xxh3_64()
     layout = json.dumps({name: [array.dtype.str, array.size] for name, array in arrays.items()})
     with path.open("xb") as file:
@@ -38,13 +39,17 @@ def save_arrays(folder: Path, kind: str, arrays: Columns, *, durable: bool = Tru
             for data in chain(blocks, [memoryview(bytes(-part.size * part.dtype.itemsize % _ALIGNMENT))]):
                 file.write(data)
                 checksum.update(data)
-        file.flush()
-        if durable:
-            os.fsync(file.fileno())
         # In the past, so that any later write shows; and even, as some file systems and archives keep no odd seconds.
         entry = FileEntry(path.name, file.tell(), checksum.hexdigest(), int(time.time()) // 2 * 2 - 2)
     _stamp(path, entry)
     return entry
+
+
+def flush_files(folder: Path, entries: Iterable[FileEntry]) -> None:
+    """Wait until they would outlast a power cut."""
+    for entry in entries:
+        with (folder / entry.name).open("r+b" if sys.platform == "win32" else "rb") as file:
+            os.fsync(file.fileno())
 
 
 def load_arrays(folder: Path, entry: FileEntry, *, verify: bool = False) -> Arrays:

@@ -17,7 +17,7 @@ from harvester.readers.shares import Share
 from harvester.workers import Future, Pool, Workers
 from harvester.workers.progress import Progress
 
-_TASK_BYTES = 12_000_000
+_TASK_BYTES = 24_000_000  # about one full batch of web pages
 _POOL_BYTES = 4_000_000  # below this, starting workers costs more than it saves
 _SHARE_BYTES = 2_000_000
 _MOST_SHARES = 16  # of one file, since each of its workers unpacks all of it
@@ -113,7 +113,7 @@ def _divide(files: Origins, workers: int, keys: dict[str, str], begun: list[Chec
                 yield Task({name: origin}, own.get(share) or Checkpoint(keys[name], share, unread))
             left -= origin.size
             continue
-        enough = _TASK_BYTES if workers == 1 else min(_TASK_BYTES, max(left // (2 * workers), _TASK_BYTES // 12))
+        enough = _TASK_BYTES if workers == 1 else min(_TASK_BYTES, max(left // (2 * workers), _TASK_BYTES // 24))
         if task and (filled >= enough or next(iter(task.values())).is_log != origin.is_log):
             yield Task(task)
             task, filled, left = {}, 0, left - filled

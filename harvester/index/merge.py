@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from harvester.arrays import Ints, Mask, distinct, offsets_of
-from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, Arrays, row_count
-from harvester.workers.threads import in_threads
+from harvester.index.columns import Columns
+from harvester.index.schema import COLUMNS, COUNTED_BY, MARK_BITS, SMALL_COUNTS, Arrays, narrowed, row_count
+from harvester.index.streams import Stream
 
 
-def concatenate(parts: Sequence[Arrays]) -> Arrays:
-    """One set of tables, in which each spelling stands once."""
+def concatenate(parts: Sequence[Arrays]) -> Columns:
+    """One set of tables, in which each spelling stands once. They are joined on their way to disk."""
     bases = {table: offsets_of(np.array([row_count(part, table) for part in parts])) for table in COUNTED_BY}
     _, firsts, same = distinct(np.concatenate([part["spellings.hash"] for part in parts]))
     is_first = np.zeros(len(same), bool)
@@ -23,19 +24,21 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
     parts = [_keep_spellings(part, is_first[own]) for part, own in zip(parts, spellings, strict=True)]
     bases["text"] = offsets_of(np.array([row_count(part, "text") for part in parts]))
 
-    def join(name: str) -> Ints:
+    def pieces(name: str) -> Iterator[Ints]:
         dtype, target = COLUMNS[name]
-        column = np.concatenate([part[name] for part in parts], dtype=dtype)
-        pieces = np.split(column, np.cumsum([len(part[name]) for part in parts[:-1]], dtype=np.int64))
-        if name == "tokens.code":
-            for piece, own in zip(pieces, spellings, strict=True):
-                piece[:] = renumbered(piece, numbers[own])
-        elif target:
-            for piece, base in zip(pieces, bases[target].tolist(), strict=False):
-                piece += base
-        return column
+        for number, part in enumerate(parts):
+            piece = part[name].astype(dtype, copy=False)
+            if name == "tokens.code":
+                own = numbers[spellings[number]].astype(np.int32)
+                yield from (renumbered(block, own) for block in Stream.of(piece).blocks)
+            else:
+                yield piece + int(bases[target][number]) if target else piece
 
-    return dict(zip(COLUMNS, in_threads(join, COLUMNS), strict=True))
+    joined = {
+        name: Stream(np.dtype(dtype), sum(len(part[name]) for part in parts), pieces(name))
+        for name, (dtype, _) in COLUMNS.items()
+    }
+    return joined | narrowed({name: joined[name].collect() for name in SMALL_COUNTS if name in joined})
 
 
 def renumbered(codes: Ints, numbers: Ints) -> Ints:

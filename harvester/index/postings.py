@@ -37,6 +37,7 @@ TAIL_BYTES = 4
 MOST_POSTINGS = 16_384  # kept for one word: samples are smaller, and phrases are found by their pairs
 FEWEST_POSTINGS = 15_360  # that are left of those when documents are dropped, or they are derived anew
 TERM_COUNTS = ("exact", "listed", "coordinated")
+MINOR_COLUMNS = ("documents.subject", "hints.key", "spellings.text", "spellings.text_size", "text.byte")
 _BLOCK = 1 << 16  # rows handled at a time, to stay in the cache
 _TOKENS_TO_A_BUCKET = 8
 _ONE = 0x3F80  # the leading half of 1.0 as a float
@@ -46,7 +47,7 @@ _KEY_SHIFT = np.uint64(PRIORITY_BITS + POSITION_BITS)
 def derive(tables: Arrays, is_log: bool = False) -> Arrays:
     if max(row_count(tables, "tokens"), row_count(tables, "items")) > 1 << POSITION_BITS:
         raise SourceError("A document lists more names than one segment can hold. Split the largest files.")
-    derived = openings(tables)
+    derived = openings(tables["passages.start"], row_count(tables, "tokens"))
     known = tables | {"tokens.priority": _priorities(tables)}
     jobs = [_word_postings, _term_postings, _pair_postings, minor_lookups, *([_volumes] if is_log else [])]
     for lookups in in_threads(lambda job: job(known), jobs):
@@ -54,15 +55,15 @@ def derive(tables: Arrays, is_log: bool = False) -> Arrays:
     return derived
 
 
-def openings(tables: Arrays) -> Arrays:
+def openings(starts: Ints, tokens: int) -> Arrays:
     """A bit for each token that opens a passage, and running counts of them."""
-    opens = mask_of(tables["passages.start"], -(-len(tables["tokens.code"]) // 64) * 64)
+    opens = mask_of(starts, -(-tokens // 64) * 64)
     bitmap = np.packbits(opens, bitorder="little").view(np.uint64)
     return {"opens.bits": bitmap, "opens.before": offsets_of(np.bitwise_count(bitmap))[:-1].astype(np.int32)}
 
 
 def minor_lookups(tables: Arrays) -> Arrays:
-    """Those that take no pass over the tokens."""
+    """Those that need only the `MINOR_COLUMNS`."""
     return _document_postings(tables) | _tails(tables)
 
 
@@ -115,10 +116,14 @@ def _priorities(tables: Arrays) -> Ints:
     priorities = np.empty(len(tables["tokens.code"]), np.int16)
     starts = np.append(tables["passages.start"], np.int64(len(priorities)))
     edges = sorted_set(np.searchsorted(starts, np.arange(0, len(priorities), _BLOCK)), np.array([len(starts) - 1]))
-    for first, last in pairwise(edges.tolist()):
+
+    def fill(passages: tuple[int, int]) -> None:
+        first, last = passages
         salts = tables["passages.salt"][first:last] - starts[first:last].astype(np.uint64)
         ids = salts.repeat(np.diff(starts[first : last + 1])) + np.arange(starts[first], starts[last], dtype=np.uint64)
         priorities[starts[first] : starts[last]] = priority(mix(ids))
+
+    in_threads(fill, pairwise(edges.tolist()))
     return priorities
 
 
@@ -212,10 +217,8 @@ def _document_postings(tables: Arrays) -> Arrays:
 
 def _tails(tables: Arrays) -> Arrays:
     """The last bytes of each spelling, as one number."""
-    ends, tails = (
-        tables["spellings.text"] + tables["spellings.text_size"],
-        np.zeros(row_count(tables, "spellings"), np.uint32),
-    )
+    ends = tables["spellings.text"] + tables["spellings.text_size"]
+    tails = np.zeros(len(ends), np.uint32)
     for back in range(TAIL_BYTES, 0, -1):
         tails = tails << 8 | tables["text.byte"].take(ends - back, mode="clip")
     return {"spellings.tail": tails}

@@ -81,7 +81,7 @@ MARK_BITS = POSITIONAL.bit_length()
 SMALL_CHANGE = 1 / 16  # of the tokens; up to this, postings and lexicons are revised instead of derived anew
 
 # Counts that are nearly always small. Each segment stores them in the narrowest type that holds its own.
-_SMALL = (
+SMALL_COUNTS = (
     *("spellings.text_size", "passages.length", "passages.page", "passages.weight", "groups.items", "groups.size"),
     *("terms.exact", "terms.listed", "terms.coordinated"),
 )
@@ -96,7 +96,7 @@ def typed(arrays: Arrays) -> Arrays:
 
 
 def narrowed(arrays: Arrays) -> Arrays:
-    small = [name for name in _SMALL if name in arrays]
+    small = [name for name in SMALL_COUNTS if name in arrays]
     return arrays | {
         name: arrays[name].astype(np.min_scalar_type(-1 - int(arrays[name].max(initial=0)))) for name in small
     }

@@ -6,28 +6,32 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harvester.index.columns import load_arrays, save_arrays
+from harvester.index.columns import flush_files, load_arrays, save_arrays
 from harvester.index.lexicon.tallies import tally_names
 from harvester.index.manifest import FileEntry, SegmentEntry
 from harvester.index.merge import concatenate
 from harvester.index.postings import derive
 from harvester.index.schema import Arrays, narrowed, row_count
+from harvester.workers.threads import in_threads
 
 _EMPTY_BYTES, _BYTES_TO_A_TOKEN = 16_384, 24
 
 
 def save_batch(folder: Path, tables: Arrays, is_log: bool, kind: str = "batch") -> SegmentEntry:
-    return SegmentEntry(is_log, row_count(tables, "tokens"), save_arrays(folder, kind, narrowed(tables), durable=False))
+    return SegmentEntry(is_log, row_count(tables, "tokens"), save_arrays(folder, kind, narrowed(tables)))
 
 
 def seal(folder: Path, parts: Sequence[SegmentEntry]) -> SegmentEntry:
     """Join batches and segments into one segment. They are verified, or damage would get a new checksum."""
     is_log = parts[0].is_log
-    tables = narrowed(concatenate([load_arrays(folder, part.tables, verify=True) for part in parts]))
+    joined = concatenate(in_threads(lambda part: load_arrays(folder, part.tables, verify=True), parts))
+    tables = load_arrays(folder, saved := save_arrays(folder, "tables", joined))
+    del joined  # and with it the maps of the parts
     with ThreadPoolExecutor(1) as beside:
-        saving = beside.submit(save_arrays, folder, "tables", tables)
+        flushing = beside.submit(flush_files, folder, [saved])  # the writer will then find little to wait for
         postings = save_postings(folder, tables, is_log)
-    return SegmentEntry(is_log, row_count(tables, "tokens"), saving.result(), postings)
+        flushing.result()
+    return SegmentEntry(is_log, row_count(tables, "tokens"), saved, postings)
 
 
 def save_postings(folder: Path, tables: Arrays, is_log: bool) -> FileEntry:

@@ -188,7 +188,7 @@ def _anchors(documents: Sequence[Document], tokens: Tokens, firsts: Ints) -> Rea
     for document, first in zip(documents, firsts.tolist(), strict=False):
         current, text, cursor = NO_PASSAGE, "", 0
         for passage, anchor, _ in document.links:
-            bare = "".join(visible(anchor).split())
+            bare = anchor if anchor.isalnum() else "".join(visible(anchor).split())
             if passage != current:
                 current, text, cursor = passage, document.passages[passage].text, 0
                 text = bare if text == anchor else "".join(visible(text).split())

@@ -30,18 +30,13 @@ def trim(folder: Path, entry: SegmentEntry, dropped: Mask) -> SegmentEntry:
     tables = _tables_without(old, cuts)
     tokens = tables["tokens.code"].size
     if entry.is_log or tokens < (1 - SMALL_CHANGE) * entry.tokens:
-        return SegmentEntry(entry.is_log, tokens, save_arrays(folder, "batch", tables, durable=False))
+        return SegmentEntry(entry.is_log, tokens, save_arrays(folder, "batch", tables))
     with ThreadPoolExecutor(1) as beside:
-        filtering = beside.submit(_filtered_lookups, folder, entry, old, dropped, cuts)
-        saved = save_arrays(folder, "tables", tables)
-        filtered = filtering.result()
-    new = load_arrays(folder, saved)
-    if filtered is None:
-        return SegmentEntry(False, tokens, saved, save_postings(folder, new, is_log=False))
-    lookups, old_postings, gone = filtered
-    derived = postings.openings(new) | postings.minor_lookups(new)
-    names = revise_tally(old | old_postings, new | derived, tally_names(gone), cuts["mentions"])
-    return SegmentEntry(False, tokens, saved, save_arrays(folder, "postings", {**lookups, **derived, **names}))
+        saving = beside.submit(save_arrays, folder, "tables", tables)
+        lookups = _revised_postings(folder, entry, old, dropped, cuts)
+        revised = lookups and save_arrays(folder, "postings", lookups)
+        saved = saving.result()
+    return SegmentEntry(False, tokens, saved, revised or save_postings(folder, load_arrays(folder, saved), False))
 
 
 def keep_documents(tables: Arrays, kept: Mask) -> Arrays:
@@ -79,19 +74,29 @@ def _tables_without(tables: Arrays, cuts: dict[str, Cuts]) -> dict[str, Stream]:
     return columns | {"tokens.code": columns["tokens.code"].map(lambda codes: renumbered(codes, numbers))}
 
 
-def _filtered_lookups(
+def _revised_postings(
     folder: Path, entry: SegmentEntry, tables: Arrays, dropped: Mask, cuts: dict[str, Cuts]
-) -> tuple[Columns, Arrays, Arrays] | None:
-    """The look-ups of words, pairs and terms; the old postings; and the dropped documents as a segment.
-
-    None if the postings are damaged, or a common word would be left with too small a sample.
-    """
+) -> Columns | None:
+    """None if they have to be derived anew."""
     try:
         old = load_arrays(folder, entry.files[-1], verify=True)
     except DamagedIndexError:
         return None
     gone = keep_documents(tables, dropped)
     gone |= postings.derive(gone)
+    if (lookups := _filtered_lookups(old, gone, cuts)) is None:
+        return None
+    left = _tables_without(tables, cuts)
+    return {
+        **lookups,
+        **postings.openings(left["passages.start"].collect(), left["tokens.code"].size),
+        **postings.minor_lookups({name: left[name].collect() for name in postings.MINOR_COLUMNS}),
+        **revise_tally(tables | old, tally_names(gone), cuts["mentions"]),
+    }
+
+
+def _filtered_lookups(old: Arrays, gone: Arrays, cuts: dict[str, Cuts]) -> Columns | None:
+    """The look-ups of words, pairs and terms. None if a common word would be left with too small a sample."""
     rows, offsets = {}, {}
     for name, table in ("words", "tokens"), ("pairs", "tokens"), ("terms", "items"):
         rows[name], offsets[name] = _filtered(old[f"{name}.rows"], old[f"{name}.offsets"], cuts[table])
@@ -112,7 +117,7 @@ def _filtered_lookups(
         is_left = np.append(np.diff(columns["offsets"]) > 0, True)  # the last row is the sentinel's
         lookups |= {f"{name}.{column}": values[is_left] for column, values in columns.items()}
         lookups[f"{name}.directory"] = directory_of(columns["keys"][is_left])
-    return lookups | {"pairs.offsets": offsets["pairs"]}, old, gone
+    return lookups | {"pairs.offsets": offsets["pairs"]}
 
 
 def _filtered(rows: Ints, offsets: Ints, cuts: Cuts) -> tuple[Stream, Ints]:

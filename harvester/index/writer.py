@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,7 +14,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from harvester.arrays import Mask, take_rows
-from harvester.index.columns import load_arrays, save_arrays
+from harvester.index.columns import flush_files, load_arrays, save_arrays
 from harvester.index.lexicon.storage import Earlier, lexicon_key, save_lexicon, segments_of
 from harvester.index.manifest import (
     FileEntry,
@@ -51,6 +52,7 @@ class Writer:
         self, folder: Path, manifest: Manifest, origins: Origins, segment_tokens: int = SEGMENT_TOKENS
     ) -> None:
         self.folder, self.manifest, self.origins, self.segment_tokens = folder, manifest, origins, segment_tokens
+        self._flushed: set[FileEntry] = set()
 
     def tables(self) -> Iterator[Arrays]:
         return (load_arrays(self.folder, entry.tables) for entry in self.manifest.segments)
@@ -80,7 +82,7 @@ class Writer:
         ]
         contents, runs = map(np.concatenate, zip(*found, strict=True))
         order = np.lexsort((runs, contents))
-        earlier = save_arrays(self.folder, "batch", {"contents": contents[order], "runs": runs[order]}, durable=False)
+        earlier = save_arrays(self.folder, "batch", {"contents": contents[order], "runs": runs[order]})
         return Run(len(self.manifest.runs), earlier)
 
     def settle_language(self, samples: Iterable[str]) -> list[str]:
@@ -134,7 +136,13 @@ class Writer:
         for batches in pack([entry for entry in parts if not entry.postings], self.segment_tokens):
             self._take_in_smaller(batches, segments)
             segments.append(pool.submit(seal, self.folder, batches).result())
-        lexicons = self._lexicons(segments, dropped, pool, may_build=is_last)
+        with ThreadPoolExecutor(1) as beside:
+            files = [file for entry in segments for file in entry.files if file not in self._flushed]
+            flushing = beside.submit(flush_files, self.folder, files)
+            lexicons = self._lexicons(segments, dropped, pool, may_build=is_last)
+            flush_files(self.folder, lexicons.values())
+            flushing.result()
+        self._flushed.update(files)
         self.manifest = replace(before, segments=segments, sources=_summarise(self.origins), lexicons=lexicons)
         publish(self.folder, self.manifest, self.origins)
         replaced = [file.name for entry in {*before.segments, *parts} - {*segments} for file in entry.files]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Mask, rank_in_run
+from harvester.arrays import Floats, Ints, Mask, spread
 from harvester.sequence.lattice import Lattice
 from harvester.sequence.states import Scheme, States
 
@@ -28,8 +28,9 @@ class Spans(NamedTuple):
 
 def passage_lattice(is_break: Mask) -> Lattice:
     """Each sequence ends with its passage's break."""
-    places = rank_in_run(np.cumsum(is_break) - is_break)
-    return Lattice(np.append(np.flatnonzero(places % _LONGEST_SEQUENCE == 0), len(is_break)))
+    edges = np.append(0, np.flatnonzero(is_break) + 1)
+    cuts, passages = spread(np.zeros_like(edges[1:]), -(-np.diff(edges) // _LONGEST_SEQUENCE))
+    return Lattice(np.append(edges.take(passages) + cuts * _LONGEST_SEQUENCE, len(is_break)))
 
 
 def likely_spans(lattice: Lattice, scores: Floats, is_break: Mask, least: float) -> Spans:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import BinaryIO
-
-import chardet
 
 from harvester.model.errors import SourceError
 from harvester.readers.limits import LARGEST_DOCUMENT, MEGABYTE
@@ -19,6 +18,8 @@ WRONG_ENCODING = "its bytes do not fit the file's encoding; name the right one w
 _TERMINAL_CODE = re.compile(r"(?:\x1b\(B)?\x1b\[[0-9;:?]{0,60}[A-Za-z]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)")
 _TERMINAL_BYTES = re.compile(_TERMINAL_CODE.pattern.encode())
 _STRAY_CONTROLS = b"\x07\x08\x1a"  # bell, backspace, and the end of a DOS file
+_TEXT_BYTES = b"\t\n\r" + bytes([*range(32, 127), *range(128, 256)])
+_DECLARED_WITHIN = 4096  # bytes
 _WORD = r"[\w\ufffd]++(?:['’-][\w\ufffd]++)*+"
 _CAPITALISED = rf"(?=[A-ZÀ-Þ\ufffd]){_WORD}"
 _NAME_OR_WORD = re.compile(rf"{_CAPITALISED}(?: {_CAPITALISED}){{0,5}}|{_WORD}")
@@ -26,6 +27,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def detect_encoding(sample: bytes) -> str:
+    if _is_plainly_utf8(sample):
+        return "utf-8"
+    import chardet
+
     if b"\0" not in sample:
         sample = _TERMINAL_BYTES.sub(b"", sample) if b"\x1b" in sample else sample
         sample = sample.translate(None, _STRAY_CONTROLS)
@@ -33,6 +38,19 @@ def detect_encoding(sample: bytes) -> str:
     if found is None:
         raise SourceError("it is not text, nor any other supported format")
     return "utf-8" if found == "ascii" else found  # the sample may end before the first accent
+
+
+def _is_plainly_utf8(sample: bytes) -> bool:
+    """Text with no control characters, and no mark or declaration to say otherwise. Most files are."""
+    if sample.startswith(BOM_UTF8) or sample.translate(None, _TEXT_BYTES):
+        return False
+    if sample.isascii():
+        opening = sample[:_DECLARED_WITHIN].lower()
+        return b"coding" not in opening and b"charset" not in opening
+    try:
+        return bool(sample.decode())
+    except UnicodeDecodeError:
+        return False
 
 
 def decode_text(body: bytes, encoding: str | None = None) -> str:

@@ -8,7 +8,6 @@ import unicodedata
 # Only Latin letters lose their accents: in other scripts a mark makes another letter.
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens, and other hints on where a line may break
-_HAS_INVISIBLE = re.compile(f"[{_INVISIBLE}]")
 _TYPOGRAPHY = str.maketrans("’‘ʼ“”‐‑", "'''\"\"--", _INVISIBLE)
 _STROKES = str.maketrans("øłđı", "oldi")
 _NAME_NOISE = re.compile(r"[\s_.,'\"!?:;/()–—-]+")
@@ -16,7 +15,11 @@ _NAME_NOISE = re.compile(r"[\s_.,'\"!?:;/()–—-]+")
 
 def visible(text: str) -> str:
     """The text as a reader sees it."""
-    return text if text.isascii() else _HAS_INVISIBLE.sub("", text)
+    if not text.isascii():
+        for mark in _INVISIBLE:
+            if mark in text:
+                text = text.replace(mark, "")
+    return text
 
 
 def fold_case(word: str) -> str:

@@ -72,8 +72,8 @@ def tally_names(segment: Arrays) -> Arrays:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def revise_tally(old: Arrays, new: Arrays, gone: Arrays, cuts: Cuts) -> dict[str, Stream]:
-    """The tally of the segment `new`, which is `old` without the mentions in `cuts`. `gone` is the tally of those."""
+def revise_tally(old: Arrays, gone: Arrays, cuts: Cuts) -> dict[str, Stream]:
+    """The tally of the segment `old` without the mentions in `cuts`. `gone` is the tally of those."""
     touched, offsets = locate(old["names.key"], gone["names.key"]), offsets_of(old["names.sampled"])
     mass, peak = old["names.mass"].take(touched) - gone["names.mass"], old["names.peak"].take(touched)
     places, owners = spread(offsets.take(touched), old["names.sampled"].take(touched))
@@ -82,9 +82,10 @@ def revise_tally(old: Arrays, new: Arrays, gone: Arrays, cuts: Cuts) -> dict[str
     # A name that loses a sampled mention, or perhaps its best, is tallied again from all that it has left.
     is_doubtful = (mask_of(owners[is_cut], len(touched)) | (gone["names.peak"] == peak)) & (mass > 0)
     examples = old["names.mentions"].take(offsets.take(touched[is_doubtful]))
-    rows = sorted_set(cuts.renumber(sampled[~is_cut]), _mentions_like(new, old, examples))
-    again = tally_names(new | {name: new[name].take(rows) for name in new if name.startswith("mentions.")})
-    again["names.mass"], again["names.mentions"] = mass[mass > 0], rows.take(again["names.mentions"])
+    rows = sorted_set(sampled, _mentions_like(old, examples))
+    rows = rows[~cuts.holds(rows)]
+    again = tally_names(old | {name: old[name].take(rows) for name in old if name.startswith("mentions.")})
+    again["names.mass"], again["names.mentions"] = mass[mass > 0], cuts.renumber(rows.take(again["names.mentions"]))
     again["names.peak"] = np.where(is_doubtful[mass > 0], again["names.peak"], peak[mass > 0])
 
     names = Splice(Cuts.of_rows(touched, len(old["names.key"])), touched[mass > 0])
@@ -93,17 +94,17 @@ def revise_tally(old: Arrays, new: Arrays, gone: Arrays, cuts: Cuts) -> dict[str
     return revised | {"names.mentions": mentions.apply(old["names.mentions"], again["names.mentions"], cuts.renumber)}
 
 
-def _mentions_like(segment: Arrays, other: Arrays, examples: Ints) -> Ints:
-    """All mentions in a segment of the names that some mentions of another have."""
-    starts, lengths = (other[f"mentions.{column}"].take(examples).astype(np.int64) for column in ("start", "length"))
+def _mentions_like(segment: Arrays, examples: Ints) -> Ints:
+    """All mentions in a segment of the names that some of them have."""
+    starts, lengths = (segment[f"mentions.{column}"].take(examples).astype(np.int64) for column in ("start", "length"))
     # Only those of the right length for their first word, and for their last, are worth working out a key for.
     fitting = []
-    for words in words_at(other, starts), words_at(other, starts + lengths - 1):
+    for words in words_at(segment, starts), words_at(segment, starts + lengths - 1):
         known, _, same = distinct(words)
         bits = np.zeros(len(known), np.int32)
         np.bitwise_or.at(bits, same, 1 << lengths.astype(np.int32))
         fitting.append(pick(bits, HashTable(known).rows_of(segment["spellings.word"])))
-    wanted, found = HashTable(mention_keys(other, examples)), [np.empty(0, np.int64)]
+    wanted, found = HashTable(mention_keys(segment, examples)), [np.empty(0, np.int64)]
     for first in range(0, len(segment["mentions.start"]), _BLOCK):
         starts, lengths = (segment[f"mentions.{column}"][first : first + _BLOCK] for column in ("start", "length"))
         rows = np.flatnonzero(fitting[0].take(segment["tokens.code"].take(starts) >> MARK_BITS) >> lengths & 1)
