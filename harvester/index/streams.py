@@ -26,6 +26,15 @@ class Stream:
     def of(cls, column: Ints) -> Stream:
         return cls(column.dtype, len(column), (column[at : at + _BLOCK] for at in range(0, len(column), _BLOCK)))
 
+    @classmethod
+    def awaited(cls, dtype: type[np.generic], size: int, wait: Callable[[], Ints]) -> Stream:
+        """A column that is still being worked out, and is waited for only when it is read."""
+
+        def blocks() -> Iterator[Ints]:
+            yield wait()
+
+        return cls(np.dtype(dtype), size, blocks())
+
     def map(self, convert: Callable[[Ints], Ints]) -> Stream:
         return replace(self, blocks=(convert(block).astype(self.dtype, copy=False) for block in self.blocks))
 

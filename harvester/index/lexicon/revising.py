@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Executor
+
 import numpy as np
 
 from harvester.arrays import (
@@ -67,8 +69,8 @@ def _identities(corpus: Corpus, documents: Ints) -> Keys:
     return np.asarray(keys)
 
 
-def revise_lexicon(old: Arrays, revision: Revision) -> Columns:
-    """What `build_lexicon` would give."""
+def revise_lexicon(old: Arrays, revision: Revision, beside: Executor) -> Columns:
+    """What `build_lexicon` would give. Its last columns are worked out `beside` the writing of the others."""
     corpus = revision.after
     keys, mass, peak = admitted_names(corpus)
     old_rows = locate(old["keys"], keys)
@@ -86,10 +88,18 @@ def revise_lexicon(old: Arrays, revision: Revision) -> Columns:
     arrays = ragged_offsets(*map(Stream.collect, counts))
     arrays["lengths"] = rows.apply(old["lengths"], new["lengths"]).collect()
     arrays["mention_starts"] = mentions.apply(old["mention_starts"], new["mention_starts"], revision.moved).collect()
+    arrays["keys"] = keys
 
-    starts = arrays["mention_starts"].take(arrays["mention_offsets"][:-1])
-    hits, documents = _recount(old, old_rows, revision, keys, starts, arrays["lengths"])
-    arrays |= {"keys": keys, "hits": hits, "documents": documents}
+    def count_and_measure() -> Arrays:
+        starts = arrays["mention_starts"].take(arrays["mention_offsets"][:-1])
+        hits, documents = _recount(old, old_rows, revision, keys, starts, arrays["lengths"])
+        counts = {"hits": hits, "documents": documents}
+        return counts | measures(corpus, arrays | counts, mass, peak)
+
+    def awaited(name: str) -> Stream:
+        return Stream.awaited(old[name].dtype.type, len(keys), lambda: measuring.result()[name])
+
+    measuring = beside.submit(count_and_measure)
     spliced = {
         "kinds": kinds,
         "mention_probabilities": mentions,
@@ -98,8 +108,8 @@ def revise_lexicon(old: Arrays, revision: Revision) -> Columns:
     }
     return {
         **arrays,
-        **measures(corpus, arrays, mass, peak),
         **{name: splice.apply(old[name], new[name]) for name, splice in spliced.items()},
+        **{name: awaited(name) for name in ("hits", "documents", "mass", "peak", "confidence")},
     }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,10 +47,12 @@ class Earlier(NamedTuple):
 def save_lexicon(folder: Path, segments: Sequence[SegmentEntry], earlier: Earlier | None = None) -> FileEntry:
     """A task that any worker can run."""
     corpus = open_corpus(folder, segments)
-    return save_arrays(folder, "lexicon", (earlier and _revised(folder, earlier, corpus)) or build_lexicon(corpus))
+    with ThreadPoolExecutor(1) as beside:
+        revised = earlier and _revised(folder, earlier, corpus, beside)
+        return save_arrays(folder, "lexicon", revised or build_lexicon(corpus))
 
 
-def _revised(folder: Path, earlier: Earlier, corpus: Corpus) -> Columns | None:
+def _revised(folder: Path, earlier: Earlier, corpus: Corpus, beside: Executor) -> Columns | None:
     """None if the change is large, or the earlier lexicon is damaged."""
     from harvester.index.lexicon.revising import Revision, revise_lexicon
 
@@ -61,4 +64,4 @@ def _revised(folder: Path, earlier: Earlier, corpus: Corpus) -> Columns | None:
         old = load_arrays(folder, earlier.lexicon, verify=True)
     except DamagedIndexError:
         return None
-    return revise_lexicon(old, revision)
+    return revise_lexicon(old, revision, beside)
