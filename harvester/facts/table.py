@@ -17,6 +17,7 @@ from harvester.model.errors import UsageError
 from harvester.text.language import Language
 from harvester.text.readings import LONGEST_NAME
 from harvester.text.tokens import to_phrase
+from harvester.workers.garbage import collector_paused
 
 Members = Sequence[Sequence[str]]  # each is its name and any aliases
 Filled = tuple[Attribute, dict[int, list[Value]]]  # an attribute, and each subject's values
@@ -29,6 +30,7 @@ _LEAST_STEADY = 0.6  # for a heading alone to name an attribute
 _UNFILLED = 0.35  # what an attribute keeps of its score if no value is found
 
 
+@collector_paused()
 def find_facts(
     index: Index, members: Members, attributes: Sequence[str] = (), count: int = 10, labels: Sequence[str] = ()
 ) -> FactTable:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -237,7 +236,7 @@ class Corpus:
 
     def about(self, document: int) -> dict[str, Any]:
         """A document's url, categories, redirect, links, tables and lists, where it has any."""
-        return dict(json.loads(zstandard.decompress(self._blob("about", document))))
+        return msgspec.json.decode(zstandard.decompress(self._blob("about", document)), type=dict[str, Any])
 
     def fields(self, document: int) -> dict[str, str]:
         """A document's short fields, with its `date`, `folder` and `host` where it has them."""
@@ -256,6 +255,11 @@ class Corpus:
 
     def markup(self, document: int) -> str:
         return zstandard.decompress(self._blob("markup", document)).decode()
+
+    def markup_opening(self, document: int, size: int) -> str:
+        """The whole characters among its first `size` bytes. The rest is never unpacked."""
+        with zstandard.ZstdDecompressor().stream_reader(self._blob("markup", document)) as stream:
+            return stream.read(size).decode(errors="ignore")
 
     def blobs(self, name: str) -> Iterator[bytes]:
         """Every document's `source` or `fields`, as they are stored."""

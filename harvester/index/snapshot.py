@@ -19,14 +19,13 @@ from harvester.index.manifest import DamagedIndexError, Manifest, read_manifest
 from harvester.index.quoting import quote_spans
 from harvester.index.schema import Arrays
 from harvester.index.search import Matches
-from harvester.index.spellings import look_alikes, with_any_accents
-from harvester.index.variants import ANY_VARIANT, CAPITALISED, PLURAL, SINGULAR, count_variants
+from harvester.index.spellings import count_as_typed, look_alikes
+from harvester.index.variants import ANY_VARIANT, CAPITALISED
 from harvester.model.harvest import Evidence
 from harvester.model.report import SourceSummary
 from harvester.text import traits as t
 from harvester.text.language import DEFAULT_LANGUAGE, load_language
 from harvester.text.phrases import has
-from harvester.text.spelling import describe
 from harvester.text.tokens import Phrase, name_phrase, split_name
 
 
@@ -102,19 +101,13 @@ class Index:
 
     def hits(self, phrase: str) -> int:
         """How often these words occur in this order, in documents and queries. Case and accents are ignored."""
-        forms = split_name(phrase, self.language)
-        if not forms:
-            return 0
-        plural = has(np.array([describe(form, self.language)[1] for form in forms]), t.PLURAL)
-        total = 0
-        for corpus in (self.documents, self.queries):
-            matches = Matches(corpus, with_any_accents([corpus], [forms], self.language)[0])
-            if len(forms) == 1:
-                total += int(count_variants(matches.counts, PLURAL if plural[0] else SINGULAR).sum())
-            else:
-                found = corpus.traits(matches.sample(corpus.size("tokens")).rows[:, None] + np.arange(len(forms)))
-                total += int((has(found, t.PLURAL) == plural).all(axis=1).sum())
-        return total
+        return self.hits_of([phrase])[0]
+
+    def hits_of(self, phrases: Sequence[str]) -> list[int]:
+        """The `hits` of many phrases, in little more than the time of one."""
+        forms = [split_name(phrase, self.language) for phrase in phrases]
+        in_text, in_log = (count_as_typed(corpus, forms, self.language) for corpus in (self.documents, self.queries))
+        return list((in_text + in_log).tolist())
 
     def quote(self, name: str, limit: int = 3) -> list[Evidence]:
         """Some occurrences of a name, whatever they say of it."""

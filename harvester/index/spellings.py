@@ -11,10 +11,12 @@ import numpy as np
 from harvester.arrays import Ints, sum_by
 from harvester.index.corpus import Corpus
 from harvester.index.search import Matches
-from harvester.index.variants import count_variants
+from harvester.index.variants import PLURAL, SINGULAR, count_variants
+from harvester.text import traits as t
 from harvester.text.folding import unaccented
 from harvester.text.identity import respellings, spaced_and_hyphenated
 from harvester.text.language import Language
+from harvester.text.phrases import has
 from harvester.text.spelling import describe, name_forms, unaccented_word
 from harvester.text.tokens import Phrase, name_phrase
 
@@ -88,6 +90,27 @@ def as_typed_in(log: Corpus, documents: Corpus, phrases: Sequence[Phrase]) -> li
     own, other = Matches(log, [phrases[row] for row in rows] + rivals).counts.sum(axis=1).reshape(2, -1)
     typed = {row: rival for row, rival, wins in zip(rows, rivals, other > own, strict=True) if wins}
     return [typed.get(row, phrase) for row, phrase in enumerate(phrases)]
+
+
+def count_as_typed(corpus: Corpus, names: Sequence[Sequence[str]], language: Language) -> Ints:
+    """How often each name's tokens occur, in any case and with any accents, but each in its own number."""
+    ways = with_any_accents([corpus], names, language)
+    by_length: dict[int, list[int]] = defaultdict(list)
+    for row, forms in enumerate(names):
+        by_length[len(forms)].append(row)
+    by_length.pop(0, None)
+    totals = np.zeros(len(names), np.int64)
+    for length, rows in by_length.items():
+        named = np.repeat(rows, [len(ways[row]) for row in rows])
+        matches = Matches(corpus, [phrase for row in rows for phrase in ways[row]])
+        is_plural = has(np.array([[describe(form, language)[1] for form in names[row]] for row in named]), t.PLURAL)
+        if length == 1:
+            np.add.at(totals, named, count_variants(matches.counts, np.where(is_plural[:, 0], PLURAL, SINGULAR)))
+        else:
+            owners, starts = matches.every()
+            found = has(corpus.traits(starts[:, None] + np.arange(length)), t.PLURAL)
+            np.add.at(totals, named[owners], (found == is_plural[owners]).all(axis=1))
+    return totals
 
 
 def count_mentions(corpus: Corpus, rows: Sequence[Sequence[tuple[str, int]]], language: Language) -> Ints:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -35,7 +35,9 @@ class Finding:
 def audit(items: Sequence[Item], rows: Sequence[Row], index: Index) -> list[Finding]:
     """A finding for each entry and each member that is no entry, grouped in the order of `Support`."""
     matches = matching_rows(items, rows)
-    findings = [_check(item, rows[at[0]] if at else None, index) for item, at in zip(items, matches, strict=True)]
+    spellings = [spelling for item in items for spelling in item.spellings]
+    hits = dict(zip(spellings, index.hits_of(spellings), strict=True))
+    findings = [_check(item, rows[at[0]] if at else None, index, hits) for item, at in zip(items, matches, strict=True)]
     matched = {place for places in matches for place in places}
     findings += [
         Finding(row.name, Support.MISSING, row.name, row.confidence, row.hits, next(iter(row.evidence), None))
@@ -45,9 +47,9 @@ def audit(items: Sequence[Item], rows: Sequence[Row], index: Index) -> list[Find
     return sorted(findings, key=lambda finding: list(Support).index(finding.support))
 
 
-def _check(item: Item, row: Row | None, index: Index) -> Finding:
+def _check(item: Item, row: Row | None, index: Index, hits_of: Mapping[str, int]) -> Finding:
     member, confidence = (row.name, row.confidence) if row else (None, None)
-    hits, commonest = max((index.hits(spelling), spelling) for spelling in item.spellings)
+    hits, commonest = max((hits_of[spelling], spelling) for spelling in item.spellings)
     quotes = (row.evidence if row else []) or (index.quote(commonest, 1) if hits else [])
     if not hits and not quotes:
         # Even a seed or a marked name has no support if the corpus never writes it.

@@ -13,6 +13,7 @@ from harvester.kb.lists import fill
 from harvester.kb.schema import DERIVED_AS_OF, MIGRATIONS
 from harvester.kb.sqlite import explained, is_blank, is_read_only
 from harvester.model.errors import DamageError, NewerFormatError
+from harvester.workers.garbage import collector_paused
 
 BUSY_SECONDS = 30
 
@@ -30,7 +31,7 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on disk when the block ends. A file that was never written reads as an empty one."""
-        with explained(self.path), self._migrated(write) as connection:
+        with collector_paused(), explained(self.path), self._migrated(write) as connection:
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             copied = self._require_current(connection) if write else None
             yield connection

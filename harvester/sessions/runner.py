@@ -229,7 +229,7 @@ class Runner:
             add_up(fetched, report)
             learner = replace(learner, index=self._sources.open())
         index, basis = learner.index, None
-        with with_cluster(index, options.get("cluster")) as shared:
+        with collector_paused(), with_cluster(index, options.get("cluster")) as shared:
             harvest = run(shared, feedback=learner.for_harvest, on_round=None if service else on_round)
         harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
         steady = None

@@ -28,9 +28,9 @@ _SHORT_LINE = 8  # tokens of a line that the index took for prose, and that may 
 _FEW_SMALL_WORDS = 0.12  # of the tokens of a passage
 _FULL_LINE = 56  # characters before its last token
 _COLUMN_GAP, _TAB = 2, 8  # spaces
-_MOST_CHARACTERS_A_TOKEN, _MOST_SKIPPED = 40, 2_000  # of the source, and bytes of it between two passages
+_MOST_BYTES_A_TOKEN, _MOST_SKIPPED = 40, 2_000  # of the source, and of it between two passages
 _HTML = re.compile(r"\s*<")
-_ODD_SPACE = re.compile(r"[^\S\n\t ]")
+_ODD_SPACE = re.compile("[\x1f\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")  # all but spaces, tabs and line ends
 _BULLETS = "- – — • · *"
 
 
@@ -136,7 +136,7 @@ class _Text:
         """
         passages = self._passages[tokens]
         newlines, gaps = (tokens == self._starts[passages]).astype(np.int64), np.full(len(tokens), -1)
-        source = self._corpus.markup(self._document)[: _MOST_CHARACTERS_A_TOKEN * len(self._words) + _MOST_SKIPPED]
+        source = self._corpus.markup_opening(self._document, _MOST_BYTES_A_TOKEN * len(self._words) + _MOST_SKIPPED)
         if _HTML.match(source):
             return newlines, gaps, gaps
         # Both texts are compared without white space, or the stars of Markdown's emphasis.
@@ -150,9 +150,9 @@ class _Text:
         found = np.flatnonzero(offsets[passages] >= 0)
         at = printed[np.minimum(offsets[passages[found]] + within[found], len(printed) - 1)]
         follows = np.diff(found, prepend=-2) == 1
-        ends_before = np.diff(np.cumsum(raw == ord("\n"))[at], prepend=0)
+        ends_before = _since_the_last(raw == ord("\n"), at)
         newlines[found] = np.where(follows, ends_before, np.maximum(ends_before, 1))
-        gaps[found] = np.diff(np.cumsum((raw == ord(" ")) + _TAB * (raw == ord("\t")))[at], prepend=0)
+        gaps[found] = _since_the_last(raw == ord(" "), at) + _TAB * _since_the_last(raw == ord("\t"), at)
         places = np.full(len(tokens), -1)
         places[found] = at
         return newlines, gaps, places
@@ -166,3 +166,8 @@ class _Text:
             cursor = cursor if at < 0 else at + len(wanted)
             offsets.append(at)
         return np.array(offsets)
+
+
+def _since_the_last(is_counted: Mask, places: Ints) -> Ints:
+    """How many bytes are counted from each place to the next."""
+    return np.diff(np.flatnonzero(is_counted).searchsorted(places, "right"), prepend=0)
