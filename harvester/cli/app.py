@@ -16,6 +16,7 @@ import typer
 from typer.core import TyperGroup
 
 from harvester.cli.output import say
+from harvester.cli.saved_output import with_output_recorded
 from harvester.model.errors import HarvesterError, UsageError
 
 
@@ -143,7 +144,8 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app.callback(**_help(harvester))(harvester)
     for name in names:
         command = getattr(import_module(f"harvester.cli.{COMMANDS[name].module}"), name.replace("-", "_"))
-        app.command(name, **_help(command))(command)
+        prints_results = COMMANDS[name].group not in (Group.SOURCES, Group.MODELS)
+        app.command(name, **_help(command))(with_output_recorded(command) if prints_results else command)
     return app
 
 

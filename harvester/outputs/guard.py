@@ -12,7 +12,7 @@ from typing import TextIO, cast
 
 from harvester.files import replacing
 from harvester.model.errors import UsageError
-from harvester.outputs.recognition import HEAD_SIZE, OutputLog, is_output
+from harvester.outputs.recognition import HEAD_SIZE, OutputLog, is_output, is_result
 
 Output = Path | TextIO
 
@@ -88,7 +88,8 @@ class OutputGuard:
         self._record(out)
 
     def _record(self, written: _Watched) -> None:
-        if self.workspace:
+        """Unless its opening gives it away."""
+        if self.workspace and not is_result(written.head[:HEAD_SIZE].encode(errors="replace")[:HEAD_SIZE]):
             OutputLog(self.workspace).add(written.size, written.digest.hexdigest())
 
     def _is_users(self, path: Path) -> bool:

@@ -16,6 +16,7 @@ from harvester.readers.logs import stream_queries
 from harvester.readers.options import ReadOptions
 from harvester.readers.shares import WHOLE, Bookmark, Share
 from harvester.readers.streams import stream_from
+from harvester.workers.garbage import each_with_collector_paused
 
 __all__ = ["ReadOptions", "read_documents", "read_queries", "read_stream", "read_texts"]
 
@@ -27,12 +28,15 @@ def read_documents(
     path: Path, options: ReadOptions, share: Share = WHOLE, bookmark: Bookmark | None = None
 ) -> Iterator[Document | Skipped]:
     """Stream a file's documents. What cannot be read is yielded as `Skipped`, never raised."""
-    return _with_few_skips(read_parts(unpack_file(path), options, share, bookmark), str(path))
+    return _with_few_skips(
+        each_with_collector_paused(read_parts(unpack_file(path), options, share, bookmark)), str(path)
+    )
 
 
 def read_stream(stream: BinaryIO, source: str, options: ReadOptions) -> Iterator[Document | Skipped]:
     """Stream the documents of standard input or the like, telling the format by content. The stream stays open."""
-    return _with_few_skips(read_parts(unpack_stream(stream_from(stream.read), source), options), source)
+    parts = unpack_stream(stream_from(stream.read), source)
+    return _with_few_skips(each_with_collector_paused(read_parts(parts, options)), source)
 
 
 def read_texts(texts: Iterable[object], source: str) -> Iterator[Document | Skipped]:

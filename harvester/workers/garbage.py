@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 
 @contextmanager
@@ -17,3 +21,14 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def each_with_collector_paused(items: Iterable[_Item]) -> Iterator[_Item]:
+    """It is paused while the next item is made, and free to run in between."""
+    rest = iter(items)
+    while True:
+        with collector_paused():
+            made = list(islice(rest, 1))
+        if not made:
+            return
+        yield made.pop()

@@ -229,9 +229,20 @@ def test_more_text_keeps_no_member_of_a_source_that_is_no_longer_trusted(shop):
     assert "Kukicha" not in shop.rerank("teas").history.kept
 
 
-@pytest.mark.parametrize("command", ["sources", "groups"])
-def test_a_saved_table_of_sources_or_groups_is_no_evidence(shop, cli, tmp_path, command):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sources teas",
+        "groups teas",
+        "count teas --by document --wide",
+        "count teas --json",
+        "facts teas -a origin",
+        "facts teas -a origin --wide",
+        "why teas Assam",
+    ],
+)
+def test_what_a_command_printed_is_no_evidence(shop, cli, tmp_path, command):
     (saved := tmp_path / "saved").mkdir()
-    (saved / "table.tsv").write_text(cli(command, "teas").out)
+    (saved / "table.tsv").write_text(cli(*command.split()).out, "utf-8")
     (saved / "note.txt").write_text("It rained.")
     assert [each.reason for each in shop.index(saved).skipped] == [OWN_OUTPUT]
