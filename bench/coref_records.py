@@ -17,7 +17,6 @@ import numpy as np
 from bench.data import labelled_set
 from bench.figures import at_least, in_floors, note
 from bench.tables import print_table
-from bench.timing import one_floor
 from harvester.coref.clustering import connected_clusters
 from harvester.coref.records import resolve_records
 from harvester.coref.scoring import Score, score_documents
@@ -73,6 +72,8 @@ def pairwise(clusters: np.ndarray, entities: np.ndarray, part: str) -> Score:
 
 def measure_million() -> None:
     """Made-up people and firms, a fifth of them written twice."""
+    from bench.timing import one_floor  # it needs the yardstick, which the other figures do not
+
     draw = random.Random(0)
     syllables = [a + b + c for a in "bdfghklmnprstvw" for b in "aeiou" for c in ("", "n", "r", "s")]
     firsts, lasts = (

@@ -1,4 +1,4 @@
-"""What `discover` finds with no name and no seeds: python -m bench.discovery [--unseen] [--list] [CORPUS]...
+"""What `discover` finds with no name and no seeds: python -m bench.discovery [OPTION]... [CORPUS]...
 
 A labelled class is found if one of the 40 discovered classes has 12 of its first 20 members in it. With --unseen, each
 corpus has the type encoder that bench.sweep_train fitted without it, and with --detectors FOLDER the name detector that
@@ -70,6 +70,7 @@ def main() -> None:
     parser.add_argument("--unseen", action="store_true")
     parser.add_argument("--detectors", type=Path, metavar="FOLDER")
     parser.add_argument("--list", action="store_true")
+    parser.add_argument("--by-class", action="store_true", help="print each labelled class's match, and the times")
     arguments = parser.parse_args()
     golds = score.read_jsonl(SHARED / "yardstick" / "open-classes.jsonl")
     golds += [
@@ -84,13 +85,15 @@ def main() -> None:
             rows = [(each.name, each.size, each.parent or "", "; ".join(each.members[:6])) for each in classes]
             print_table((corpus, "size", "parent", "members"), rows)
 
-    print_table(
-        ("labelled class", "members", "right of 20", "discovered as", "rank", "size"),
-        [
-            (gold["id"], len(gold["members"]), marked(right, met=right >= _RIGHT), found.name, rank, found.size)
-            for gold, right, rank, found in matches
-        ],
-    )
+    if arguments.by_class:
+        print_table(
+            ("labelled class", "members", "right of 20", "discovered as", "rank", "size"),
+            [
+                (gold["id"], len(gold["members"]), marked(right, met=right >= _RIGHT), found.name, rank, found.size)
+                for gold, right, rank, found in matches
+            ],
+        )
+        print_table(("corpus", "classes", "with a label", "CPU seconds"), times)
     opened = [each for each in matches if each.gold["kind"] == "open"]
     halves = {
         "tuned on": [each for each in opened if each.gold["corpus"] in TUNED_ON],
@@ -99,7 +102,6 @@ def main() -> None:
     }
     header = ("corpora", "open classes", "found", "share", "size out by")
     print_table(header, [summary(title, half) for title, half in halves.items() if half])
-    print_table(("corpus", "classes", "with a label", "CPU seconds"), times)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What marks do to a list, for simulated habits of users: python -m bench.marks [SET]... [--every N]
+"""What marks do to a list, for simulated habits of users: python -m bench.marks [SET]... [--every N] [--all]
 
 Each class is harvested once, from its name and first seeds, and the list before marks is cached in the work folder.
 The habits are then played on that list alone, so a class that a rerank would harvest again gains less here.
@@ -10,8 +10,9 @@ from __future__ import annotations
 
 import argparse
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
+from math import nan
 from statistics import fmean, median
 from typing import Any
 
@@ -20,6 +21,7 @@ from msgspec import msgpack, structs
 
 from bench.cases import SHARED, score
 from bench.data import work_folder
+from bench.figures import at_least, at_most
 from bench.sweep_cases import LABELS, closed_classes, labelled_classes, open_index
 from bench.tables import print_table
 from harvester import UsageError
@@ -35,10 +37,18 @@ from harvester.model.feedback import Questions, Source
 from harvester.model.request import ClassSpec
 
 Gold = dict[str, Any]
+Played = dict[str, list[dict[str, float]]]  # by habit, the measures of each class
 _YARDSTICK = {"closed": "classes.jsonl", "term": "term-classes.jsonl", "open": "open-classes.jsonl"}
 _OTHERS = 36  # classes in each of the other sets
-_HURT = 0.05
+_HURT, _MOST_HURT = 0.05, 0.05  # a loss of F1; the share of the classes that may suffer it
 _WANTED_PRECISION = 0.8
+_SHOWN = {
+    "reject 5": None,
+    "groups": None,
+    "queue 10": 0.04,
+    "queue 30": 0.08,
+}  # habits, and the F1 that they should gain
+_OF_PRECISION = ("precision error", "interval width", "interval held", f"cut for {_WANTED_PRECISION} gave")
 
 
 def classes_of(group: str) -> list[Gold]:
@@ -202,30 +212,52 @@ def _measure_precision(user: User) -> Iterator[tuple[str, float]]:
         yield "cut's error", abs(user.precision(cut) - _WANTED_PRECISION)
 
 
-def summary(rows: Sequence[dict[str, float]], column: str) -> float | str:
+def summary(rows: Sequence[dict[str, float]], column: str) -> float:
     values = [row[column] for row in rows if column in row]
-    return (median if column == "misjudged" else fmean)(values) if values else ""
+    return (median if column == "misjudged" else fmean)(values) if values else nan
+
+
+def print_brief(results: Mapping[str, Played]) -> None:
+    gains, precisions = [], []
+    for group, played in results.items():
+        answered, start = played["queue 30"], summary(played["queue 30"], "start")
+        after = [at_least(summary(played[habit], "after"), gain and start + gain) for habit, gain in _SHOWN.items()]
+        hurt = at_most(max(summary(rows, "hurt") for rows in played.values()), _MOST_HURT, ".0%")
+        gains.append((group, len(answered), start, *after, hurt, f"{summary(answered, 'misjudged'):.2f}"))
+        precisions.append((group, *(f"{summary(answered, column):.2f}" for column in _OF_PRECISION)))
+    print_table(("classes", "number", "no marks", *_SHOWN, "hurt", "misjudged"), gains)
+    print_table(("classes", *_OF_PRECISION), precisions)
+
+
+def print_all(results: Mapping[str, Played]) -> None:
+    columns = ("start", "before", "after", "hurt", "misjudged", "size covered")
+    habits = [(group, habit, rows) for group, played in results.items() for habit, rows in played.items()]
+    print_table(
+        ("classes", "habit", *columns),
+        [(group, habit, *(summary(rows, column) for column in columns)) for group, habit, rows in habits],
+    )
+    measures = (*_OF_PRECISION, "cut refused", "cut's error")
+    print_table(
+        ("classes", *measures),
+        [(group, *(summary(played["queue 30"], each) for each in measures)) for group, played in results.items()],
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", nargs="*", default=[*_YARDSTICK, "other closed", "other open"])
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth class")
-    arguments, habits, precisions = parser.parse_args(), [], []
-    columns = ("start", "before", "after", "hurt", "misjudged", "size covered")
-    measures = ("precision error", "interval width", "interval held", "cut refused")
-    measures += (f"cut for {_WANTED_PRECISION} gave", "cut's error")
+    parser.add_argument("--all", action="store_true", help="print every measure of every habit")
+    arguments, results = parser.parse_args(), {}
     for group in arguments.sets:
-        played: dict[str, list[dict[str, float]]] = {habit: [] for habit in HABITS}
+        played: Played = {habit: [] for habit in HABITS}
         for gold in classes_of(group)[:: arguments.every]:
             basis, aliases = harvested(gold)
             truth = Truth(gold, basis, aliases)
             for habit, rows in played.items():
                 rows.append(play(basis, truth, habit))
-        habits += [(group, habit, *(summary(rows, column) for column in columns)) for habit, rows in played.items()]
-        precisions.append((group, len(played["queue 30"]), *(summary(played["queue 30"], each) for each in measures)))
-    print_table(("classes", "habit", *columns), habits)
-    print_table(("classes", "count", *measures), precisions)
+        results[group] = played
+    (print_all if arguments.all else print_brief)(results)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -63,3 +64,26 @@ def test_type_checkers_are_told_of_every_public_name():
         name: getattr(import_module(module), name) for module, name in re.findall(r"from (\S+) import (\w+)", stub)
     }
     assert declared == {name: getattr(harvester, name) for name in harvester.__all__}
+
+
+def test_every_link_in_the_manual_leads_somewhere(examples):
+    def prose(page):
+        return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in chain(*map(examples.parent.glob, ("*.md", "docs/*.md", "examples/*.md", "bench/*/*.md"))):
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+
+
+def test_every_command_is_explained_outside_the_reference(examples):
+    pages = [page for page in examples.parent.glob("docs/*.md") if page.name != "commands.md"]
+    text = "".join(page.read_text("utf-8") for page in pages)
+    assert [name for name in COMMANDS if not re.search(rf"(`|harvester ){name}\b", text)] == []
