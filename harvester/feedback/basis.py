@@ -79,11 +79,11 @@ class Basis:
         views = {name: view.tobytes() for name, view in self.views.items()}
         rows = self.names, self.confidence.tolist(), self.accepted.tolist(), views
         completeness = self.completeness and astuple(self.completeness)
-        return msgpack.encode([*rows, completeness, self.examples, self.sought, self.held])
+        return msgpack.encode([*rows, completeness, self.examples, self.sought, *self.held.items()])
 
     @staticmethod
     def from_bytes(packed: bytes, sources: Sequence[Source]) -> Basis:
-        names, confidence, accepted, views, completeness, examples, sought, held = msgpack.decode(packed)
+        names, confidence, accepted, views, completeness, examples, sought, *held = msgpack.decode(packed)
         return Basis(
             names,
             np.array(confidence, float),
@@ -93,7 +93,7 @@ class Basis:
             completeness and Completeness(*completeness),
             examples,
             sought,
-            {name: Held(*confidences) for name, confidences in held.items()},
+            {name: Held(*confidences) for name, confidences in held},
         )
 
 

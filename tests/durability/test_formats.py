@@ -101,6 +101,7 @@ def newer_index(folder):
 def test_a_newer_workspace_is_refused_by_every_command_and_left_untouched(corrected, cli, advance):
     others = [["check", "--repair"], ["serve"], ["crawl", "http://127.0.0.1:0/"], ["index", "-"]]
     others += [["unalias", "cheeses", "Hollin Gold"], ["unlabel", "cheeses", "ciders"]]
+    others += [["edit", "cheeses", "--name", "curds"]]
     commands = with_pattern([*WRITERS, *READERS, *EXPORTERS, *others], corrected)
     needs_none = {"score", "coref", "dedupe", "train-ranker"}
     assert {command[0] for command in commands} | needs_none == COMMANDS.keys()

@@ -39,7 +39,7 @@ STEPS = [
 ]
 # These look nothing up in the index, or only through the calls above.
 OTHERS = {"merge", "split", "rename", "cut", "mute", "undo", "drop", "score", "coref", "dedupe", "serve", "crawl"}
-OTHERS |= {"move", "trust", "unalias", "unlabel"}
+OTHERS |= {"move", "trust", "unalias", "unlabel", "edit"}
 OTHERS |= {"train-ranker"}  # which makes an index of its own
 
 
