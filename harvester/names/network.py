@@ -24,8 +24,7 @@ VECTOR_SIZE = 256
 _VECTOR_SCALE = np.float32(8)  # brings the entries of a unit vector near to 1
 _WEIGHT_STEPS, _ACTIVATION_STEPS = 256, 64  # to the unit
 _ROUNDER = np.float32(1.5 * 2**23 / _ACTIVATION_STEPS)  # adding it pushes finer bits out of a float
-_WIDTH = 3  # tokens that a later layer sees
-_BLOCK = 1020  # tokens at a time, to stay in the processor's cache; a multiple of the width
+_BLOCK, _PAIRS = 1024, 512  # spellings, and pairs of tokens, at a time: few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,29 +72,33 @@ class Network:
         """A column of scores for each token of passages that lie end to end. `forms` are rows of `codes`."""
         tables = self._first_layer(codes)
         is_break = traits & t.BREAK != 0
-        # Each block is read with a margin, in which the values go wrong one token further at each layer.
-        margin, size = len(self.layers), _BLOCK + _WIDTH - 1
-        step, padding = size - 2 * margin, (margin, size)
-        neighbours = [np.pad(rows, padding, constant_values=-1) for rows in window_forms(forms, is_break)]
-        spacing, is_break = np.pad(spacing_of(traits), padding), np.pad(is_break, padding, constant_values=True)
+        # Each block is read with a margin, in which the values go wrong by up to a pair of tokens at each layer.
+        margin = len(self.layers)
+        step, pairs = _PAIRS - 2 * margin, -(-len(forms) // 2)
+
+        def in_pairs(values: Ints, outside: int) -> Ints:
+            return np.pad(values, (2 * margin, 2 * _PAIRS + len(forms) % 2), constant_values=outside).reshape(-1, 2).T
+
+        neighbours = [in_pairs(rows, -1) for rows in window_forms(forms, is_break)]
+        spacing, is_break = in_pairs(spacing_of(traits), 0), in_pairs(is_break, True)
         # numpy is several times quicker with operands of the same shape than with a row or a number.
-        hidden, summed, zeros = np.zeros((3, size, self.biases.shape[1]), np.float32)
-        biases = np.repeat(self.biases[:, None], size, axis=1)
-        scores = np.empty((len(self.output_biases), len(forms) + step), np.float32)
-        for start in range(0, len(forms), step):
-            block = slice(start, start + size)
+        hidden, summed, zeros = np.zeros((3, 2, _PAIRS, self.biases.shape[1]), np.float32)
+        convolutions = [_Convolution(layer, bias) for layer, bias in zip(self.layers, self.biases, strict=True)]
+        scores = np.empty((len(self.output_biases), pairs + step, 2), np.float32)
+        for start in range(0, pairs, step):
+            block = np.s_[:, start : start + _PAIRS]
             self.spacings.take(spacing[block], axis=0, out=hidden, mode="wrap")
             for table, rows in zip(tables, neighbours, strict=True):
                 hidden += table.take(rows[block], axis=0, out=summed, mode="wrap")
             _rounded(np.maximum(hidden, zeros, out=hidden))
-            breaks = is_break[block].nonzero()[0]
-            for layer, bias in zip(self.layers, biases, strict=True):
+            breaks = is_break[block].nonzero()
+            for convolution in convolutions:
                 hidden[breaks] = 0
-                _convolve(hidden, layer, out=summed)
-                summed += bias
+                convolution.apply(hidden, out=summed)
                 hidden += _rounded(np.maximum(summed, zeros, out=summed))
-            np.matmul(self.outputs.T, hidden[margin:-margin].T, out=scores[:, start : start + step])
-        scores = scores[:, : len(forms)]
+            for parity, rows in enumerate(hidden):
+                scores[:, start : start + step, parity] = self.outputs.T @ rows[margin:-margin].T
+        scores = scores.reshape(len(scores), -1)[:, : len(forms)]
         scores += self.output_biases[:, None]
         return scores
 
@@ -112,12 +115,28 @@ class Network:
         return tables
 
 
-def _convolve(hidden: Floats, layer: Floats, out: Floats) -> None:
-    """For all rows but the first and last. Every third window follows on from the one before, so none is copied."""
-    weights = layer.reshape(-1, layer.shape[-1])
-    for first in range(_WIDTH):
-        windows = hidden[first : first + _BLOCK].reshape(-1, len(weights))
-        np.matmul(windows, weights, out=out[first + 1 : first + 1 + _BLOCK : _WIDTH])
+class _Convolution:
+    """Winograd's F(2, 3), which takes four products for two tokens where the plain sum takes six."""
+
+    def __init__(self, layer: Floats, bias: Floats) -> None:
+        before, own, after = layer
+        self._weights = np.stack([before, (before + own + after) / 2, (before - own + after) / 2, after])
+        self._bias = np.tile(bias, (_PAIRS - 1, 1))
+        self._terms, self._products = np.empty((2, len(self._weights), *self._bias.shape), np.float32)
+
+    def apply(self, hidden: Floats, out: Floats) -> None:
+        """Both have the even tokens and then the odd ones. The first token and the last get no value."""
+        (a, b), (c, d), terms = hidden[:, :-1], hidden[:, 1:], self._terms
+        np.subtract(a, c, out=terms[0])
+        np.add(b, c, out=terms[1])
+        np.subtract(c, b, out=terms[2])
+        np.subtract(b, d, out=terms[3])
+        first, shared, opposed, last = np.matmul(terms, self._weights, out=self._products)
+        shared += self._bias
+        first += shared
+        shared -= last
+        np.add(first, opposed, out=out[1, :-1])
+        np.subtract(shared, opposed, out=out[0, 1:])
 
 
 def vectors_of(spellings: Sequence[str]) -> Floats:
