@@ -25,6 +25,9 @@ def test_the_manual_runs(cli, examples, tmp_path, capsys):
     assert "Puffin Ledge\tBrannock" in printed[-3].out and "When was Gannet Head rebuilt?\n1931" in printed[-1].out
     exec(python, {})
     assert "Rosa Quill" in capsys.readouterr().out
+    islands, *related = re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S)[1].splitlines()
+    cli(*shlex.split(islands)[1:])
+    assert all("Puffin Ledge\tBrannock" in cli(*shlex.split(line, comments=True)[1:]).out for line in related)
 
 
 def test_the_table_shows_accepted_members_and_conflicts(cli, lights):
