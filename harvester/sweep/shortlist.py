@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harvester.arrays import Floats, Ints, Keys, sorted_set, spread, sum_by, top
+from harvester.index.lexicon.contexts import FEATURES
 from harvester.index.lexicon.table import Lexicon
 from harvester.index.search import term_items
 from harvester.model.document import Layout
@@ -23,10 +24,33 @@ _WORTH_WIDENING = 2  # times as many candidates
 _BACKGROUND = 1200  # names drawn at random, which show what a name is usually like
 _LEAST_POOLED = 0.01  # the confidence from which a pooled name is judged even if the detector never marked it
 _EXAMPLES, _LISTED_EXAMPLES, _LISTS, _LONGEST_LIST = 1000, 200, 6, 400
-_PRIOR_NAMES = 1.0  # of no class, imagined to stand in each context
 _USUAL_NAMES = 100_000  # from which it is learned how common each context is
-_KIND_DOUBT, _LEAST_SUITABILITY = 0.05, 1e-4
-_LIST_WEIGHT = 3.0
+_KIND_DOUBT, _LEAST_CONFIDENCE = 0.05, 1e-3
+_ROOMY_LEXICON, _MOST_CROWDING = 1_200_000, 3
+
+
+class _Screen(NamedTuple):
+    """The weights of a quick look at each name."""
+
+    prior_share: float  # of all names, imagined to stand in each context
+    variety_power: float  # a name's contexts count for less as it has more of them
+    confidence: float
+    kind: float
+    lists: float
+
+
+# The members of a small class are named often, and listed together. Most of a large one's are named once, in prose.
+_FOR_A_SMALL_CLASS = _Screen(prior_share=1e-3, variety_power=0, confidence=2, kind=2, lists=3)
+_FOR_A_LARGE_CLASS = _Screen(prior_share=5e-5, variety_power=0.375, confidence=3, kind=5, lists=2)
+
+
+class _Likeness(NamedTuple):
+    """What the members have in common."""
+
+    contexts: Floats  # the support of each
+    kinds: Floats
+    listed: Ints  # the names in their lists
+    votes: Floats
 
 
 def is_small(lexicon: Lexicon) -> bool:
@@ -44,7 +68,7 @@ def wider_candidates(
 ) -> Candidates | None:
     """None if these names are enough for a class with so many members."""
     count = min(int(_SCREENED_PER_MEMBER * size), _MOST_SCREENED)
-    if is_small(lexicon) or count < _WORTH_WIDENING * len(names):
+    if is_small(lexicon) or _crowding(lexicon) * count < _WORTH_WIDENING * len(names):
         return None
     return screened_names(lexicon, core, names.keys, beliefs, count)
 
@@ -65,27 +89,31 @@ def screened_names(lexicon: Lexicon, core: Core, keys: Keys, beliefs: Floats, co
     usual, total = _usual_contexts(lexicon)
     support = lexicon.contexts[members].T @ weights
     shared = np.flatnonzero(support)
-    support[shared] = np.log1p(support[shared] * total / (usual[shared] + _PRIOR_NAMES * total / _EXAMPLES))
+    screen = _FOR_A_LARGE_CLASS if count > _FIRST_SCREENED else _FOR_A_SMALL_CLASS
+    count = int(_crowding(lexicon) * count)
+    support[shared] = np.log1p(support[shared] / (usual[shared] / total + screen.prior_share))
     likeness = _Likeness(support, weights @ lexicon.kinds[members], *_listed_with(lexicon, members[:_LISTED_EXAMPLES]))
-    rows, promise = map(np.concatenate, zip(*lexicon.in_blocks(_most_promising, likeness, count), strict=True))
+    found = lexicon.in_blocks(_most_promising, likeness, screen, count)
+    rows, promise = map(np.concatenate, zip(*found, strict=True))
     return _with_pools(lexicon, [core], np.append(members, rows[top(promise, count)]), _random_rows(lexicon))
 
 
-class _Likeness(NamedTuple):
-    """What the members have in common."""
-
-    contexts: Floats  # the support of each
-    kinds: Floats
-    listed: Ints  # the names in their lists
-    votes: Floats
+def _crowding(lexicon: Lexicon) -> float:
+    """How many times as long a shortlist must be, for the names that a very large lexicon adds."""
+    return min(max(len(lexicon) / _ROOMY_LEXICON, 1), _MOST_CROWDING)
 
 
-def _most_promising(lexicon: Lexicon, rows: slice, likeness: _Likeness, count: int) -> tuple[Ints, Floats]:
-    promise = lexicon.contexts_of(rows) @ likeness.contexts
-    suitability = lexicon.confidence[rows] * (lexicon.kinds[rows] @ likeness.kinds + _KIND_DOUBT)
-    promise += 2 * np.log1p(suitability / _LEAST_SUITABILITY)
+def _most_promising(
+    lexicon: Lexicon, rows: slice, likeness: _Likeness, screen: _Screen, count: int
+) -> tuple[Ints, Floats]:
+    contexts = lexicon.contexts_of(rows)
+    promise = contexts @ likeness.contexts
+    if screen.variety_power:
+        promise *= (np.diff(contexts.indptr).astype(np.float32) / len(FEATURES)) ** -screen.variety_power
+    promise += screen.confidence * np.log(lexicon.confidence[rows] / _LEAST_CONFIDENCE + 1)
+    promise += screen.kind * np.log(lexicon.kinds[rows] @ (likeness.kinds / _KIND_DOUBT) + 1)
     listed = slice(*likeness.listed.searchsorted([rows.start, rows.stop]))
-    promise[likeness.listed[listed] - rows.start] += _LIST_WEIGHT * np.log1p(likeness.votes[listed])
+    promise[likeness.listed[listed] - rows.start] += screen.lists * np.log1p(likeness.votes[listed])
     best = top(promise, count)
     return best + rows.start, promise[best]
 
