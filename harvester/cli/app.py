@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Annotated, Any, NamedTuple
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from harvester.cli.output import say
 from harvester.cli.saved_output import with_output_recorded
@@ -100,6 +100,24 @@ class _GroupedHelp(TyperGroup):
         """They are written with the options."""
 
 
+class _PlainHelp(TyperCommand):
+    """Shows each argument as its metavar is written. Typer would add its Python type, and more brackets."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(name for name, _ in self._arguments())]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        options = [each.get_help_record(ctx) for each in self.get_params(ctx) if not isinstance(each, TyperArgument)]
+        for heading, rows in ("Arguments", self._arguments()), ("Options", list(filter(None, options))):
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+    def _arguments(self) -> list[tuple[str, str]]:
+        arguments = [each for each in self.params if isinstance(each, TyperArgument)]
+        return [(each.metavar or str(each.name).upper(), each.help or "") for each in arguments]
+
+
 def summary_of(app: TyperGroup, name: str) -> str:
     return (app.commands[name].help or "").splitlines()[0]
 
@@ -145,7 +163,9 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     for name in names:
         command = getattr(import_module(f"harvester.cli.{COMMANDS[name].module}"), name.replace("-", "_"))
         prints_results = COMMANDS[name].group not in (Group.SOURCES, Group.MODELS)
-        app.command(name, **_help(command))(with_output_recorded(command) if prints_results else command)
+        app.command(name, cls=_PlainHelp, **_help(command))(
+            with_output_recorded(command) if prints_results else command
+        )
     return app
 
 

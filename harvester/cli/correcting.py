@@ -24,7 +24,7 @@ SourceName = Annotated[str, Argument(metavar="SOURCE", help="Its id or its text,
 
 def mark(
     class_name: o.Class,
-    names: Annotated[list[str] | None, Argument(metavar="NAME...", help="Rows, by any of their spellings.")] = None,
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="Rows, by any of their spellings.")] = None,
     accept: Annotated[bool, Option("--accept", help="They are members.")] = False,
     reject: Annotated[bool, Option("--reject", help="They are not members.")] = False,
     clear: Annotated[bool, Option("--clear", help="Remove their marks.")] = False,
@@ -112,7 +112,7 @@ def rename(
 def move(
     class_name: o.Class,
     to: Annotated[str, Option("--to", metavar="CLASS", help="Where they belong. It is made if it is new.")],
-    names: Annotated[list[str] | None, Argument(metavar="NAME...", help="Rows, by any of their spellings.")] = None,
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="Rows, by any of their spellings.")] = None,
     group: Groups = None,
     workspace: o.Folder = DEFAULT_FOLDER,
 ) -> None:

@@ -87,3 +87,8 @@ def test_every_command_is_explained_outside_the_reference(examples):
     pages = [page for page in examples.parent.glob("docs/*.md") if page.name != "commands.md"]
     text = "".join(page.read_text("utf-8") for page in pages)
     assert [name for name in COMMANDS if not re.search(rf"(`|harvester ){name}\b", text)] == []
+
+
+def test_help_shows_arguments_as_they_are_typed(cli):
+    printed = cli("merge", "--help").out
+    assert printed.startswith("Usage: harvester merge [OPTIONS] CLASS NAME OTHER...\n") and "<str>" not in printed
