@@ -1,4 +1,4 @@
-"""Times the review page in Chromium: python -m bench.review [--made-up-only]
+"""Times the review page in Chromium: python -m bench.review [--made-up-only | --harvest-only]
 
 The page is timed on made-up classes of 10,000 and 50,000 members, and on a harvest from the general corpus.
 Each time runs on the page's own clock, from the key or the navigation to the change in the document.
@@ -24,7 +24,7 @@ from harvester.kb.records import Request
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/review"))
 from review_kit import CHROMIUM, DRIVER, serving, start_chromium
 
-CORPUS, CLASS, SEEDS = "general", "rivers", ("Nile", "Danube", "Amazon")
+CORPUS, CLASS, SEEDS = "general", "cities", ("Paris", "Chicago", "Tokyo")
 SIZES = 10_000, 50_000
 REPEATS, MARKS = 5, 40
 PAUSES = 0.15, 1.6  # seconds between marks, drawn evenly, so that some meet the page's catching up
@@ -78,7 +78,7 @@ def main() -> None:
     if not (CHROMIUM and DRIVER):
         sys.exit("This benchmark needs the programs chromium and chromedriver.")
     columns = {}
-    for size in SIZES:
+    for size in () if "--harvest-only" in sys.argv else SIZES:
         with TemporaryDirectory() as folder:
             made_up = made_up_harvest(size)
             Workspace(folder).knowledge.save(made_up, Request(made_up.spec))

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_LONG_RUNNING = frozenset({"index", "crawl", "forget", "serve"})  # which should give back the memory that they free
-_YOUNG_OBJECTS = 500_000  # between two collections of garbage; the default of 700 suits far smaller programs
+# These run for long or on input of any size, and should give back the memory that they free.
+_LONG_RUNNING = frozenset({"index", "crawl", "forget", "serve", "train", "train-ranker", "tag", "coref"})
+_YOUNG_OBJECTS = 2_000_000  # between two collections of garbage; the default of 700 suits far smaller programs
 # The numbers of glibc's M_TRIM_THRESHOLD, M_MMAP_MAX and M_ARENA_MAX, and their values for one heap that never shrinks.
 _ONE_KEPT_HEAP = {-1: 2**31 - 1, -4: 0, -8: 1}
 

@@ -28,7 +28,6 @@ from harvester.model.harvest import Harvest
 from harvester.model.request import ClassSpec, Feedback, Settings
 from harvester.ranking.statements import corpus_trust
 from harvester.text.identity import name_identity
-from harvester.workers.garbage import collector_paused
 
 _ENOUGH_SEEDS = 3
 _WELL_FOUND = 20  # members
@@ -92,7 +91,6 @@ class Learner:
         known = {*basis.sought, *self._on_rows(basis).values()}
         return basis if known.issuperset(self.for_harvest.sought) else None
 
-    @collector_paused()
     def learn(self, harvest: Harvest, steady: Callable[[Harvest], Harvest] | None) -> tuple[Harvest, StoredBasis]:
         """A new harvest, corrected, and what is kept of it for later reranks. `steady` puts earlier members back."""
         harvest = steady(harvest) if steady else harvest

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -92,12 +93,24 @@ class Runner:
             Request(spec, settings, tuple(other for other in specs if exclusive and other is not spec), refine)
             for spec in specs
         ]
+        # What a harvest makes is best freed before the collector looks again. A search of the web may run for hours.
+        with nullcontext() if options.get("web") else collector_paused():
+            return self._harvest(requests, notes, options, plugins, indexed)
+
+    def _harvest(
+        self,
+        requests: Sequence[Request],
+        notes: Sequence[list[str]],
+        options: HarvestOptions,
+        plugins: Plugins,
+        indexed: IndexReport,
+    ) -> list[Result]:
         runs = [
             self._run(request, self._saved(request.spec, options), options, plugins, indexed) for request in requests
         ]
         for run, carried in zip(runs, notes, strict=True):
             run.harvest.notes += carried
-        if exclusive:
+        if any(request.exclusive for request in requests):
             found = [replace(run.harvest) for run in runs]
             for run, own in zip(runs, found, strict=True):
                 yield_shared_members(run.harvest, [other for other in found if other is not own])
@@ -108,12 +121,14 @@ class Runner:
             result.indexed = indexed if options.get("sources") or options.get("web") else None
         return results
 
+    @collector_paused()
     def rerank(self, stored: StoredClass, options: HarvestOptions) -> Result:
         request = follow_rule_files(stored.overview().request, self._folder)
         if not self._rescore(stored, request, options):
             return self._save(self._run_again(stored, request, options), options, into=stored)
         return load_result(stored)
 
+    @collector_paused()
     def edit(self, stored: StoredClass, changes: SpecChanges, options: HarvestOptions) -> Result:
         """Harvest a saved class on other terms, which may include its name."""
         request = follow_rule_files(stored.overview().request, self._folder)
@@ -134,7 +149,6 @@ class Runner:
         stored.cut(confidence := cut_for_precision(stored.standings(), precision))
         return confidence
 
-    @collector_paused()
     def _rescore(self, stored: StoredClass, request: Request, options: HarvestOptions) -> bool:
         """If only the marks have changed since the harvest, they are applied to its rows, and nothing is harvested."""
         extras = (options.get(name) for name in ("extractors", "assessors", "refine", "fresh"))
@@ -229,7 +243,7 @@ class Runner:
             add_up(fetched, report)
             learner = replace(learner, index=self._sources.open())
         index, basis = learner.index, None
-        with collector_paused(), with_cluster(index, options.get("cluster")) as shared:
+        with with_cluster(index, options.get("cluster")) as shared:
             harvest = run(shared, feedback=learner.for_harvest, on_round=None if service else on_round)
         harvest.spec, harvest.notes = request.spec, [*conflicts, *harvest.notes]
         steady = None
@@ -244,7 +258,6 @@ class Runner:
             harvest = steady(harvest) if steady else harvest
         return _Run(request, harvest, basis, index.version, index.language.code, time.perf_counter() - started)
 
-    @collector_paused()
     def _save(
         self, run: _Run, options: HarvestOptions, into: StoredClass | None = None, *, renames: bool = False
     ) -> Result:
