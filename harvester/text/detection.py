@@ -24,20 +24,26 @@ _LEAST_UNCAPITALISED = 0.25  # of the words; a bare list of names may look like 
 def detect_language(samples: Iterable[str]) -> str:
     """The code of the language that most of the text is in. Where nothing shows it, that is English."""
     votes: Counter[str] = Counter()
+    doubtful = []
     for sample in samples:
-        if code := _language_of(sample):
-            votes[code] += len(sample.encode("utf-8", "replace"))
+        words = _WORD.findall(sample)
+        if sum(not word[0].isupper() for word in words) <= _LEAST_UNCAPITALISED * len(words):
+            continue
+        if sum(word in _ENGLISH for word in words) >= _LEAST_ENGLISH_SHARE * len(words):
+            votes["en"] += _weight(sample)
+        else:
+            doubtful.append(sample)
+    if votes["en"] > sum(map(_weight, doubtful)):  # whatever the model would say
+        return "en"
+    for sample in doubtful:
+        code, confidence = _identifier().classify(sample)
+        if confidence >= _LEAST_CONFIDENCE:
+            votes[str(code)] += _weight(sample)
     return max(sorted(votes), key=votes.__getitem__, default=DEFAULT_LANGUAGE)
 
 
-def _language_of(sample: str) -> str | None:
-    words = _WORD.findall(sample)
-    if sum(not word[0].isupper() for word in words) <= _LEAST_UNCAPITALISED * len(words):
-        return None
-    if sum(word in _ENGLISH for word in words) >= _LEAST_ENGLISH_SHARE * len(words):
-        return "en"
-    code, confidence = _identifier().classify(sample)
-    return str(code) if confidence >= _LEAST_CONFIDENCE else None
+def _weight(sample: str) -> int:
+    return len(sample.encode("utf-8", "replace"))
 
 
 @cache
