@@ -10,6 +10,7 @@ from harvester import Workspace
 from harvester.index import Index
 from harvester.index.lexicon import building
 from harvester.index.lexicon.detecting import detect_lexicon
+from harvester.index.lexicon.table import Lexicon
 from harvester.index.lexicon.tallies import SAMPLE
 from harvester.index.update import update_index
 from harvester.index.writer import Writer
@@ -43,6 +44,22 @@ def contents(lexicon):
 def rows_of(workspace, *texts):
     workspace.index_texts(texts, language="en")
     return {row.name: row for row in workspace.names()}
+
+
+def test_a_lexicon_is_the_same_when_it_is_built_in_passes_that_release_their_pages(tmp_path, monkeypatch):
+    for file in write_pages(tmp_path / "pages", 3):
+        update_index(tmp_path / "index", [file], [], segment_tokens=1)
+    stored = contents(Index(tmp_path / "index").lexicon)
+    for name in (
+        "paging._LARGE",
+        "columns._LEAST_MAPPED",
+        "lexicon.building._BLOCK",
+        "lexicon.building._BLOCKS_TO_A_PASS",
+    ):
+        monkeypatch.setattr(f"harvester.index.{name}", 2)
+    corpus = Index(tmp_path / "index").main
+    assert len(corpus.segments) > 2
+    assert contents(Lexicon(corpus, building.build_lexicon(corpus))) == stored
 
 
 def test_names_come_best_first(valley):

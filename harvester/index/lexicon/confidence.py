@@ -6,10 +6,13 @@ surer of elsewhere wins.
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from harvester.arrays import Floats, Ints, directory_of, seek, spread, with_sentinel
 from harvester.index.corpus import Corpus
+from harvester.index.paging import by_segment
 from harvester.index.schema import Arrays
 from harvester.text.tokens import name_keys, sum_words
 from harvester.workers.threads import in_threads
@@ -38,16 +41,19 @@ def _one_word_shorter(corpus: Corpus, names: Arrays) -> tuple[Ints, Ints]:
     known = with_sentinel(names["keys"])
     directory = directory_of(known)
 
-    def in_block(first: int) -> tuple[Ints, Ints]:
-        rows = np.flatnonzero(names["lengths"][first : first + _BLOCK] > 1) + first
-        starts, lengths = names["mention_starts"][names["mention_offsets"][rows]], names["lengths"][rows] - 1
+    def in_block(part: Corpus, own: Ints, places: Ints, first: int) -> tuple[Ints, Ints]:
+        rows, starts = own[first : first + _BLOCK], places[first : first + _BLOCK]
+        lengths = names["lengths"][rows] - 1
         # Both parts of a name stand together, so that its text is fetched from memory once.
         rows, starts, lengths = rows.repeat(2), np.column_stack([starts, starts + 1]).ravel(), lengths.repeat(2)
-        keys = sum_words(corpus.words(spread(starts, lengths)[0]), lengths)
-        keys = name_keys(keys, corpus.traits(starts + lengths - 1))
+        keys = sum_words(part.words(spread(starts, lengths)[0]), lengths)
+        keys = name_keys(keys, part.traits(starts + lengths - 1))
         at = seek(known, directory, keys)
         is_name = known.take(at) == keys
         return rows[is_name], at[is_name]
 
-    longer, shorter = map(np.concatenate, zip(*in_threads(in_block, range(0, len(known), _BLOCK)), strict=True))
+    several, found = np.flatnonzero(names["lengths"] > 1), []
+    for part, rows, places in by_segment(corpus, names["mention_starts"][names["mention_offsets"][several]]):
+        found += in_threads(partial(in_block, part, several.take(rows), places), range(0, len(rows) + 1, _BLOCK))
+    longer, shorter = map(np.concatenate, zip(*found, strict=True))
     return longer, shorter

@@ -10,6 +10,7 @@ import numpy as np
 
 from harvester.arrays import Ints, Keys, directory_of, offsets_of, run_starts, seek, sorted_set, with_sentinel
 from harvester.index.corpus import Corpus
+from harvester.index.paging import by_segment
 from harvester.index.schema import MARK_BITS, Arrays
 from harvester.names.spans import LONGEST_NAME
 from harvester.text.tokens import name_keys, sum_words
@@ -32,12 +33,8 @@ class NameCounter:
         # By the leading bits of its key, whether a phrase may be a name or begin one.
         self._filter, self._shift = np.zeros(1 << bits, np.uint8), np.uint64(64 - bits)
         self._filter[self._slots(keys)] = _IS_NAME
-        names, prefixes = np.arange(len(keys)), np.zeros(len(keys), np.uint64)
-        for place, factor in enumerate(_PLACES):
-            longer = np.flatnonzero(lengths.take(names) > place + 1)
-            names = names.take(longer)
-            prefixes = prefixes.take(longer) + corpus.words(starts.take(names) + place) * factor
-            self._filter[self._slots(prefixes)] |= _BEGINS_NAME
+        for part, rows, own in by_segment(corpus, starts):
+            self._add_prefixes(part, own, lengths.take(rows))
         self.hits, self.documents = np.zeros(len(keys), np.int64), np.zeros(len(keys), np.int64)
 
     def count(self, segment: Arrays) -> None:
@@ -61,6 +58,14 @@ class NameCounter:
                 np.add.at(self.documents, holders, 1)
 
         in_threads(count_block, pairwise(edges.tolist()))
+
+    def _add_prefixes(self, corpus: Corpus, starts: Ints, lengths: Ints) -> None:
+        names, prefixes = np.arange(len(starts)), np.zeros(len(starts), np.uint64)
+        for place, factor in enumerate(_PLACES):
+            longer = np.flatnonzero(lengths.take(names) > place + 1)
+            names = names.take(longer)
+            prefixes = prefixes.take(longer) + corpus.words(starts.take(names) + place) * factor
+            self._filter[self._slots(prefixes)] |= _BEGINS_NAME
 
     def _longer(self, segment: Arrays, forms: Ints, positions: Ints) -> Iterator[tuple[Ints, Ints]]:
         """The rows and positions of the names of two words or more that begin at these positions."""
