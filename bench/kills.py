@@ -28,6 +28,8 @@ from itertools import cycle, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 from bench.figures import at_most, note
 from bench.tables import print_table
 from harvester import HarvesterError, Workspace
@@ -39,6 +41,7 @@ SIGNALS = {signal.SIGKILL: "kill -9", signal.SIGINT: "Ctrl-C"}
 SEEDS = ["Tarn Blue", "Wexcombe"]
 HARVEST = ["harvest", "cheeses", *(f"--seed={seed}" for seed in SEEDS)]
 PATIENCE = 20  # seconds for a killed command and its workers to be gone
+ONCE_ONLY = ("forget", "unalias", "unlabel", "restore")  # run again after a whole run, they refuse or go back
 DRAWS = 8  # kill points to try until one lands before the command ends
 
 
@@ -100,6 +103,13 @@ def index_of_a_large_file(space: Workspace, home: Path, out: Path) -> list[objec
     return ["index", records, "--workers", 1]
 
 
+def forget_a_page(space: Workspace, home: Path, out: Path) -> list[object]:
+    """It changes the index, and then the saved list, which loses the page's cheese."""
+    space.index(pages := write_pages(home / "pages", range(80)))
+    _harvest_and_mark(space)
+    return ["forget", pages / "0.html"]
+
+
 def migration_by_index(space: Workspace, home: Path, out: Path) -> list[object]:
     _of_the_first_release(space)
     return ["index", write_pages(home / "pages", range(10))]
@@ -148,6 +158,24 @@ def trust_a_list(space: Workspace, home: Path, out: Path) -> list[object]:
     return ["trust", "cheeses", space["cheeses"].sources(kind="list").sources[0].id]
 
 
+def delete_an_alias(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    space["cheeses"].merge("Quarrender", "Hollin Gold")
+    return ["unalias", "cheeses", "Hollin Gold"]
+
+
+def drop_an_inferred_name(space: Workspace, home: Path, out: Path) -> list[object]:
+    space.index(EXAMPLES / "valley")
+    result = space.harvest(None, SEEDS)
+    return ["unlabel", next(iter(space)), result.name]
+
+
+def restore_a_list(space: Workspace, home: Path, out: Path) -> list[object]:
+    _marked_valley(space)
+    space.harvest("cheeses", SEEDS, ["Pellam"])
+    return ["restore", "cheeses"]
+
+
 def export_to_a_file(space: Workspace, home: Path, out: Path) -> list[object]:
     _marked_valley(space)
     space.export("cheeses", out / "cheeses.jsonl")
@@ -189,6 +217,7 @@ SETUPS: list[Setup] = [
     index_with_compaction,
     index_after_a_small_change,
     index_of_a_large_file,
+    forget_a_page,
     migration_by_index,
     migration_by_mark,
     first_harvest,
@@ -198,6 +227,9 @@ SETUPS: list[Setup] = [
     rerank_after_marks,
     move_to_a_new_class,
     trust_a_list,
+    delete_an_alias,
+    drop_an_inferred_name,
+    restore_a_list,
     export_to_a_file,
     export_to_a_folder,
 ]
@@ -231,6 +263,7 @@ class Scene:
         self.command = self._arguments[0]
         shutil.copytree(self._folder, self._start)
         self._before = self._state()
+        self._first_write: float | None = None  # in the command's processor time
         self._reset()  # looking at an old workspace has migrated it
         with self._launch() as process:
             started = time.perf_counter()
@@ -283,10 +316,11 @@ class Scene:
         for name in self._after.files:
             if left.files.get(name) not in [state.files.get(name) for state in allowed]:
                 yield f"{name} is neither the old file nor the new"
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as err:
-            status = run(self._arguments)
-        if status:
-            yield f"running it again fails: {err.getvalue()}"
+        if self.command not in ONCE_ONLY or left != self._after._replace(found=None):
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as err:
+                status = run(self._arguments)
+            if status:
+                yield f"running it again fails: {err.getvalue()}"
         for part, again, alone in zip(State._fields, self._state(), self._after, strict=True):
             if again != alone:
                 yield f"running it again gives other {part} than one whole run"
@@ -298,7 +332,7 @@ class Scene:
         if list(space):
             space.export(None, lists, "jsonl", all=True)
         sources, found = space.status().sources, None
-        if harvest and sources and self.command == "index":
+        if harvest and sources and self.command in ("index", "forget"):
             found = [(row, row.evidence) for row in space.harvest("cheeses", SEEDS, save=False, rounds=1).accepted]
         files = {file.name: file.read_bytes() for file in self._out.iterdir()}
         return State({name: space[name].history() for name in space}, lists.getvalue(), files, sources, found)
@@ -316,12 +350,16 @@ class Scene:
 
     def _watch(self, process: subprocess.Popen[str]) -> Iterator[bool]:
         """Whether the folder has changed, at each look while the process lives."""
-        last = self._unchanged
+        last, clock, is_starting = self._unchanged, psutil.Process(process.pid), bool(self._first_write)
         while process.poll() is None:
             now = _listing(self._folder)
+            if now != last and self._first_write is None:
+                self._first_write = sum(clock.cpu_times()[:2])
             yield now != last
             last = now
-            time.sleep(0.0002)
+            # Looking closely costs as much as the command does, so that waits until it is about to write.
+            is_starting = is_starting and sum(clock.cpu_times()[:2]) < 0.7 * (self._first_write or 0)
+            time.sleep(0.01 if is_starting else 0.0005)
 
 
 def _listing(folder: Path) -> set[tuple[str, int, int]]:
