@@ -34,7 +34,7 @@ from bench.figures import note
 from bench.inputs import labelled_set, whole_log
 from bench.sweep_cases import open_index
 from bench.tables import print_table
-from bench.timing import command, timed
+from bench.timing import as_installed, command, timed
 from harvester import WebOptions, Workspace
 from harvester.cli.app import COMMANDS
 from harvester.coref.documents import Resolver
@@ -280,7 +280,8 @@ def as_process(step: Step, inputs: Inputs, workspace: Workspace) -> None:
 
 
 def _serve_once(line: list[str]) -> None:
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    server = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=as_installed())
+    with server:
         try:
             url = server.stdout.readline().strip()
             request = Request(f"{url}api/workspace", b"{}", {"Content-Type": "application/json"})

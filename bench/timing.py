@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import subprocess
 import sys
 import threading
@@ -38,12 +39,16 @@ def one_floor() -> float:
     return float(floor(unpack() / "general"))
 
 
+def as_installed() -> dict[str, str]:
+    """The environment, less a setting under which each process would compile the whole package again."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+
 def command(*arguments: object) -> Cost:
     """Run harvester as a fresh process."""
     start, peak, ended = time.perf_counter(), 0, threading.Event()
-    process = psutil.Popen(
-        [sys.executable, "-m", "harvester", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
+    line = [sys.executable, "-m", "harvester", *map(str, arguments)]
+    process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=as_installed())
 
     def watch() -> None:
         nonlocal peak
