@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, sum_by, top
+from harvester.arrays import Floats, Ints, offsets_of, rank_in_run, sum_by
 from harvester.index import Index
 from harvester.index.quoting import quote_spans
 from harvester.learning import logit, sigmoid
@@ -73,12 +73,10 @@ def gather_signals(
     # A name that the ranker never met starts level with the last that it kept.
     least, last_round = listed[-1].confidence, max(row.round for row in listed) + 1
     fresh = [
-        Candidate(
-            name, inherited.get(name, least), False, round=last_round, extractors=(TAGGER,), hits=index.hits(name)
-        )
-        for name in proposed
+        Candidate(name, inherited.get(name, least), False, round=last_round, extractors=(TAGGER,), hits=hits)
+        for name, hits in zip(proposed, index.hits_of(proposed), strict=True)
     ]
-    candidates = [_with_prediction(index, row, predictions, number) for number, row in enumerate([*listed, *fresh])]
+    candidates = _with_predictions(index, [*listed, *fresh], predictions)
     numbers = {name: len(listed) + number for number, name in enumerate(proposed)}
     wholes = {
         row: numbers[name]
@@ -163,21 +161,31 @@ def _inherited(listed: Sequence[Candidate], predictions: Predictions) -> dict[st
     return dict(confidences)
 
 
-def _with_prediction(index: Index, row: Candidate, predictions: Predictions, number: int) -> Candidate:
+def _with_predictions(index: Index, rows: Sequence[Candidate], predictions: Predictions) -> list[Candidate]:
     """A name that the tagger marks gains the quotations in which it is surest, after those it had."""
-    own = slice(*np.searchsorted(predictions.names, [number, number + 1]).tolist())
-    chances = predictions.chances[own]
-    best = top(chances if TAGGER in row.extractors else chances * (chances >= SURE), _QUOTES)
-    scored = replace(row, scores={**row.scores, TAGGER: round(float(chances.mean()), 4) if len(chances) else 0.0})
-    if not len(best):
-        return scored
-    quote = partial(_evidence, index, row, predictions.starts[own][best], predictions.ends[own][best])
-    return replace(scored, extractors=tuple(dict.fromkeys([*row.extractors, TAGGER])), load_evidence=quote)
+    names, chances = predictions.names, predictions.chances
+    means = sum_by(names, chances, len(rows)) / np.maximum(predictions.counts, 1)
+    is_proposed = np.array([TAGGER in row.extractors for row in rows])
+    marked = np.flatnonzero((chances >= SURE) | (is_proposed[names] & (chances > 0)))
+    marked = marked[np.lexsort((-chances[marked], names[marked]))]
+    best = marked[rank_in_run(names[marked]) < _QUOTES]
+    edges = offsets_of(np.bincount(names[best], minlength=len(rows))).tolist()
 
+    @cache
+    def quotes() -> list[Evidence]:
+        return quote_spans(index.main, predictions.starts[best], predictions.ends[best], TAGGER, [""] * len(best))
 
-def _evidence(index: Index, row: Candidate, starts: Ints, ends: Ints) -> list[Evidence]:
-    earlier = [quote for quote in row.evidence if quote.extractor != TAGGER]
-    return earlier + quote_spans(index.main, starts, ends, TAGGER, [""] * len(starts))
+    def evidence(row: Candidate, own: slice) -> list[Evidence]:
+        return [quote for quote in row.evidence if quote.extractor != TAGGER] + quotes()[own]
+
+    def with_prediction(row: Candidate, mean: float, own: slice) -> Candidate:
+        scored = replace(row, scores={**row.scores, TAGGER: round(mean, 4)})
+        if own.start == own.stop:
+            return scored
+        extractors = tuple(dict.fromkeys([*row.extractors, TAGGER]))
+        return replace(scored, extractors=extractors, load_evidence=partial(evidence, row, own))
+
+    return list(map(with_prediction, rows, means.tolist(), map(slice, edges, edges[1:])))
 
 
 def _signals(rows: Sequence[Candidate], listed: int, predictions: Predictions) -> dict[str, Floats]:
