@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, Keys, sorted_set, spread, sum_by, top
+from harvester.arrays import Floats, Ints, Keys, mask_of, sorted_set, spread, sum_by, top
 from harvester.index.lexicon.contexts import FEATURES
 from harvester.index.lexicon.table import Lexicon
 from harvester.index.search import term_items
@@ -23,6 +23,7 @@ _FIRST_SCREENED, _SCREENED_PER_MEMBER, _MOST_SCREENED = 1500, 25, 30_000
 _WORTH_WIDENING = 2  # times as many candidates
 _BACKGROUND = 1200  # names drawn at random, which show what a name is usually like
 _LEAST_POOLED = 0.01  # the confidence from which a pooled name is judged even if the detector never marked it
+_MOST_POOLED = 1000  # of the pool's leading names that a screened shortlist takes, however unlikely they are
 _EXAMPLES, _LISTED_EXAMPLES, _LISTS, _LONGEST_LIST = 1000, 200, 6, 400
 _USUAL_NAMES = 100_000  # from which it is learned how common each context is
 _KIND_DOUBT, _LEAST_CONFIDENCE = 0.05, 1e-3
@@ -75,7 +76,7 @@ def wider_candidates(
 
 def likeliest_names(lexicon: Lexicon, *cores: Core) -> Candidates:
     """All of a small lexicon but its least likely readings, with the pool."""
-    return _with_pools(lexicon, cores, top(lexicon.confidence, _MOST_CANDIDATES), np.empty(0, np.int64))
+    return _with_pools(lexicon, cores, top(lexicon.confidence, _MOST_CANDIDATES), np.empty(0, np.int64), None)
 
 
 def screened_names(lexicon: Lexicon, core: Core, keys: Keys, beliefs: Floats, count: int) -> Candidates:
@@ -145,12 +146,16 @@ def _listed_with(lexicon: Lexicon, members: Ints) -> tuple[Ints, Floats]:
     return listed, sum_by(numbers, counts[kept][owners[rows >= 0]], len(listed))
 
 
-def _with_pools(lexicon: Lexicon, cores: Sequence[Core], chosen: Ints, drawn: Ints) -> Candidates:
+def _with_pools(
+    lexicon: Lexicon, cores: Sequence[Core], chosen: Ints, drawn: Ints, most_pooled: int | None = _MOST_POOLED
+) -> Candidates:
     unmarked: dict[int, Phrase] = {}
     for core in cores:
         pooled = lexicon.rows_of(core.keys)
-        chosen = sorted_set(chosen, pooled[pooled >= 0])
-        wanted = np.flatnonzero((pooled < 0) & ((core.confidence >= _LEAST_POOLED) | core.accepted | core.rejected))
+        is_wanted = (core.confidence >= _LEAST_POOLED) | core.accepted | core.rejected
+        is_leading = mask_of(np.argsort(-core.log_odds, kind="stable")[:most_pooled], len(pooled))
+        chosen = sorted_set(chosen, pooled[(pooled >= 0) & (is_wanted | is_leading)])
+        wanted = np.flatnonzero((pooled < 0) & is_wanted)
         unmarked |= {int(core.keys[row]): core.phrases[row] for row in wanted.tolist()}
     rows = sorted_set(chosen, drawn)
     stands_for = np.where(np.isin(rows, chosen), 1, len(lexicon) / max(len(drawn), 1))
