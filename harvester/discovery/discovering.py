@@ -31,7 +31,8 @@ def discover_classes(index: Index, encoder: Encoders | None = None) -> list[Disc
         return []
     lists = read_lists(index.main, pool.names)
     labels = Labels(pool, index.language, find_sightings(Windows(index.main, pool.names), lists, index.language))
-    shown = _showable([(each, best_members(each, pool, labels)) for each in _choose(pool, labels, lists)])
+    chosen = _choose(pool, labels, lists)
+    shown = _showable(list(zip(chosen, best_members(chosen, pool, labels), strict=True)))
     if not shown:
         return []
     names, parents = list(shown), find_parents([each for each, _ in shown.values()], labels)

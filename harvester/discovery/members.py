@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
-from harvester.arrays import Floats, first_rows, locate, pick
+from harvester.arrays import Floats, Ints, first_rows, locate, pick
 from harvester.discovery.labels import Labels
 from harvester.discovery.naming import NO_LABEL
 from harvester.discovery.pool import Pool
@@ -22,8 +23,15 @@ _SURE_SCORE = 0.6  # a random name is mostly seen once, so below this it counts 
 _CHANCE_DRAWS = 2  # so many of the random names fall into a class by chance
 
 
-def best_members(chosen: Choice, pool: Pool, labels: Labels) -> tuple[str, ...]:
-    """Familiar names come first. Each has one spelling and one reading."""
+def best_members(classes: Sequence[Choice], pool: Pool, labels: Labels) -> list[tuple[str, ...]]:
+    """Of each class. They are spelled out together, since on a cluster each look-up is a round trip."""
+    rows = [pool.rows[_best_rows(chosen, pool, labels)] for chosen in classes]
+    texts = iter(pool.lexicon.texts(np.concatenate(rows)) if rows else ())
+    return [_one_spelling_each(islice(texts, len(own)), labels) for own in rows]
+
+
+def _best_rows(chosen: Choice, pool: Pool, labels: Labels) -> Ints:
+    """Familiar names come first. Each has one reading."""
     rows, label = chosen.members, chosen.name.label
     as_labels = locate(labels.keys, phrase_keys_of(pool.names.keys[rows]))
     scores = chosen.scores + _FAME_WEIGHT * np.log(pool.fame[rows])
@@ -31,8 +39,12 @@ def best_members(chosen: Choice, pool: Pool, labels: Labels) -> tuple[str, ...]:
     if label != NO_LABEL:
         rows, scores = rows[as_labels != label], scores[as_labels != label]
     best = rows[np.argsort(-scores, kind="stable")[: 2 * _MOST_MEMBERS]]
+    return np.asarray(best[first_rows(pool.profiles.groups[best])])
+
+
+def _one_spelling_each(texts: Iterable[str], labels: Labels) -> tuple[str, ...]:
     spellings: dict[str, str] = {}
-    for text in pool.lexicon.texts(pool.rows[best[first_rows(pool.profiles.groups[best])]]):
+    for text in texts:
         spellings.setdefault(search_key(text, labels.language), text)
     return tuple(spellings.values())[:_MOST_MEMBERS]
 

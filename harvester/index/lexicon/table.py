@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Lexicon:
         from scipy.sparse import csr_array
 
         offsets = self._arrays["context_offsets"][rows.start : rows.stop + 1]
-        matrix: csr_array[np.float32] = csr_array((len(offsets) - 1, COLUMNS), dtype=np.float32)
+        matrix = cast("csr_array[np.float32]", csr_array((len(offsets) - 1, COLUMNS), dtype=np.float32))
         matrix.data, matrix.indices = (
             self._arrays[part][offsets[0] : offsets[-1]] for part in ("context_values", "context_columns")
         )
