@@ -46,9 +46,10 @@ def save_arrays(folder: Path, kind: str, arrays: Columns) -> FileEntry:
 
 
 def flush_files(folder: Path, entries: Iterable[FileEntry]) -> None:
-    """Wait until they would outlast a power cut."""
+    """Wait until they would outlast a power cut. One that is missing is reported by whoever needs to read it."""
+    mode = "r+b" if sys.platform == "win32" else "rb"
     for entry in entries:
-        with (folder / entry.name).open("r+b" if sys.platform == "win32" else "rb") as file:
+        with suppress(FileNotFoundError), (folder / entry.name).open(mode) as file:
             os.fsync(file.fileno())
 
 

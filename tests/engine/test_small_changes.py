@@ -1,5 +1,6 @@
 """A small change revises the postings and the lexicon, and leaves what deriving them anew would give."""
 
+import os
 import random
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from harvester.index import Index
 from harvester.index.lexicon.building import build_lexicon
 from harvester.index.lexicon.tallies import tally_names
+from harvester.index.manifest import publish
 from harvester.index.postings import derive
 from harvester.index.update import forget_sources, update_index
 
@@ -83,3 +85,21 @@ def test_damage_in_what_is_derived_is_not_carried_over(tmp_path, pages, kind):
     victim.write_bytes(victim.read_bytes()[:-500] + b"\1" * 500)
     forget_sources(folder, [str(pages / "5.html")])
     assert_as_if_derived(folder)
+
+
+def test_every_file_is_on_disk_before_the_manifest_names_it(tmp_path, pages, monkeypatch):
+    folder, flushed, fsync = tmp_path / "index", set(), os.fsync
+
+    def identity(status):
+        return status.st_ino, status.st_size
+
+    def checked_publish(folder, manifest, origins):
+        assert {identity((folder / file.name).stat()) for file in manifest.files} <= flushed
+        publish(folder, manifest, origins)
+
+    monkeypatch.setattr(os, "fsync", lambda file: (fsync(file), flushed.add(identity(os.fstat(file)))))
+    monkeypatch.setattr("harvester.index.writer.publish", checked_publish)
+    update_index(folder, [pages], [], language="en")
+    forget_sources(folder, [str(pages / "5.html")])
+    write_page(pages, 6, random.Random(0))
+    update_index(folder, [pages], [])

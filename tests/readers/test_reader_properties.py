@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gc
 import gzip
 import io
 import json
@@ -17,7 +18,8 @@ from reader_kit import grid, read, read_one, save, tarred, texts, warc_response,
 
 from harvester.model.document import NO_PASSAGE, Skipped
 from harvester.model.errors import SourceError
-from harvester.readers import ReadOptions, read_queries
+from harvester.readers import ReadOptions, read_documents, read_queries
+from harvester.readers.decoding import detect_encoding
 from harvester.readers.names import read_entries
 
 ROUNDS = int(os.environ.get("HARVESTER_FUZZ_ROUNDS", "60"))
@@ -153,3 +155,21 @@ def test_damaged_files_never_raise(folder, name):
         broken = damaged(content, chance)
         assert_sound(read(folder, name, zipped({"word/document.xml": broken}) if name == "a.docx" else broken))
         assert_rows_or_message(folder / name)
+
+
+@seeded
+@given(st.text("abc <>=é北😀\t\r\n", min_size=1).map(str.encode))
+def test_utf8_is_known_without_a_guess(body):
+    assert detect_encoding(body) == "utf-8"
+
+
+def test_a_declared_encoding_counts_while_only_ascii_has_been_seen():
+    assert detect_encoding(b'<?xml version="1.0" encoding="windows-1252"?><a>').lower() == "windows-1252"
+
+
+def test_the_collector_rests_while_a_document_is_read_and_not_after(tmp_path):
+    path = tmp_path / "page.html"
+    path.write_text("<ul>" + "<li><a href=a>One</a>" * 20_000)
+    before = sum(generation["collections"] for generation in gc.get_stats())
+    assert [gc.isenabled() for _ in read_documents(path, ReadOptions())] == [True]
+    assert sum(generation["collections"] for generation in gc.get_stats()) - before < 5
