@@ -389,9 +389,11 @@ class Workspace:
 
     def precision(self, class_name: str) -> Precision | None:
         """The share of the members that are right, by your answers to the queue. None until there are a few."""
+        if not (stored := self[class_name]).overview().counts.marked:  # which spares `show` the loading of numpy
+            return None
         from harvester.feedback.precision import measured_precision
 
-        return measured_precision(self[class_name].standings())
+        return measured_precision(stored.standings())
 
     def cut_at_precision(self, class_name: str, precision: float) -> float:
         """Cut as deep as your answers to the queue allow for this precision. Returns the confidence at the cut."""
