@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harvester.arrays import HashTable, best_by, distinct, first_rows, mix, sort_stably, tally
+from harvester.arrays import HashTable, best_by, bisect, distinct, first_rows, mix, pick, sort_stably, tally
 
 DRAW = np.random.default_rng(0)
 KEYS = {
@@ -33,3 +33,16 @@ def test_grouping_agrees_with_numpy(keys):
 def test_a_hash_table_finds_only_what_it_holds(size):
     wanted = np.append(mix(np.arange(1000)), np.uint64(2**64 - 1))
     assert HashTable(wanted[:size]).rows_of(wanted).tolist() == [*range(size), *[-1] * (1001 - size)]
+
+
+@pytest.mark.parametrize("keys", KEYS.values(), ids=KEYS)
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_bisecting_agrees_with_numpy(keys, side):
+    known, wanted = np.sort(keys[::2]), keys.reshape(-1, 2)
+    assert np.array_equal(bisect(known, wanted, side), np.searchsorted(known, wanted, side))
+
+
+@pytest.mark.parametrize("size", [2, 50])
+def test_picking_gives_zero_for_a_missing_row(size):
+    picked = pick(np.arange(1, size + 1, dtype=np.uint64), np.array([1, -1, 0]))
+    assert (picked.tolist(), picked.dtype) == ([2, 0, 1], np.uint64)
