@@ -284,7 +284,7 @@ def _serve_once(line: list[str]) -> None:
     with server:
         try:
             url = server.stdout.readline().strip()
-            request = Request(f"{url}api/workspace", b"{}", {"Content-Type": "application/json"})
+            request = Request(url.replace("/?", "/api/workspace?"), b"{}", {"Content-Type": "application/json"})
             build_opener(ProxyHandler({})).open(request).close()
         finally:
             server.terminate()
