@@ -8,6 +8,7 @@ import numpy as np
 
 from harvester.arrays import Ints, Keys, locate, sort_stably
 from harvester.names.network import Network
+from harvester.text.spelling import hash_text
 from harvester.text.vocabulary import Tokens
 
 _MOST_REMEMBERED = 600_000  # spellings; about 120 MB
@@ -24,7 +25,7 @@ class CodeCache:
         self._codes: Ints = np.empty((0, network.embeddings.shape[1]), np.int16)
 
     def codes_of(self, tokens: Tokens) -> Ints:
-        hashes = np.fromiter(map(hash, tokens.spellings), np.int64, len(tokens.spellings)).view(np.uint64)
+        hashes = np.fromiter(map(hash_text, tokens.spellings), np.uint64, len(tokens.spellings))
         keys, order = sort_stably(hashes + tokens.spelling_traits.astype(np.uint64))
         with self._lock:
             if len(self._keys) + len(keys) > len(self._codes):

@@ -126,3 +126,11 @@ def test_span_probabilities_are_those_of_the_general_lattice(seed):
     positions = np.flatnonzero(~is_break)
     expected = {(positions[a], b - a): p for (a, b), p in zip(spans, exact, strict=True) if p >= 0.01}
     assert {(start, length): p for start, length, p in zip(*found, strict=True)} == pytest.approx(expected, abs=1e-5)
+
+
+def test_what_was_read_before_changes_nothing():
+    """Python stores "i1" and this Korean letter as the same two bytes, and gives them the same `hash`."""
+    earlier, tokens = (tokenise([text], load_language()) for text in ("i1", "\u3169"))
+    fresh, used = (Detector(Network.load(SHIPPED)) for _ in range(2))
+    used.find(earlier)
+    assert all(map(np.array_equal, used.find(tokens), fresh.find(tokens)))
