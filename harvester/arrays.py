@@ -186,7 +186,7 @@ def with_sentinel(sorted_hashes: Keys) -> Keys:
 def pick(values: Floats, rows: Ints) -> Floats:
     """`values[rows]`, with zero where the row is -1."""
     if len(values) > np.size(rows):
-        return np.where(rows < 0, values.dtype.type(0), values.take(rows))
+        return np.where(rows < 0, values.dtype.type(0), values[rows])
     return np.concatenate([values, np.zeros(1, values.dtype)]).take(rows)
 
 

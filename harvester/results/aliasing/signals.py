@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from math import log, log1p
 from operator import or_
 
@@ -63,18 +63,11 @@ def _of_names(ranked: RankedNames, usage: Usage) -> dict[str, Floats]:
         "words": np.log(list(map(len, table.phrases))),
         "lists": np.log1p(usage.lists),
         "page": usage.has_page,
-        "whole name": _at(lexicon.confidence, listed),
-        "read as a name": _at(lexicon.mass, listed) / np.maximum(_at(lexicon.hits, listed), 1),
-        "person": _at(lexicon.kinds[:, 0], listed),
-        "place": _at(lexicon.kinds[:, 1], listed),
+        "whole name": pick(lexicon.confidence, listed),
+        "read as a name": pick(lexicon.mass, listed) / np.maximum(pick(lexicon.hits, listed), 1),
+        "person": pick(lexicon.kinds[:, 0], listed),
+        "place": pick(lexicon.kinds[:, 1], listed),
     }
-
-
-def _at(values: Floats, rows: Ints) -> Floats:
-    """As `pick`, but it does not copy a column of the lexicon."""
-    found = np.zeros(len(rows))
-    found[rows >= 0] = values[rows[rows >= 0]]
-    return found
 
 
 def _together(ranked: RankedNames, usage: Usage, shorts: Ints, longs: Ints) -> dict[str, Floats]:
@@ -125,12 +118,18 @@ def _spelling(ranked: RankedNames, pairs: Sequence[Pair]) -> dict[str, Floats]:
         "suffix": language.legal_suffixes,
         "organisation or place": lexicon.impersonal_nouns,
     }
+    folded = cache(fold_name)
+
+    @cache
+    def tokens_of(name: str) -> list[tuple[str, int, int]]:
+        return [(form.lower().rstrip("."), *describe(form, language)) for form in split_name(name, language)]
+
     values, rests = [], []
     for pair in pairs:
         short, long = table.names[pair.short], table.names[pair.long]
-        a, b, own = fold_name(short), fold_name(long), table.phrases[pair.short]
-        tokens = [(form.lower().rstrip("."), *describe(form, language)) for form in split_name(long, language)]
-        forms, words, traits = zip(*([token for token in tokens if token[1] not in own] or [("", 0, 0)]), strict=True)
+        a, b, own = folded(short), folded(long), table.phrases[pair.short]
+        rest = [token for token in tokens_of(long) if token[1] not in own]
+        forms, words, traits = zip(*(rest or [("", 0, 0)]), strict=True)
         rests.append(words)
         any_traits = reduce(or_, traits)
         values.append(
@@ -161,8 +160,8 @@ def _of_rests(ranked: RankedNames, rests: Sequence[Phrase]) -> dict[str, Floats]
     firsts = np.array([words[0] for words in rests], np.uint64)
     listed = lexicon.rows_of(sum_words(firsts, np.ones(len(firsts), np.int64)))
     hits = word_counts(corpus, firsts)
-    names = _at(lexicon.mass, listed) / (hits + 1)
-    return {f"rest.{kind}": names * _at(lexicon.kinds[:, number], listed) for number, kind in enumerate(KINDS)} | {
+    names = pick(lexicon.mass, listed) / (hits + 1)
+    return {f"rest.{kind}": names * pick(lexicon.kinds[:, number], listed) for number, kind in enumerate(KINDS)} | {
         "rest.member": pick(ranked.confidence, ranked.table.rows_of(phrase_keys(rests))),
         "rest.frequency": np.log((hits + 1) / corpus.size("tokens")),
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import isnan, log1p
 
 import numpy as np
 
@@ -34,21 +35,22 @@ def appeal(ranked: RankedNames, row: int) -> float:
     name = parse_name(text, state.index.language)
     ends_in_label = table.phrases[row][-1] in {label.head for label in state.labels}
     padding = len(name.suffixes + name.titles) + 3 * ("'s" in name.words) + ends_in_label + 2 * ("," in text)
+    termness = ranked.scores["termness"].item(row)
     return float(
-        ranked.confidence[row]
+        ranked.confidence.item(row)
         + (row in state.given.verdicts)
         + _PER_WORD * min(len(name.words), 2)
         + _CLIPPED * (bool(name.acronym) or "." in text)
         + _PER_PADDING * padding
-        + _WHOLE_PHRASE * np.nan_to_num(ranked.scores["termness"][row], nan=1.0)
-        + _COMMON * np.log1p(table.hits[row] + table.log_hits[row])
+        + _WHOLE_PHRASE * (1.0 if isnan(termness) else termness)
+        + _COMMON * log1p(table.hits.item(row) + table.log_hits.item(row))
     )
 
 
 def ragged_rows(ranked: RankedNames, rows: Sequence[int]) -> set[int]:
     """Those that are another of these names with a stray mark, article or possessive, as "lemon)" is."""
-    table, hits = ranked.table, ranked.table.hits + ranked.table.log_hits
-    language = ranked.state.index.language
+    table, language = ranked.table, ranked.state.index.language
+    hits = {row: table.hits.item(row) + table.log_hits.item(row) for row in rows}
 
     def is_ragged(row: int, other: int) -> bool:
         name, clean = table.names[row], table.names[other]
