@@ -195,6 +195,10 @@ class Sentences:
         ends = np.minimum(changes[np.searchsorted(changes, mentions.starts, "right")], lasts)
         return mentions._replace(ends=np.minimum(ends, mentions.starts + _STORY_TOKENS)).where(opens)
 
+    def gather(self) -> tuple[Ints, Keys]:
+        """The positions and words of all the prose in which attributes are sought."""
+        return self._tokens
+
     @cached_property
     def _tokens(self) -> tuple[Ints, Keys]:
         near = self._mentions._replace(starts=self._mentions.starts - _REACH, ends=self._mentions.ends + _REACH)

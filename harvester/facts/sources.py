@@ -15,13 +15,18 @@ from harvester.facts.statements import Statement, field_statements, provided_sta
 from harvester.facts.subjects import Subjects
 from harvester.facts.wording import synonyms_of, words_of
 from harvester.text.tokens import Phrase
+from harvester.workers.threads import side_by_side
 
 
 class Sources:
     def __init__(self, subjects: Subjects, asked: Sequence[str] = ()) -> None:
         self.subjects, self.sentences = subjects, Sentences(subjects)
-        self.columns = column_providers(subjects, min(2, len(subjects)))
-        self._fields = read_fields(subjects, [phrase for name in asked for phrase in self._phrases(name)])
+        # The prose is gathered by numpy, which leaves the interpreter free for the tables and fields.
+        with side_by_side() as threads:
+            prose = threads.submit(self.sentences.gather)
+            self.columns = column_providers(subjects, min(2, len(subjects)))
+            self._fields = read_fields(subjects, [phrase for name in asked for phrase in self._phrases(name)])
+            prose.result()
         self._headed: dict[Phrase, list[Provider]] = defaultdict(list)
         for column in self.columns:
             self._headed[words_of(column.text, subjects.language)].append(column)
