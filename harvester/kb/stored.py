@@ -14,6 +14,7 @@ from harvester.kb.codec import decode_evidence
 from harvester.kb.database import Database
 from harvester.kb.decisions import decide, dropped_labels, history
 from harvester.kb.edits import merged_mark
+from harvester.kb.evidence import EvidenceReader
 from harvester.kb.harvests import class_table, drop_class, read_overview
 from harvester.kb.labels import require_label, without_labels
 from harvester.kb.lists import rescore_list, restore_list
@@ -74,7 +75,7 @@ class StoredClass:
         _check_page(offset, limit)
         selection = self._selection(only, search, extractor, min_confidence, ids)
         with self._table() as table:
-            rows = table.rows(selection, self.evidence, _choose(order, Order), offset, limit)
+            rows = self._listed(table, selection, _choose(order, Order), offset, limit)
             return Page(rows, table.select("count(*)", selection).fetchone()[0])
 
     def ids(
@@ -105,7 +106,7 @@ class StoredClass:
     def load(self) -> tuple[Overview, list[Row]]:
         """The overview and every row, read at one moment."""
         with self._table() as table:
-            return _overview(table), table.rows(Selection(), self.evidence)
+            return _overview(table), self._listed(table, Selection())
 
     def confidences(self) -> list[float]:
         """Every row's confidence in order of rank, for plotting."""
@@ -313,9 +314,22 @@ class StoredClass:
                 raise WorkspaceError(f"The class {self.name!r} was deleted. Harvest it again.")
             yield table
 
+    def _listed(
+        self,
+        table: RowTable,
+        selection: Selection,
+        order: Order = Order.BEST,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> list[Row]:
+        reader = EvidenceReader(self._table, self._database.revision)
+        rows = table.rows(selection, reader.of, order, offset, limit)
+        reader.ids = [row.id for row in rows]
+        return rows
+
     def _rows_named(self, table: RowTable, names: Iterable[str]) -> list[Row]:
         ids = list(dict.fromkeys(record.id for name in names if (record := record_of(table, name))))
-        rows = {row.id: row for row in table.rows(Selection(ids=ids), self.evidence)}
+        rows = {row.id: row for row in self._listed(table, Selection(ids=ids))}
         return [rows[row_id] for row_id in ids if row_id in rows]
 
 

@@ -42,6 +42,15 @@ def test_a_saved_harvest_comes_back_whole(store, workspace):
     assert [quote.text[quote.start : quote.end] for quote in row.evidence] == ["Earl Grey", "Earl Gray"]
 
 
+def test_evidence_that_was_read_ahead_follows_later_decisions(store):
+    teas = store(TEAS, 3)
+    assam, earl_grey, sencha, longjing, dragon_well, _ = teas.rows().rows
+    assert [len(row.evidence) for row in (assam, earl_grey)] == [1, 2]  # Sencha's is read with the second
+    teas.merge("Sencha", ["Longjing"])
+    assert [quote.text[quote.start : quote.end] for quote in sencha.evidence] == ["Sencha", "Longjing"]
+    assert (longjing.evidence, dragon_well.evidence) == ([], teas.evidence("Dragon Well"))
+
+
 def test_pages_searches_and_filters(store):
     teas = store(TEAS, 3)
     page = teas.rows(offset=2, limit=2)
