@@ -44,7 +44,7 @@ def is_same_name(one: str, other: str, language: Language) -> bool:
 @lru_cache(maxsize=50_000)
 def search_key(name: str, language: Language) -> str:
     """Equal for look-alikes too, which differ by accents or by number. It finds names, and never joins them."""
-    key = _run_together([unaccented(stem_and_traits(form, language)[0]) for form in name_forms(name, language)])
+    key = _run_together([_bare_stem(form, language) for form in name_forms(name, language)])
     while len(singular := language.singular(key)) < len(key):  # "McDonald's" and "McDonalds"
         key = singular
     return key or name
@@ -83,6 +83,11 @@ def respellings(name: str) -> list[str]:
     words = _JOINT.split(name)
     joined = [joint.join(words) for joint in (" ", "-", "_", "")]
     return list(dict.fromkeys([name, *joined, _STOP_AFTER_LETTER.sub("", name), name.rstrip("!.?")]))
+
+
+@lru_cache(maxsize=50_000)
+def _bare_stem(form: str, language: Language) -> str:
+    return unaccented(stem_and_traits(form, language)[0])
 
 
 def _last_traits(name: str, language: Language) -> int:
