@@ -17,7 +17,7 @@ SourceNamer = Callable[[str], str]
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")  # on any system, since a workspace can be moved
 _BOUNDARY = re.compile(r"[/\\#]")  # before a folder's entry, an archive's member or a file's record
 # Within a JSON string every quotation mark is escaped, so this matches keys alone.
-_SOURCE = re.compile(r'(?<=\{"source": )"(?:[^"\\]|\\.)*"')
+_SOURCE = re.compile(r'(\{"source": )("[^"\\]*(?:\\.[^"\\]*)*")')
 
 
 def source_namer(indexed: Iterable[SourceSummary]) -> SourceNamer:
@@ -42,7 +42,7 @@ def with_relative_sources(listing: Listing, name: SourceNamer) -> Listing:
         return to_json(name(json.loads(stored)))
 
     def relative(row: Line) -> Line:
-        quotes = _SOURCE.sub(lambda source: renamed(source[0]), row.evidence_json)
+        quotes = _SOURCE.sub(lambda found: found[1] + renamed(found[2]), row.evidence_json)
         return row._replace(page=row.page and name(row.page), evidence_json=quotes)
 
     return replace(listing, rows=list(map(relative, listing.rows)))
