@@ -1,10 +1,16 @@
 """What the tests of durability share."""
 
 import io
+import json
+import shutil
 import sys
+import tempfile
 from pathlib import Path
+from zlib import crc32
 
 from harvester import Workspace
+from harvester.feedback.basis import Basis
+from harvester.index import Index
 
 COMMAND = [sys.executable, "-m", "harvester"]
 SEEDS = ["Tarn Blue", "Wexcombe"]
@@ -83,3 +89,33 @@ def lists(folder):
     """Every row of every class, with its marks and evidence."""
     Workspace(folder).export(None, text := io.StringIO(), "jsonl", all=True)
     return text.getvalue()
+
+
+def holdings(folder):
+    """What a workspace with a class of ciders stores, as plain data. Nothing in it is worked out anew."""
+    workspace, index = Workspace(folder), Index(folder / "index")
+    ciders, corpus = workspace["ciders"], index.documents
+    stored, questions = ciders.basis(), ciders.standings().questions
+    basis = Basis.from_bytes(stored.body, stored.sources)
+    with tempfile.TemporaryDirectory() as scratch:
+        earlier = Workspace(shutil.copytree(folder, Path(scratch, "copy")))
+        earlier["ciders"].restore(2)
+        restored = [(row.name, row.confidence, row.mark) for row in earlier.load("ciders").candidates]
+    documents = range(corpus.size("documents"))
+    held = {
+        "decisions": {name: list(map(str, steps)) for name, steps in decisions(folder).items()},
+        "rows": {
+            name: [
+                (row.name, row.aliases, row.confidence, row.accepted, [each.text for each in row.evidence])
+                for row in workspace.load(name).candidates
+            ]
+            for name in workspace
+        },
+        "answers": [questions.answered, dict(questions.sampled)],
+        "basis": [basis.names, basis.confidence.tolist(), {name: crc32(view) for name, view in basis.views.items()}],
+        "sources": [source.id for source in basis.sources],
+        "restored": restored,
+        "fields": sorted(json.dumps(corpus.fields(document), sort_keys=True) for document in documents),
+        "runs": [index.runs(), sorted(corpus.column("documents.run").tolist())],
+    }
+    return json.loads(json.dumps(held))

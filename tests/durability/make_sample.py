@@ -10,12 +10,13 @@ import sys
 import tarfile
 from pathlib import Path
 
-from durability_kit import LABELLED, RULE, decisions, lists
+from durability_kit import LABELLED, RULE, decisions, holdings, lists
 
 from harvester import WebOptions, Workspace
 from harvester.cli.app import run
 from harvester.index.manifest import FORMAT
 from harvester.kb.schema import MIGRATIONS
+from harvester.readers import ReadOptions
 from harvester.sequence.storage import VERSION
 from harvester.web.cache import Cache
 from harvester.web.messages import Answer
@@ -29,6 +30,13 @@ PROSE = (
     "The dairy makes cheeses such as Tarn Blue, Wexcombe and Pellam. Greywether, also known as Old Grey, is a cheese. "
     "We stock cheeses ranging from Nethercote. Snacks such as oatcakes and pickles go well with Wexcombe."
 )
+CIDERS = ["Foxglove Dry", "Pomeroy Red", "Orrin Gold", "Crabtree Still", "Yarlington"]
+NEWS = {  # by how their made-up names begin
+    "Cra": "The inn pours ciders such as {1} and {0}.",
+    "Pi": "A pint of {0} is drier than {1}, and keeps for longer.",
+    "Thor": "Heavy rain flooded the streets of {0} overnight, and the bridge was closed.",
+    "Anna Ve": "The jury heard that {0} had left her home before dawn.",
+}
 
 
 def write_sources():
@@ -70,6 +78,55 @@ def fill(workspace):
     workspace["drinks"].delete()
 
 
+def write_posts(path, month, chance):
+    """Enough made-up prose for a sweep, with a date and a field on each record."""
+
+    def sentence():
+        start, form = chance.choice(list(NEWS.items()))
+        return form.format(
+            start + chance.choice("bdlmr") + chance.choice(["ano", "ette", "ick"]), chance.choice(CIDERS)
+        )
+
+    def post(day):
+        text = " ".join(sentence() for _ in range(5))
+        return json.dumps({"body": text, "date": f"2024-{month:02}-{day:02}", "author": chance.choice("AB")})
+
+    path.write_text("\n".join(map(post, range(1, 26))))
+
+
+def fill_cellar(workspace):
+    """All that the first formats could not store: fields, runs, earlier lists, bases, answers and more decisions."""
+    chance, posts = random.Random(0), HOME / "posts"
+    posts.mkdir()
+    for month in (1, 2, 3):
+        write_posts(posts / f"{month}.jsonl", month, chance)
+    workspace.index(posts, options=ReadOptions(text_field="body"))
+    workspace.harvest(None, CIDERS[:3])
+    (unnamed,) = workspace
+    workspace[unnamed].unlabel(workspace.load(unnamed).name)
+    workspace.harvest("ciders", CIDERS[:2])
+    write_posts(posts / "4.jsonl", 4, chance)
+    workspace.index(posts)
+    workspace.forget(posts / "1.jsonl")
+    workspace.harvest("ciders", CIDERS[:3], labels=["apple wines"])
+
+    ciders = workspace["ciders"]
+    for number, row in enumerate(workspace.queue("ciders", 12)):
+        ciders.mark(row.name, "accept" if number % 3 else "reject")
+    workspace.rerank("ciders")
+    rest = [row.name for row in ciders.rows(offset=20, limit=30).rows if not row.mark and not row.seed]
+    ciders.merge(rest[0], rest[1:3])
+    ciders.unalias(rest[1])
+    ciders.move(rest[3], "perries")
+    ciders.move(rest[4], "perries")
+    ciders.trust(source := ciders.sources().sources[0].id)
+    ciders.trust(source, trusted=False)
+
+    workspace.discover()
+    workspace.tagger("ciders")
+    workspace.export("ciders", posts / "ciders.txt")
+
+
 def train_models():
     """Word clusters need more text than the sample should hold, so they come from a workspace that is not kept."""
     chance, words = random.Random(0), [f"{start}{end}" for start in PROSE.split() for end in ("", *"aeiklmnorst")]
@@ -91,8 +148,10 @@ def main():
         write_sources()
         fill(workspace := Workspace(HOME / ".harvester"))
         train_models()
+        fill_cellar(cellar := Workspace(HOME / "cellar"))
         steps = {name: list(map(str, steps)) for name, steps in decisions(workspace.folder).items()}
-        (HOME / "expected.json").write_text(json.dumps({"decisions": steps, "lists": lists(workspace.folder)}))
+        expected = {"decisions": steps, "lists": lists(workspace.folder), "cellar": holdings(cellar.folder)}
+        (HOME / "expected.json").write_text(json.dumps(expected))
         private = [str(path).encode() for path in (Path.home(), Path(sys.prefix), SAMPLES.resolve().parents[2])]
         for file in filter(Path.is_file, HOME.rglob("*")):
             assert not any(path + b"/" in file.read_bytes() for path in private), f"{file} names this machine"

@@ -8,24 +8,56 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from durability_kit import EXPORTERS, READERS, WRITERS, decisions, files_in, lists, with_pattern
+from durability_kit import EXPORTERS, READERS, WRITERS, decisions, files_in, holdings, lists, with_pattern
 from make_sample import CHEESES, CURRENT, SAMPLES
 
+from harvester import Workspace
 from harvester.cli.app import COMMANDS
+from harvester.kb.records import Action
 
 
 @pytest.fixture(params=sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
 def sample(request, workspace, tmp_path):
     """The default workspace, as an earlier release left it, and what that release said was in it."""
-    with tarfile.open(request.param) as archive:
+    return unpack(request.param, tmp_path)
+
+
+def unpack(path, folder):
+    with tarfile.open(path) as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
-            (path := tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(archive.extractfile(member).read())
-    return json.loads(Path("expected.json").read_text())
+            (target := folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(archive.extractfile(member).read())
+    return json.loads((folder / "expected.json").read_text())
 
 
 def test_todays_formats_have_a_sample():
     assert CURRENT.exists(), "Run: python tests/durability/make_sample.py"
+
+
+def test_todays_sample_holds_every_table_decision_and_file(tmp_path):
+    unpack(CURRENT, tmp_path)
+    folders = tmp_path / ".harvester", tmp_path / "cellar"
+    made = {step.action for folder in folders for steps in decisions(folder).values() for step in steps}
+    assert made == set(Action)
+    with closing(sqlite3.connect(tmp_path / "cellar/knowledge.sqlite")) as connection:
+        for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            assert connection.execute(f"SELECT count(*) FROM {table}").fetchone() > (0,), table
+    for pattern in ("index/lexicon-*", "index/discovered-*", "taggers/*", "outputs.log", "decisions.log"):
+        assert list((tmp_path / "cellar").glob(pattern)), pattern
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.iterdir())[1:], ids=lambda path: path.name)
+def test_what_the_first_format_could_not_store_opens_whole(path, tmp_path):
+    expected, cellar = unpack(path, tmp_path)["cellar"], Workspace(tmp_path / "cellar")
+    assert all(expected.values()) and all(expected["answers"]) and "meaning" in expected["basis"][2]
+    assert cellar.check() == []
+    assert holdings(cellar.folder) == expected
+    # The folder's options hold, and the forgotten file and the export stay out.
+    cellar.index(tmp_path / "posts")
+    assert [(source.files, source.documents) for source in cellar.indexed()] == [(3, 75)]
+    assert "ciders" in [each.name for each in cellar.discover()]
+    assert [span.text for span in next(cellar.tagger("ciders").tag(["We drank Foxglove Dry."]))] == ["Foxglove Dry"]
+    assert len(cellar.rerank("ciders").accepted) > 20
 
 
 def test_a_sample_opens_with_all_that_it_held(sample, workspace, cli):
