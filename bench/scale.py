@@ -141,13 +141,13 @@ def logs(options: argparse.Namespace) -> None:
             (name, *_build(folder, "--queries", source))
             for (name, folder), source in zip(folders.items(), (unpack() / "queries", log), strict=True)
         ]
-        _kill_half_way(resumed := scratch / "resumed", log, size(folders[name]))
-        print_table(_INDEXING, [*rows, ("the same, after a kill half way", *_build(resumed, "--queries", log))])
+        _kill_part_way(resumed := scratch / "resumed", log, size(folders[name]))
+        print_table(_INDEXING, [*rows, ("the same, after a kill part way", *_build(resumed, "--queries", log))])
         compare(folders, [gold | {"kind": "closed"} for gold in yardstick() if gold["corpus"] == "queries"])
 
 
-def _kill_half_way(work: Path, log: Path, whole_size: int) -> None:
-    """The batches that are read take about half the room of the finished index."""
+def _kill_part_way(work: Path, log: Path, whole_size: int) -> None:
+    """When a quarter of the finished index's size has been written, which is while the log is still being read."""
     arguments = [sys.executable, "-m", "harvester", "index", "--queries", log, "-w", work]
     with subprocess.Popen(arguments, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None and sum(map(_size_or_zero, work.glob("index/*"))) < whole_size / 4:
