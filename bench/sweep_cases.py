@@ -21,10 +21,13 @@ from msgspec.structs import replace
 
 from bench.data import data_path, work_folder
 from bench.names_train import FOLDS
+from bench.sweep_manuals import MANUALS, listed_members, manual_pages
 from harvester.index import Index
+from harvester.index.search import Matches
 from harvester.index.update import update_index
 from harvester.model.request import ClassSpec
 from harvester.text.folding import fold_name
+from harvester.text.tokens import to_phrase
 from harvester.training.gold import GoldClass, read_records
 
 CLASSES = Path(__file__).with_name("classes")
@@ -83,6 +86,8 @@ class Case(NamedTuple):
 def corpus_fold(corpus: str) -> int | None:
     """That of the name detector which never saw it, if there is one. None where the classes choose the fold."""
     name = corpus.partition("@")[0]
+    if name in MANUALS:
+        return int(MANUALS[name]["fold"])
     return next((fold for fold, held_out in enumerate(FOLDS) if name in held_out), 0 if name in LABELS else None)
 
 
@@ -117,6 +122,8 @@ def training_cases(given: Mapping[str, Sequence[GoldClass]]) -> Iterator[Case]:
     yield from (case(gold, MODES[number % 3], "other closed") for number, gold in enumerate(closed))
     for number, gold in enumerate(read_records(CLASSES / "training-terms.jsonl")):
         yield from (case(gold, mode, "other term") for mode in ("both", MODES[1 + number % 2]))
+    for gold in (gold for manual in MANUALS for gold in manual_classes(manual)):
+        yield from (case(gold, mode, "manuals", gold.seed_sets[number]) for number, mode in enumerate(MODES))
     for host, guests in _ABROAD.items():
         for corpus, names in guests.items():
             for gold in (_abroad(gold, host) for gold in labelled_classes(corpus) if gold.name in names):
@@ -156,6 +163,18 @@ def labelled_classes(corpus: str) -> list[GoldClass]:
             neutral = [spelled[each] for each in sorted(counts.keys() - set(members))]
             golds.append(_gold(name, corpus, [[spelled[member]] for member in members], neutral))
     return golds
+
+
+def manual_classes(manual: str) -> Iterator[GoldClass]:
+    """Cut to the members that the indexed pages hold."""
+    index = open_index(manual)
+    for name, listing in MANUALS[manual]["classes"].items():
+        members = listed_members(manual, name)
+        hits = Matches(index.main, [to_phrase(member, index.language) for member in members]).counts.sum(axis=1)
+        held = [[members[row]] for row in np.argsort(-hits, kind="stable") if hits[row]]
+        near = [member for other in listing.get("near", ()) for member in listed_members(manual, other)]
+        if len(held) >= _FEWEST_MEMBERS:
+            yield _gold(name, manual, held, near)
 
 
 def span_labels(corpus: str) -> tuple[dict[str, Counter[str]], dict[str, str]]:
@@ -237,6 +256,8 @@ def open_index(corpus: str) -> Index:
             texts = "".join(json.dumps({"text": document["text"]}) + "\n" for document in _documents(corpus))
             (folder / "sample.jsonl").write_text(texts, "utf-8")
             sources = [folder / "sample.jsonl"]
+        elif corpus in MANUALS:
+            sources = manual_pages(corpus)
         else:
             sources = [data_path(name) for name in (("general", *_PLANTS) if corpus == PLANTED else (corpus,))]
         documents, logs = ([], sources) if corpus.endswith("queries") else (sources, [])

@@ -23,6 +23,7 @@ from bench.names_train import FOLDS
 from bench.spilling import Spill
 from bench.sweep_cases import LABELS, PLANTED, Case, corpus_fold, open_index, training_cases
 from bench.sweep_encoder import labelled_names, train_encoder
+from bench.sweep_manuals import MANUALS
 from bench.sweep_typer import gather_pairs, joined, train_typer
 from harvester.arrays import mask_of, top
 from harvester.index.lexicon.detecting import detect_lexicon
@@ -73,7 +74,7 @@ def fold_folder(fold: int) -> Path:
 
 def held_out_lexicon(corpus: str, detectors: Path) -> Lexicon:
     index, fold = open_index(corpus), corpus_fold(corpus)
-    return index.lexicon if fold is None else detect_lexicon(index.main, detectors / f"fold-{fold}.npz")
+    return index.lexicon if fold is None or corpus in MANUALS else detect_lexicon(index.main, detectors / f"fold-{fold}.npz")
 
 
 def train_encoders(lexicons: Mapping[str, Lexicon]) -> None:
