@@ -34,6 +34,9 @@ class Recipe:
     # How fast each group of rows learns an offset of its own, which is then thrown away. The network then learns the
     # order within groups, and does not spend itself on telling them apart.
     offset_rate: float = 0.0
+    # The deviation of the noise that is added to signals which are the same throughout each group. There are only as
+    # many examples of those as there are groups, so they are soon learned by heart.
+    group_noise: float = 0.0
 
 
 class Trainer:
@@ -86,6 +89,8 @@ def train_network(
 ) -> Network:
     """Minimises the weighted log loss of labels between 0 and 1, on the numbered `rows` or on all.
 
+    Further columns of `labels`, if it has any, are side tasks. They shape the hidden layers, and are then dropped.
+
     The matrix has a column for each signal. It is never copied, and may be of half precision or mapped from a file.
     Training goes on from a copy of `start`, if that is given, whose shape and standardising are kept.
     """
@@ -98,10 +103,11 @@ def train_network(
     centres, scales = (start.centres, start.scales) if start else _spread(matrix, rows, random)
     weights = np.ones(len(matrix)) if weights is None else weights
     groups = np.zeros(len(matrix), np.int64) if groups is None else groups
-    examples = _Examples(matrix, labels, weights, groups, rows, centres, scales)
+    examples = _Examples(matrix, labels.reshape(len(labels), -1), weights, groups, rows, centres, scales)
     members = _members_of(start) if start else [_new_member(examples, recipe, random) for _ in range(recipe.members)]
     for member in members:
         _train_member(member, examples, recipe, random)
+        member[-1] = Layer(member[-1].weights[:, :1], member[-1].biases[:1])
     layers = [
         Layer(np.stack([each.weights for each in alike]), np.stack([each.biases[None] for each in alike]))
         for alike in zip(*members, strict=True)
@@ -130,8 +136,8 @@ def _members_of(network: Network) -> list[list[Layer]]:
 
 
 def _new_member(examples: _Examples, recipe: Recipe, random: np.random.Generator) -> list[Layer]:
-    layers, rows = new_layers((len(examples.centres), *recipe.hidden, 1), random), examples.rows
-    layers[-1].biases[:] = logit(np.average(examples.labels[rows], weights=examples.weights[rows]))
+    layers, rows = new_layers((len(examples.centres), *recipe.hidden, examples.labels.shape[1]), random), examples.rows
+    layers[-1].biases[:] = logit(np.average(examples.labels[rows], axis=0, weights=examples.weights[rows]))
     return layers
 
 
@@ -145,17 +151,27 @@ def _train_member(layers: list[Layer], examples: _Examples, recipe: Recipe, rand
     batches = random.choice(rows, (steps, size), p=roots[rows] / roots[rows].sum())
     kept = random.random((_MASK_BATCHES * size, len(examples.centres))) >= recipe.dropout
     masks = kept / np.float32(1 - recipe.dropout)
+    noise = _group_noise(examples, recipe.group_noise, len(masks), random) if recipe.group_noise else None
 
     for step, batch in enumerate(batches):
 
         def slope_of(outputs: Floats, batch: Ints = batch) -> Floats:
             groups = examples.groups[batch]
-            errors = (sigmoid(outputs[:, 0] + offsets[groups]) - examples.labels[batch]) * roots[batch]
+            errors = (sigmoid(outputs + offsets[groups, None]) - examples.labels[batch]) * roots[batch, None]
             if recipe.offset_rate:
-                np.subtract.at(offsets, groups, recipe.offset_rate * (errors + _OFFSET_PENALTY * offsets[groups]))
-            return np.asarray(errors[:, None] / roots[batch].sum())
+                slopes = errors[:, 0] + _OFFSET_PENALTY * offsets[groups]
+                np.subtract.at(offsets, groups, recipe.offset_rate * slopes)
+            return np.asarray(errors / roots[batch].sum())
 
         inputs = standardise(examples.matrix[batch], examples.centres, examples.scales)
         start = random.integers(len(masks) - size)
+        if noise is not None:
+            inputs += noise[start : start + size]
         inputs *= masks[start : start + size]
         trainer.step(inputs, slope_of, recipe.rate * (1 - step / steps))
+
+
+def _group_noise(examples: _Examples, deviation: float, count: int, random: np.random.Generator) -> Floats:
+    _, firsts, groups = np.unique(examples.groups, return_index=True, return_inverse=True)
+    is_shared = (examples.matrix == examples.matrix[firsts[groups]]).all(axis=0)
+    return np.asarray(random.normal(0, deviation, (count, len(is_shared))) * is_shared, np.float32)

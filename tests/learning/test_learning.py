@@ -96,3 +96,11 @@ def test_the_slope_of_the_choice_loss_is_its_derivative(may_abstain):
     value, slope = choice_loss(scores, owners, right, may_abstain)
     nudged = [choice_loss(scores + 1e-6 * step, owners, right, may_abstain)[0] for step in np.eye(9)]
     assert slope == pytest.approx((np.array(nudged) - value) / 1e-6, abs=1e-4)
+
+
+def test_side_tasks_are_learned_from_and_then_dropped(quadrants):
+    matrix, labels = quadrants
+    tasks = np.column_stack([labels, 1 - labels])
+    network = train_network(SIGNALS, matrix, tasks, rows=np.arange(2000), recipe=QUICK)
+    assert network.layers[-1].weights.shape[-1] == 1
+    assert np.mean((network.forward(matrix[2000:]) > 0) == labels[2000:]) > 0.9
