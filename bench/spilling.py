@@ -23,7 +23,9 @@ class Spill:
         """The arrays of an object, and those of the dictionaries and of the objects of some types that it holds."""
         fields = holder if isinstance(holder, dict) else vars(holder)
         for name, value in fields.items():
-            if isinstance(value, np.ndarray) and value.nbytes >= _SMALLEST:
+            if isinstance(value, np.ndarray):
+                if value.nbytes < _SMALLEST or np.may_share_memory(value, self._bytes):
+                    continue
                 fields[name] = (
                     self._bytes[self._used : self._used + value.nbytes].view(value.dtype).reshape(value.shape)
                 )

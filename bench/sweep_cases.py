@@ -120,8 +120,8 @@ def training_cases(given: Mapping[str, Sequence[GoldClass]]) -> Iterator[Case]:
                 case(gold, mode, group, gold.seed_sets[n % len(gold.seed_sets)]) for n, mode in enumerate(MODES)
             )
     yield from (case(gold, MODES[number % 3], "other closed") for number, gold in enumerate(closed))
-    for number, gold in enumerate(read_records(CLASSES / "training-terms.jsonl")):
-        yield from (case(gold, mode, "other term") for mode in ("both", MODES[1 + number % 2]))
+    for gold in read_records(CLASSES / "training-terms.jsonl"):
+        yield from (case(gold, mode, "other term") for mode in MODES)
     for gold in (gold for manual in MANUALS for gold in manual_classes(manual)):
         yield from (case(gold, mode, "manuals", gold.seed_sets[number]) for number, mode in enumerate(MODES))
     for host, guests in _ABROAD.items():

@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -22,9 +22,9 @@ from bench.data import parse_with_data, work_folder
 from bench.names_train import FOLDS
 from bench.spilling import Spill
 from bench.sweep_cases import LABELS, PLANTED, Case, corpus_fold, open_index, training_cases
-from bench.sweep_encoder import labelled_names, train_encoder
+from bench.sweep_encoder import train_encoders
 from bench.sweep_manuals import MANUALS
-from bench.sweep_typer import gather_pairs, joined, train_typer
+from bench.sweep_pairs import dictionary_pairs, joined, labelled_pairs, stated_pairs
 from harvester.arrays import mask_of, top
 from harvester.index.lexicon.detecting import detect_lexicon
 from harvester.index.lexicon.table import Lexicon
@@ -40,7 +40,7 @@ from harvester.sweep.edges import Edges
 from harvester.sweep.extent import Ranking
 from harvester.sweep.growth import LATER_STEPS, SIZING_STEPS, Growth, Step
 from harvester.sweep.profiles import Profiles
-from harvester.sweep.shortlist import first_candidates, is_small, likeliest_names, screened_names
+from harvester.sweep.shortlist import first_candidates, is_small, likeliest_names
 from harvester.sweep.views import DenseView, SparseView
 from harvester.sweep.weights import ENCODER, NETWORKS, SHIPPED, Encoders
 from harvester.text.folding import fold_name
@@ -54,15 +54,20 @@ YARDSTICK = {
 }
 ALL = len(FOLDS)  # the fold that leaves nothing out
 ORDER = Recipe(hidden=(48,), members=2, most_steps=1500, rate=5e-3, dropout=0.05, decay=1.5, offset_rate=0.15)
-EXTENT = Recipe(hidden=(48, 24), members=8, epochs=40, most_steps=1200, batch=256, rate=5e-3, dropout=0.05, decay=2.0)
+EXTENT = Recipe(
+    hidden=(48, 24), members=8, epochs=40, most_steps=1200, batch=256, rate=5e-3, dropout=0.05, decay=2, group_noise=0.5
+)
 ODDS = Recipe(hidden=(24,), members=2, most_steps=2000, rate=5e-3, dropout=0.0, decay=0.3)
 _CLOSED_DATA = ("film-queries", "chinese")  # not open, so they train no model of what words mean
+_CORPUS_BALANCE = 0.3  # a small corpus counts for more than its size, since it speaks of other things
 _MEMBERS, _NEAR, _FAR = 200, 300, 200  # rows kept from one harvest
 _SIZE_FLOOR, _SIZE_EXPONENT = 20, 0.85  # scores are means over classes, so a large class must not outweigh a small one
 _DEPTH = 1000
 _MOST_BYTES = 2**36
-_LONG_SHORTLIST, _CLOSED_ON_LONG_SHORTLISTS = 22_000, 20  # names; one class in so many
-_RECALL_WEIGHT = 0.6  # beta squared, of the F score by which a cut is judged
+_WIDENED_CORE, _WIDENED_SIZE, _WIDE = 85, 500, ", wide"
+# Beta squared, of the F score by which a cut is judged. A large class is otherwise cut too short.
+_CLASS_SIZES, _RECALL_WEIGHTS = (100, 400), (0.6, 1.5)
+_ROUND_A_CUT = 1.3  # times its depth, and as many times less
 _BEST_LABELLED, _GIVEN_WEIGHT = ("closed", "open", "term", PLANTED), 2.0
 
 
@@ -74,16 +79,27 @@ def fold_folder(fold: int) -> Path:
 
 def held_out_lexicon(corpus: str, detectors: Path) -> Lexicon:
     index, fold = open_index(corpus), corpus_fold(corpus)
-    return index.lexicon if fold is None or corpus in MANUALS else detect_lexicon(index.main, detectors / f"fold-{fold}.npz")
+    return (
+        index.lexicon
+        if fold is None or corpus in MANUALS
+        else detect_lexicon(index.main, detectors / f"fold-{fold}.npz")
+    )
 
 
-def train_encoders(lexicons: Mapping[str, Lexicon]) -> None:
-    sets = {name: labelled_names(name, lexicons[name]) for name in LABELS if name not in _CLOSED_DATA}
-    pairs = {name: gather_pairs(open_index(name)) for name in ("general", "manual", *sets)}
+def train_fold_encoders(lexicons: Mapping[str, Lexicon]) -> None:
+    labelled = {name: labelled_pairs(name, lexicons[name]) for name in LABELS if name not in _CLOSED_DATA}
+    indexes = {name: open_index(name) for name in ("general", "manual", *labelled)}
+    stated, defined = {}, {}
+    for name, index in indexes.items():
+        stated[name] = stated_pairs(index, lexicon := lexicons.get(name, index.lexicon))
+        if index.language.code == "en":
+            defined[name] = dictionary_pairs(index, lexicon)
     for fold in range(ALL + 1):
-        types = train_encoder({name: sets[name] for name in sets if corpus_fold(name) != fold})
-        typer = train_typer(joined([pairs[name] for name in pairs if corpus_fold(name) != fold]))
-        Encoders(types, *typer).save(fold_folder(fold) / ENCODER)
+        sorts = (
+            joined([pairs for name, pairs in each.items() if corpus_fold(name) != fold], balance)
+            for each, balance in ((stated, _CORPUS_BALANCE), (defined, _CORPUS_BALANCE), (labelled, 0))
+        )
+        train_encoders(*sorts).save(fold_folder(fold) / ENCODER)
 
 
 def bootstrap(case: Case, settings: Settings) -> Core:
@@ -104,7 +120,7 @@ class Trial:
 
     @property
     def weight(self) -> float:
-        return _GIVEN_WEIGHT if self.case.group.partition(",")[0] in _BEST_LABELLED else 1.0
+        return _GIVEN_WEIGHT if self.case.group in _BEST_LABELLED or self.case.group.endswith(_WIDE) else 1.0
 
     def members(self) -> np.ndarray:
         """For each candidate: the number of the member that it is, or WRONG, or UNJUDGED."""
@@ -113,7 +129,8 @@ class Trial:
             members = self.case.gold.judge_folded(_folded_texts(model.profiles))
             if self.judged is not None:
                 members[[key not in self.judged for key in model.profiles.names.keys.tolist()]] = UNJUDGED
-            members[model.accepted] = UNJUDGED
+            given = members[model.accepted]
+            members[np.isin(members, given[given >= 0])] = members[model.accepted] = UNJUDGED
             self._members = model.profiles, members.astype(np.int16)
         return self._members[1]
 
@@ -143,32 +160,45 @@ def _folded_texts(profiles: Profiles) -> list[str]:
     return list(map(fold_name, profiles.corpus.texts(names.starts[names.firsts], names.ends[names.firsts])))
 
 
-def start_trials(cores: Sequence[tuple[Case, Core]], lexicons: Mapping[str, Lexicon]) -> Iterator[Trial]:
-    encoders = [Encoders.load(fold_folder(fold) / ENCODER) for fold in range(ALL)]
-    spill = Spill(_MOST_BYTES)
+class Trials:
+    """Starts them. The profiles of all together would not fit in memory."""
 
-    def describe(case: Case, names: Candidates) -> Profiles:
-        """Those of all trials together would not fit in memory."""
-        profiles = Profiles(lexicons[case.gold.corpus].corpus, names, encoders[case.fold])
-        spill.move(profiles, (Candidates, DenseView, SparseView, Edges, csr_array))
+    def __init__(self, lexicons: Mapping[str, Lexicon]) -> None:
+        self._lexicons, self._spill = lexicons, Spill(_MOST_BYTES)
+        self._encoders = [Encoders.load(fold_folder(fold) / ENCODER) for fold in range(ALL)]
+
+    def first(self, cores: Sequence[tuple[Case, Core]]) -> Iterator[Trial]:
+        by_corpus: dict[str, list[tuple[Case, Core]]] = defaultdict(list)
+        for case, core in cores:
+            by_corpus[case.gold.corpus].append((case, core))
+        for corpus, each in by_corpus.items():
+            lexicon, shared = self._lexicons[corpus], None
+            if is_small(lexicon):
+                shared = self._described(each[0][0], likeliest_names(lexicon, *(core for _, core in each)))
+            for case, core in each:
+                judged = frozenset(self._lexicons[case.labelled_in].keys.tolist()) if case.labelled_in else None
+                yield Trial(
+                    case, Growth(core, shared or self._described(case, first_candidates(lexicon, core))), judged
+                )
+
+    def widened(self, trials: Sequence[Trial]) -> Iterator[Trial]:
+        """Those that a harvest would start again on a longer shortlist, as a rough first step judges them."""
+        sized = [
+            replace(trial, growth=Growth(trial.growth.model.core, trial.growth.model.profiles)) for trial in trials
+        ]
+        train_step(SIZING_STEPS[0], sized, folds=ALL)
+        for trial in sized:
+            core, size = trial.growth.model.core, trial.growth.plausible_size
+            # A long shortlist must not itself say that the class is large, so the larger closed classes get one too.
+            size = max(size, _WIDENED_SIZE * (core.confidence.sum() >= _WIDENED_CORE))
+            if names := trial.growth.wider_candidates(self._lexicons[trial.case.gold.corpus], size):
+                growth = Growth(core, self._described(trial.case, names), is_wide=True)
+                yield Trial(trial.case._replace(group=trial.case.group + _WIDE), growth, trial.judged)
+
+    def _described(self, case: Case, names: Candidates) -> Profiles:
+        profiles = Profiles(self._lexicons[case.gold.corpus].corpus, names, self._encoders[case.fold])
+        self._spill.move(profiles, (Candidates, DenseView, SparseView, Edges, csr_array))
         return profiles
-
-    by_corpus: dict[str, list[tuple[Case, Core]]] = defaultdict(list)
-    for case, core in cores:
-        by_corpus[case.gold.corpus].append((case, core))
-    for corpus, each in by_corpus.items():
-        lexicon, shared = lexicons[corpus], None
-        if is_small(lexicon):
-            shared = describe(each[0][0], likeliest_names(lexicon, *(core for _, core in each)))
-        for number, (case, core) in enumerate(each):
-            labelled = lexicons[case.labelled_in] if case.labelled_in else None
-            judged = None if labelled is None else frozenset(labelled.keys.tolist())
-            yield Trial(case, Growth(core, shared or describe(case, first_candidates(lexicon, core))), judged)
-            # A long shortlist must not itself say that the class is large, so some closed classes get one too.
-            if not shared and (case.labelled_in or number % _CLOSED_ON_LONG_SHORTLISTS == 0):
-                names = screened_names(lexicon, core, core.keys, core.confidence, _LONG_SHORTLIST)
-                growth = Growth(core, describe(case, names), is_wide=True)
-                yield Trial(case._replace(group=f"{case.group}, wide"), growth, judged)
 
 
 class Table(NamedTuple):
@@ -213,28 +243,35 @@ def fit_folds(table: Table, trials: Sequence[Trial], recipe: Recipe, folds: int 
 
 
 def tabulate_cuts(trials: Sequence[Trial], rankings: Sequence[Ranking]) -> Table:
-    """Each cut's F score, as a share of the best one's."""
+    """Each cut's F score as a share of the best one's, and as side tasks its precision, recall and last rows."""
     parts = []
     for number, (trial, ranking) in enumerate(zip(trials, rankings, strict=True)):
         labels, signals = trial.labels(ranking.signals.rows[ranking.order], once=True), ranking.cut_signals()
-        right, judged = (np.cumsum(each)[ranking.cuts - 1] for each in (labels == 1, labels >= 0))
-        scores = (1 + _RECALL_WEIGHT) * right / (judged + _RECALL_WEIGHT * len(trial.case.gold.members) + 1e-9)
+        depths = np.outer((1 / _ROUND_A_CUT, 1, _ROUND_A_CUT), ranking.cuts)
+        (right_above, right, right_below), (judged_above, judged, judged_below) = (
+            np.interp(depths, np.arange(len(labels) + 1), np.append(0, np.cumsum(each)))
+            for each in (labels == 1, labels >= 0)
+        )
+        size = max(len(trial.case.gold.members), 1)
+        recall_weight = np.interp(np.log(size), np.log(_CLASS_SIZES), _RECALL_WEIGHTS)
+        scores = (1 + recall_weight) * right / (judged + recall_weight * size)
+        at_cut = (right_below - right_above) / np.maximum(judged_below - judged_above, 1e-3)
+        tasks = np.column_stack([scores / (scores.max() + 0.02), right / np.maximum(judged, 1), right / size, at_cut])
         weights = np.full(len(scores), (scores.max() + 0.1) * trial.weight)
-        matrix = np.array(list(signals.values()), np.float32).T
-        parts.append((matrix, scores / (scores.max() + 0.02), weights, np.full(len(scores), number)))
+        parts.append((np.array(list(signals.values()), np.float32).T, tasks, weights, np.full(len(scores), number)))
     return Table(list(signals), *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def train_step(step: Step, trials: Sequence[Trial]) -> dict[str, list[Network]]:
+def train_step(step: Step, trials: Sequence[Trial], folds: int = ALL + 1) -> dict[str, list[Network]]:
     signals = [_halved(trial.growth.signals(step)) for trial in trials]
     sizes = [(len(trial.case.gold.members) + _SIZE_FLOOR) ** _SIZE_EXPONENT for trial in trials]
     table = tabulate(trials, [each.rows for each in signals], lambda number: signals[number].of_names, sizes)
-    orders = fit_folds(table, trials, ORDER)
+    orders = fit_folds(table, trials, ORDER, folds)
     rankings = [
         Ranking(trial.growth.model, own, orders[trial.case.fold].logits(own.of_names))
         for trial, own in zip(trials, signals, strict=True)
     ]
-    extents = fit_folds(tabulate_cuts(trials, rankings), trials, EXTENT) if step in SIZING_STEPS else []
+    extents = fit_folds(tabulate_cuts(trials, rankings), trials, EXTENT, folds) if step in SIZING_STEPS else []
     for trial, ranking in zip(trials, rankings, strict=True):
         trial.growth.take(step, ranking, extents[trial.case.fold] if extents else None)
         trial.accepted = int(trial.growth.size)
@@ -317,11 +354,13 @@ def main() -> None:
     cases = list(training_cases(given | yardstick_classes() if arguments.yardstick else given))
     corpora = dict.fromkeys([*LABELS, *(case.gold.corpus for case in cases)])
     lexicons = {corpus: held_out_lexicon(corpus, arguments.detectors) for corpus in corpora}
-    train_encoders(lexicons)
+    train_fold_encoders(lexicons)
     cores = [
         (case, bootstrap(case, held_out_ranker(case.gold) if arguments.yardstick else Settings())) for case in cases
     ]
-    train_networks(list(start_trials([(case, core) for case, core in cores if len(core.keys)], lexicons)))
+    trials = Trials(lexicons)
+    first = list(trials.first(cores))
+    train_networks([*first, *trials.widened(first)])
 
 
 if __name__ == "__main__":

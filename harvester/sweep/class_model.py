@@ -6,19 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harvester.arrays import Floats, Ints, pick, sorted_set, top
+from harvester.arrays import Floats, Ints, Mask, pick, sorted_set, top
 from harvester.assessors.pmi import pmi_signals
 from harvester.learning import logit
 from harvester.sweep.core import Core
 from harvester.sweep.judgement import Judgement
 from harvester.sweep.label import label_signals
 from harvester.sweep.profiles import Profiles
+from harvester.sweep.weights import SHARPNESS
 
 # The readings of a class that each view is fitted to. Dense views add a discriminant for the last.
 FITS = ("anchors", "leaders", "labelled", "typed", "contrast", "members", "discriminant")
 _MEMBERS = FITS.index("members")
 _ANCHORS, _LEADERS, _LABELLED, _FEWEST_MEMBERS = 6, 40, 300, 60
-_TYPED, _FIT_SHARPNESS, _TERMHOOD_POWER, _SUITED_SPREAD = 100, 10, 2, 2
+_TYPED, _TERMHOOD_POWER, _SUITED_SPREAD = 100, 2, 2
+_GUESSED, _SUREST_GUESS, _MODIFIED_SHARE = 40, 0.8, 0.3  # members that the typer supplies at most
+_TRUSTED_FIT, _FEWEST_RECOGNISED = (0.3, 0.53), 15
+PROPER_CLASS = 0.8  # the share of its names that have a capital
+_DESCRIPTION = 0.1  # what is left of its weight as an example
 _LEAST_MEMBER = 0.03
 _SHARPNESS = 1.5  # the power of a name's probability that is its weight as an example
 _RIVALS_PER_MEMBER = 8
@@ -29,13 +34,13 @@ _BOOTSTRAP_SCORES = ("agreement", "topicality", "theme", "text signature", "walk
 _SHARED_TRAITS = (
     *("name.confidence", "name.peak", "name.hits", "form.capital", "form.length"),
     *("form.kind_0", "form.kind_1", "form.kind_2", "form.kind_3"),
-    *("label.kind", "label.name", "label.better_fit", "label.head_last", "label.head_nearby"),
+    *("label.kind", "label.name", "label.better_fit", "label.lead", "label.head_last", "label.head_nearby"),
 )
 _GATES = (
     *("seeded", "named", "label.trust", "bootstrap.sureness", "lexicon", "typed.agreement"),
-    *("fit.anchors", "fit.typed", "fit.members", "label.head_last", "type.cohesion", "name.confidence"),
+    *("fit.anchors", "fit.typed", "fit.members", "label.lead", "label.head_last", "type.cohesion", "name.confidence"),
 )
-_FIT_LEVELS = (0.3, 0.5)
+_FIT_LEVELS, _LEAD_LEVELS = (0.3, 0.5), (0.15, 0.3)
 
 
 class Signals(NamedTuple):
@@ -57,13 +62,40 @@ class ClassModel:
         self._fixed = profiles.signals | label_signals(core, profiles)
         self.ends_in_label = self._fixed["label.head_last"]
         # The names that the class's name suits best are examples too, and owe nothing to the bootstrap.
-        suited = self._fixed["label.fit"] * _FIT_SHARPNESS + _TERMHOOD_POWER * np.log(profiles.weights)
+        suited = self._fixed["label.lead"] * SHARPNESS + _TERMHOOD_POWER * np.log(profiles.weights)
         self._suited = np.exp((suited - suited.max()) / _SUITED_SPREAD) * bool(core.label)
+        self.is_description = self._descriptions()
+        self._suited *= (1 - self._fixed["label.itself"].clip(0, 1)) * ~self.is_description
+        self._typed = top(self._suited, _TYPED)
+        self._typed_shares = self._suited[self._typed] / self._suited[self._typed].sum()
+        self._typed_fit = float(self._fixed["label.fit"][self._typed] @ self._typed_shares)
         self._beside_label = profiles.names.rows_of(core.discriminators.keys)
 
+    def _descriptions(self) -> Mask:
+        """Where the names that suit a class are proper ones, "Danish painter" describes a member and is none."""
+        capital, has_label = self._fixed["form.last_capital"], self.ends_in_label > 0
+        others = top(self._suited * ~has_label, _TYPED)
+        is_proper = self._suited[others] @ capital[others] > PROPER_CLASS * self._suited[others].sum()
+        is_usual = has_label[self.accepted].any()
+        return np.asarray((is_proper and not is_usual) & has_label & (capital < 0.5))
+
     def first_judgement(self) -> Judgement:
-        """The bootstrap's."""
-        return Judgement(self.pooled, logit(self.core.confidence[self.pool_rows[self.pooled]]))
+        """The bootstrap's. Where that had no seeds and found little, the names that suit the class's name fill in."""
+        core, beliefs = self.core, np.zeros(len(self.profiles.names))
+        beliefs[self.pooled] = core.confidence[self.pool_rows[self.pooled]]
+        if len(self.accepted) or not len(self._typed):
+            return Judgement(self.pooled, logit(beliefs[self.pooled]))
+        guessed = _GUESSED * (1 - core.sureness) * np.interp(self._typed_fit, _TRUSTED_FIT, (0, 1))
+        guesses = self._typed_shares * guessed * (_MODIFIED_SHARE if core.modifiers else 1)
+        beliefs[self._typed] = np.maximum(beliefs[self._typed], np.minimum(guesses, _SUREST_GUESS))
+        rows = sorted_set(self.pooled, self._typed)
+        return Judgement(rows, logit(beliefs[rows]))
+
+    @property
+    def is_recognised(self) -> bool:
+        """Whether the typer knows the class's name, and finds many names that it suits. It cannot check a modifier."""
+        leading = self.profiles.background @ (self._fixed["label.lead"] > _LEAD_LEVELS[-1])
+        return bool(not self.core.modifiers and self._typed_fit >= _TRUSTED_FIT[-1] and leading >= _FEWEST_RECOGNISED)
 
     def beliefs(self, judgement: Judgement) -> Floats:
         beliefs = judgement.probabilities(len(self.profiles.names))
@@ -73,6 +105,7 @@ class ClassModel:
     def signals(self, earlier: Judgement, count: int) -> Signals:
         """Of about `count` promising candidates, and the pool."""
         profiles, beliefs = self.profiles, self.beliefs(earlier)
+        beliefs[self.is_description] *= _DESCRIPTION
         order = top(beliefs, len(beliefs))
         examples, weights = self._examples(beliefs, order)
         fits = {name: profiles.standardised(view.scores(examples, weights)) for name, view in profiles.views.items()}
@@ -100,6 +133,7 @@ class ClassModel:
     def _of_label(self, examples: Ints, weights: Floats, fits: dict[str, Floats]) -> dict[str, float]:
         """What was given, and how well the class's name suits each reading of the class."""
         core, fit, background = self.core, self._fixed["label.fit"], self.profiles.background
+        lead = self._fixed["label.lead"]
         suits = dict(zip(FITS, fit[examples] @ weights, strict=False))
         return {
             "seeded": len(self.accepted) > 0,
@@ -110,6 +144,8 @@ class ClassModel:
             **{f"fit.{reading}": suits[reading] for reading in ("anchors", "leaders", "typed", "members")},
             "fit.as_members": np.log1p(background @ (fit > suits["members"])),
             **{f"fit.above_{level}": np.log1p(background @ (fit > level)) for level in _FIT_LEVELS},
+            **{f"lead.above_{level}": np.log1p(background @ (lead > level)) for level in _LEAD_LEVELS},
+            "lead.anchors": lead[examples] @ weights[:, 0],
             "typed.agreement": weights[:, _MEMBERS] @ fits["type"][examples, FITS.index("typed")],
         }
 
@@ -121,8 +157,7 @@ class ClassModel:
         labelled = top(near, _LABELLED)
         # Names that come close and are turned down stand for the rival classes, and so do those that the user rejected.
         rivals = np.append(order[: int(_RIVALS_PER_MEMBER * beliefs.sum())], self.rejected)
-        typed = top(self._suited, _TYPED)
-        rows = sorted_set(members, labelled, typed, rivals)
+        rows = sorted_set(members, labelled, self._typed, rivals)
 
         def shares(chosen: Ints, weights: Floats) -> Floats:
             column = np.zeros(len(rows), np.float32)
@@ -135,7 +170,7 @@ class ClassModel:
             shares(self.accepted if len(self.accepted) else order[:_ANCHORS], beliefs),
             shares(order[:_LEADERS], beliefs),
             shares(labelled, near),
-            shares(typed, self._suited),
+            shares(self._typed, self._suited),
             shares(members, beliefs**2) - shares(rivals, opposed),
             shares(members, beliefs**_SHARPNESS),
         ]

@@ -31,7 +31,7 @@ _CALIBRATING = (
 _FOLLOWED = (
     *("bootstrap.confidence", "label.name", "label.head_nearby", "label.head_last", "link.peers"),
     *("meaning.anchors", "usage.anchors", "type.anchors", "meaning.discriminant", "name.hits", "name.confidence"),
-    *("type.members", "contexts.members", "words.members", "lists.members", "label.fit"),
+    *("type.members", "contexts.members", "words.members", "lists.members", "label.fit", "label.lead"),
 )
 
 

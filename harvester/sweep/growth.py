@@ -11,6 +11,7 @@ import numpy as np
 from harvester.index.lexicon.table import Lexicon
 from harvester.learning import Network
 from harvester.ranking.calibration import in_order
+from harvester.sweep.candidates import Candidates
 from harvester.sweep.class_model import ClassModel, Signals
 from harvester.sweep.core import Core
 from harvester.sweep.extent import CUTS, Ranking
@@ -33,7 +34,8 @@ LATER_STEPS = (Step("medium", 150), Step("large", 500, judged_per_member=10, say
 _FEWEST_JUDGED = 3000
 _SPENT = 1.3  # a class is, once it is no more than this many times its examples
 _MOST_GROWTH, _FEW_MEMBERS, _UNSURE = 20, 10, 0.05
-_NEARLY_AS_GOOD = 0.5  # in log odds, against the best cut's merit
+_NEARLY_AS_GOOD = 0.25  # in log odds for each step, against the best cut's merit
+_SURE, _FEW = 0.9, 65  # a bootstrap this sure of so few members gains nothing from a second step
 _WIDER_GROWTH = 3  # times as much, on a shortlist that was lengthened for it
 _UNJUDGED = 20  # the percentile of a step's scores that stands for a name which it did not judge
 _ORDER_KEPT = 0.02  # the share of the scores in the odds, which keeps their order where the curve is flat
@@ -58,7 +60,13 @@ class Growth:
     @property
     def plausible_size(self) -> float:
         """The deepest cut that is nearly as good as the best. A short shortlist makes deep cuts seem worse."""
-        return float(min(self.ranking.cuts[self._merits > self._merits.max() - _NEARLY_AS_GOOD].max(), self._largest))
+        is_good = self._merits > self._merits.max() - _NEARLY_AS_GOOD * len(self._taken)
+        return float(min(self.ranking.cuts[is_good].max(), self._largest))
+
+    def wider_candidates(self, lexicon: Lexicon, size: float) -> Candidates | None:
+        """None if those that were judged are enough for a class of this size."""
+        beliefs = self.model.beliefs(self.judgement.sized(self.size))
+        return wider_candidates(lexicon, self.model.core, self.model.profiles.names, beliefs, size)
 
     def signals(self, step: Step) -> Signals:
         count = max(_FEWEST_JUDGED, int(step.judged_per_member * self.size))
@@ -71,7 +79,10 @@ class Growth:
         self.size = int(min(self.size, self._largest, len(ranking.scores)))
         self.ranking, self.judgement = ranking, Judgement(ranking.signals.rows, ranking.scores)
         self._taken.append((step, self.judgement))
-        self.is_spent = step is not SIZING_STEPS[0] and self.size <= _SPENT * step.examples
+        if step is SIZING_STEPS[0]:
+            self.is_spent = self.size <= _FEW and self.model.core.sureness >= _SURE
+        else:
+            self.is_spent = self.size <= _SPENT * step.examples
 
     def run(self, steps: Sequence[Step], networks: Mapping[str, Network]) -> None:
         for step in steps:
@@ -103,8 +114,7 @@ def grow(core: Core, lexicon: Lexicon, weights: Weights) -> Growth:
     """A class that is too large for the first shortlist starts again on a longer one."""
     growth = Growth(core, Profiles(lexicon.corpus, first_candidates(lexicon, core), weights.encoder))
     growth.run(SIZING_STEPS, weights.networks)
-    beliefs = growth.model.beliefs(growth.judgement.sized(growth.size))
-    if names := wider_candidates(lexicon, core, growth.model.profiles.names, beliefs, growth.plausible_size):
+    if names := growth.wider_candidates(lexicon, growth.plausible_size):
         growth = Growth(core, Profiles(lexicon.corpus, names, weights.encoder), is_wide=True)
         growth.run(SIZING_STEPS, weights.networks)
     growth.run(LATER_STEPS, weights.networks)

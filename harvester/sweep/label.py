@@ -44,6 +44,9 @@ def label_signals(core: Core, profiles: Profiles) -> dict[str, Floats]:
         kind_vectors() @ vector
     )
     signals["label.fit"] = profiles.fitness(vector)
+    # A league is much like a team, but more like a league.
+    signals["label.lead"] = (signals["label.fit"] - profiles.rival_fitness) * vector.any()
+    signals["label.rivals"] = profiles.rival_fitness
     usual = profiles.background @ signals["label.fit"] / profiles.background.sum()
     signals["label.better_fit"] = profiles.standardised((signals["label.fit"] - usual)[:, None])[:, 0]
     head = np.array([core.head] if core.head else [], np.uint64)

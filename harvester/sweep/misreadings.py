@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from harvester.arrays import Floats, max_by, sum_by
-from harvester.sweep.class_model import ClassModel
+from harvester.sweep.class_model import PROPER_CLASS, ClassModel
 from harvester.sweep.links import Links
 from harvester.sweep.profiles import Profiles
-from harvester.text.tokens import name_keys
+from harvester.text.language import Language
+from harvester.text.tokens import name_keys, split_name
 
-_PROPER_CLASS = 0.8  # the share of members with a capital
 _LEFT = 0.1  # of a misreading's probability
 _MANY_ENDED, _SURE_NAME = 25, 0.9
 _BRACKETS = (("(", ")"), ("[", "]"), ("<", ">"), ("（", "）"))
+_ASIDE = re.compile(r"(?<=\w|\.) (?:\([^()]+\)|<[^<>]+>|\[[^][]+\])$")
 _LEAST_BELIEF = 0.02
 
 
-def without_misreadings(model: ClassModel, beliefs: Floats) -> Floats:
+def without_misreadings(model: ClassModel, beliefs: Floats, language: Language) -> Floats:
     profiles, count = model.profiles, len(beliefs)
-    beliefs = _without_stray_marks(profiles, beliefs)
+    beliefs = _without_stray_marks(profiles, beliefs, language)
     # Two readings of the same words cannot both be right.
     rivals = profiles.links["rivals"].tocoo()
     likelier = beliefs[rivals.col] > beliefs[rivals.row]
@@ -34,9 +37,10 @@ def without_misreadings(model: ClassModel, beliefs: Floats) -> Floats:
     is_wrong = profiles.is_joined & (
         holds_likelier(profiles.links["opening"]) | holds_likelier(profiles.links["ending"])
     )
+    is_wrong |= model.is_description
     # Where the members are proper names, "northern towns" is a subclass.
     capital = profiles.signals["form.last_capital"]
-    if beliefs**2 @ capital > _PROPER_CLASS * (beliefs @ beliefs):
+    if beliefs**2 @ capital > PROPER_CLASS * (beliefs @ beliefs):
         is_wrong |= (model.ends_in_label > 0) & (profiles.signals["form.plural"] > 0.5) & (capital < 0.5)
         # And a word that closes dozens of them, as "Ltd" does, only says what they are.
         endings = profiles.links["ended"]
@@ -44,11 +48,15 @@ def without_misreadings(model: ClassModel, beliefs: Floats) -> Floats:
     return np.asarray(np.where(is_wrong, _LEFT * kept, kept), np.float64)
 
 
-def _without_stray_marks(profiles: Profiles, beliefs: Floats) -> Floats:
-    """What is believed of "Orrin)" or "<Orrin>" goes to "Orrin", unless most members are written so."""
+def _without_stray_marks(profiles: Profiles, beliefs: Floats, language: Language) -> Floats:
+    """What is believed of "Orrin)", "<Orrin>" or "Orrin (ORN)" goes to "Orrin", unless most members are written so."""
     names, rows = profiles.names, np.flatnonzero(beliefs > _LEAST_BELIEF)
     starts, ends = names.starts[names.firsts[rows]], names.ends[names.firsts[rows]]
-    opens, closes = np.array([*map(_stray_ends, profiles.corpus.texts(starts, ends))], np.int64).reshape(-1, 2).T
+    texts = profiles.corpus.texts(starts, ends)
+    opens, closes = np.array([*map(_stray_ends, texts)], np.int64).reshape(-1, 2).T
+    for row, text in enumerate(texts):
+        if aside := _ASIDE.search(text):
+            closes[row] = len(split_name(aside[0], language))
     is_stray = (opens + closes > 0) & (opens + closes < ends - starts)
     if 2 * beliefs[rows] @ is_stray > beliefs[rows].sum():
         return beliefs

@@ -14,7 +14,7 @@ from harvester.sweep.candidates import Candidates
 from harvester.sweep.edges import Edges
 from harvester.sweep.links import neighbours, nesting, overlaps
 from harvester.sweep.views import DenseView, SparseView
-from harvester.sweep.weights import Encoders
+from harvester.sweep.weights import SHARPNESS, Encoders
 from harvester.sweep.windows import Windows
 from harvester.text import traits as t
 from harvester.text.phrases import has
@@ -55,14 +55,16 @@ class Profiles:
             sparse = {name: threads.submit(sparse_view, entries) for name, entries in _SPARSE_VIEWS.items()}
             nested, beside = threads.submit(nesting, windows), threads.submit(neighbours, windows)
             edges = threads.submit(Edges, windows)
-            parts = list(vectors.result().values())
-            types, typed = threads.submit(encoders.types.encode, parts), threads.submit(encoders.names.encode, parts)
+            places = threads.submit(encoders.names.encode, list(vectors.result().values()))
             dense = {name: threads.submit(dense_view, each) for name, each in vectors.result().items()}
-            dense["type"] = threads.submit(dense_view, types.result())
+            types, self._typed = map(unit_rows, np.hsplit(places.result(), 2))
+            dense["type"] = threads.submit(dense_view, np.hstack([types, self._typed]))
+            # How well the classes that suit each name best do so.
+            self.rival_fitness: Floats = np.log(np.exp(encoders.rivals.encode([self._typed])).sum(axis=1)) / SHARPNESS
             self.dense = {name: view.result() for name, view in dense.items()}
             self.sparse = {name: view.result() for name, view in sparse.items()}
             self.links = {"rivals": rivals} | nested.result() | beside.result()
-            self.edges, self._typed = edges.result(), unit_rows(typed.result())
+            self.edges = edges.result()
         self.views: dict[str, DenseView | SparseView] = {**self.dense, **self.sparse}
         signals = {f"form.{name}": values for name, values in form.items()} | self._termhood(windows)
         self.signals = {name: values.astype(np.float32) for name, values in signals.items()}

@@ -30,10 +30,10 @@ from harvester.workers.garbage import collector_paused
 _SMALL_CORPUS = (2_000, 4_000)  # tokens: below the first there is nothing to learn a class from
 _SMALL_CLASS = (60, 400)  # members: up to the first the bootstrap sees all of a class, and from the second a sliver
 _SURE_BOOTSTRAP = (0.3, 0.8)
-_LARGE_CLASS, _FURTHER, _LEAST_FURTHER = (300, 800), 1.5, 0.2
-_LEAST_BEST, _LEAST_BEST_BY_SEEDS = 0.5, 0.25  # of the first row; seeds show that the corpus holds the class
+_LARGE_CLASS, _FURTHER, _LEAST_FURTHER = (1500, 4000), 1.5, 0.2
+_LEAST_BEST, _LEAST_BEST_IF_THERE = 0.5, 0.25  # of the first row; less if the corpus is known to hold the class
 _SECOND_OPINION = 0.5  # the bootstrap's share in the confidences of a small class
-_LEAST_BOUNDARY = (0.12, 0.4)  # of a large class and of a small one, whose list can be much cleaner
+_LEAST_BOUNDARY = (0.12, 0.33)  # of a large class and of a small one, whose list can be much cleaner
 _FEWEST_CLASS_MENTIONS = 5  # of its name, if nothing else says that the corpus holds the class
 _FOUND = 0.1  # the probability from which the sweep counts as having found a pooled name too
 
@@ -43,26 +43,29 @@ def sweep(ranked: RankedNames, folder: Path | None = None) -> RankedNames:
     """`folder` holds other weights than the shipped ones."""
     state = ranked.state
     is_text = (ranked.table.hits if state.index.main is state.index.documents else ranked.table.log_hits) > 0
-    if not (_trust(state) and len(state.index.lexicon) and _is_present(ranked, is_text)):
+    # Some names are always more like a class than others, so there must be a sign that the corpus holds it at all.
+    is_attested, is_plainly_named = _is_attested(ranked, is_text), state.labels and not state.labels[0].modifiers
+    if not (_trust(state) and len(state.index.lexicon) and (is_attested or is_plainly_named)):
         return ranked
     weights = load_weights(folder or SHIPPED)
     growth = grow(Core.of(ranked), state.index.lexicon, weights)
+    if not (is_attested or growth.model.is_recognised):
+        return ranked
     model, judgement = growth.model, growth.calibrated(weights.networks["odds"])
     closedness = _closedness(growth)
     boundary = _boundary(growth, sigmoid(judgement.log_odds), closedness)
     marked = model.profiles.names.rows_of(ranked.table.keys[list(state.given.accepted.values())])
     judgement = with_marks(model, judgement, sorted_set(marked[marked >= 0]))
-    beliefs = without_misreadings(model, model.beliefs(judgement))
+    beliefs = without_misreadings(model, model.beliefs(judgement), state.index.language)
 
     swept, rows = _with_new_names(ranked, model, judgement.rows, beliefs)
     probabilities, listed = beliefs[judgement.rows], rows >= 0
     # A pooled name that the text does not hold, such as one from a log or an attribute, keeps the bootstrap's verdict.
     learned = np.append(ranked.confidence * ~is_text, np.zeros(len(swept.table) - len(ranked.table)))
     learned[rows[listed]] = probabilities[listed]
-    learned += _SECOND_OPINION * closedness * (swept.confidence - learned)
     return replace(
         swept,
-        confidence=_with_direct_evidence(swept, learned),
+        confidence=_with_direct_evidence(swept, _blended(learned, swept.confidence, closedness)),
         scores=_scores(swept, growth.ranking.signals, probabilities, rows),
         boundary=boundary,
         unlisted=float(_trust(state) * probabilities[~listed].sum()),
@@ -76,14 +79,20 @@ def _closedness(growth: Growth) -> float:
     return float(smallness * np.interp(growth.model.core.sureness, _SURE_BOOTSTRAP, (0, 1)))
 
 
+def _blended(learned: Floats, bootstrapped: Floats, closedness: float) -> Floats:
+    return np.asarray(learned + _SECOND_OPINION * closedness * (bootstrapped - learned))
+
+
 def _boundary(growth: Growth, probabilities: Floats, closedness: float) -> float:
     """The confidence down to which rows are accepted."""
     is_seed = np.isin(growth.ranking.signals.rows, growth.model.accepted)
-    if probabilities[~is_seed].max(initial=0) < (_LEAST_BEST_BY_SEEDS if is_seed.any() else _LEAST_BEST):
+    is_there = is_seed.any() or growth.model.is_recognised
+    if probabilities[~is_seed].max(initial=0) < (_LEAST_BEST_IF_THERE if is_there else _LEAST_BEST):
         return 1.0
-    # The size was judged on an early order. A large class's last one is better, and can be followed further.
+    # The size was judged on an early order. A very large class's last one is better, and can be followed further.
     depth = growth.size * np.interp(growth.size, _LARGE_CLASS, (1, _FURTHER))
-    at_size, further = probabilities[growth.ranking.order.take([int(growth.size) - 1, int(depth) - 1], mode="clip")]
+    blended = _blended(probabilities, growth.ranking.signals.of_names["bootstrap.confidence"], closedness)
+    at_size, further = np.sort(blended)[::-1].take([int(growth.size) - 1, int(depth) - 1], mode="clip")
     return float(max(further, min(at_size, _LEAST_FURTHER), np.interp(closedness, (0, 1), _LEAST_BOUNDARY)))
 
 
@@ -109,8 +118,7 @@ def _with_direct_evidence(swept: RankedNames, learned: Floats) -> Floats:
     return np.asarray(confidence)
 
 
-def _is_present(ranked: RankedNames, is_text: Mask) -> bool:
-    """Some names are always more like a class than others, so there must be a sign that the corpus holds it at all."""
+def _is_attested(ranked: RankedNames, is_text: Mask) -> bool:
     mentions = ranked.state.class_mentions
     is_named = mentions is not None and mentions.whole.total >= _FEWEST_CLASS_MENTIONS
     return is_named or bool((ranked.confidence[is_text] >= 0.5).any())

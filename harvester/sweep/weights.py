@@ -16,6 +16,7 @@ from harvester.learning.storage import load_arrays, save_arrays
 
 SHIPPED = Path(__file__).parent
 ENCODER, NETWORKS = "encoder.npz", "networks.npz"
+SHARPNESS = 10.0  # times a cosine of the encoders' is a log probability, up to a constant
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,11 @@ class Encoder:
 
 @dataclass(frozen=True)
 class Encoders:
-    types: Encoder  # from a name's vectors, contexts and form to a space in which names of any one type lie together
-    # The typer, whose two halves map a name and the name of a class that it belongs to onto the same place:
+    # From a name's vectors, contexts and form to two places: one among the names of its type, and one among the names
+    # of the classes that it belongs to.
     names: Encoder
-    labels: Encoder
+    labels: Encoder  # from the vector of a class's name to its place among those
+    rivals: Encoder  # from a name's second place to its score for each of some common, nameless classes
 
     def save(self, path: Path) -> None:
         save_arrays({name: store_layers(encoder.layers) for name, encoder in vars(self).items()}, path)

@@ -138,3 +138,33 @@ def test_brackets_round_a_name_and_its_trade_alone_are_no_members(tmp_path, news
     assert not {name for name in accepted if set(name) & set("<>")}
     assert not accepted & {"Ltd", "Holdings", "Group"}
     assert len(accepted & set(firms[3:200:4])) >= 8
+
+
+def test_a_symbol_in_brackets_is_no_part_of_a_name(tmp_path, news):
+    firms = news.members["companies"]
+    stories = list(news.stories)
+    for name in firms[3:300:3]:
+        stories = [story.replace(f"{name} ", f"{name} <{name[:3].upper()}> ", 1) for story in stories]
+    workspace = Workspace(tmp_path)
+    workspace.index_texts(stories)
+    accepted = {row.name for row in workspace.harvest("companies", firms[:3], save=False).accepted}
+    assert not {name for name in accepted if name.endswith(">")}
+    assert len(accepted & set(firms[3:300:3])) >= 50
+
+
+def test_a_class_is_found_by_a_name_that_the_text_never_uses(newsroom, news):
+    assert not any("town" in story.lower() for story in news.stories)
+    precision, recall = precision_and_recall(newsroom.harvest("towns", save=False), news.members["towns"])
+    assert precision >= 0.9
+    assert recall >= 0.4
+
+
+def test_a_description_of_a_member_is_no_member(tmp_path, news):
+    people, origins = news.members["people"], ["Danish", "Dutch", "French", "Polish", "Swiss", "Irish", "Greek"]
+    lives = [f"{name} is a {origins[number % 7]} painter." for number, name in enumerate(people[:80])]
+    lives += [f"The gallery bought a portrait by the {origin} painter last year." for origin in origins * 3]
+    workspace = Workspace(tmp_path)
+    workspace.index_texts([*news.stories, *lives])
+    accepted = {row.name for row in workspace.harvest("painters", save=False).accepted}
+    assert not {name for name in accepted if "painter" in name}
+    assert len(accepted & set(people[:80])) >= 60
