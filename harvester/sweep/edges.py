@@ -30,6 +30,10 @@ class Edges:
             for (place, (owners, _, weights)), numbers in zip(places.items(), columns, strict=True)
         }
 
+    def at(self, place: str) -> sparse.csr_array[np.float32]:
+        """Names by the words that they have there."""
+        return self._at[place]
+
     def holds(self, place: str, words: Keys) -> Floats:
         """How often each name has one of these words at a place."""
         return np.asarray(self._at[place] @ np.isin(self._words, words).astype(np.float32))

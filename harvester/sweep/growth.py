@@ -36,6 +36,7 @@ _SPENT = 1.3  # a class is, once it is no more than this many times its examples
 _MOST_GROWTH, _FEW_MEMBERS, _UNSURE = 20, 10, 0.05
 _NEARLY_AS_GOOD = 0.25  # in log odds for each step, against the best cut's merit
 _SURE, _FEW = 0.9, 65  # a bootstrap this sure of so few members gains nothing from a second step
+_SETTLED, _SETTLED_SIZE = 0.85, 400
 _WIDER_GROWTH = 3  # times as much, on a shortlist that was lengthened for it
 _UNJUDGED = 20  # the percentile of a step's scores that stands for a name which it did not judge
 _ORDER_KEPT = 0.02  # the share of the scores in the odds, which keeps their order where the curve is flat
@@ -114,7 +115,9 @@ def grow(core: Core, lexicon: Lexicon, weights: Weights) -> Growth:
     """A class that is too large for the first shortlist starts again on a longer one."""
     growth = Growth(core, Profiles(lexicon.corpus, first_candidates(lexicon, core), weights.encoder))
     growth.run(SIZING_STEPS, weights.networks)
-    if names := growth.wider_candidates(lexicon, growth.plausible_size):
+    # A long shortlist is full of the parent class, which would only tempt one that the bootstrap has seen whole.
+    is_settled = growth.size < _SETTLED_SIZE and core.sureness >= _SETTLED
+    if not is_settled and (names := growth.wider_candidates(lexicon, growth.plausible_size)):
         growth = Growth(core, Profiles(lexicon.corpus, names, weights.encoder), is_wide=True)
         growth.run(SIZING_STEPS, weights.networks)
     growth.run(LATER_STEPS, weights.networks)

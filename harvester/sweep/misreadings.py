@@ -16,7 +16,7 @@ from harvester.text.tokens import name_keys, split_name
 _LEFT = 0.1  # of a misreading's probability
 _MANY_ENDED, _SURE_NAME = 25, 0.9
 _BRACKETS = (("(", ")"), ("[", "]"), ("<", ">"), ("（", "）"))
-_ASIDE = re.compile(r"(?<=\w|\.) (?:\([^()]+\)|<[^<>]+>|\[[^][]+\])$")
+_ASIDE = re.compile(r"(?<=[\w.]) (?:\([^()]*\)?|<[^<>]*>?|\[[^][]*\]?)$")
 _LEAST_BELIEF = 0.02
 
 
@@ -33,7 +33,7 @@ def without_misreadings(model: ClassModel, beliefs: Floats, language: Language) 
         parts = links.tocoo()
         return sum_by(parts.row, beliefs[parts.col] > beliefs[parts.row], count) > 0
 
-    # A piece of an enumeration: "Lyon, Nantes", or "Lyon and others".
+    # A piece of an enumeration, as "Lyon, Nantes" or "Lyon and others", or of two sentences: "Lyon. Nantes".
     is_wrong = profiles.is_joined & (
         holds_likelier(profiles.links["opening"]) | holds_likelier(profiles.links["ending"])
     )
@@ -53,10 +53,7 @@ def _without_stray_marks(profiles: Profiles, beliefs: Floats, language: Language
     names, rows = profiles.names, np.flatnonzero(beliefs > _LEAST_BELIEF)
     starts, ends = names.starts[names.firsts[rows]], names.ends[names.firsts[rows]]
     texts = profiles.corpus.texts(starts, ends)
-    opens, closes = np.array([*map(_stray_ends, texts)], np.int64).reshape(-1, 2).T
-    for row, text in enumerate(texts):
-        if aside := _ASIDE.search(text):
-            closes[row] = len(split_name(aside[0], language))
+    opens, closes = np.array([stray_tokens(text, language) for text in texts], np.int64).reshape(-1, 2).T
     is_stray = (opens + closes > 0) & (opens + closes < ends - starts)
     if 2 * beliefs[rows] @ is_stray > beliefs[rows].sum():
         return beliefs
@@ -67,10 +64,12 @@ def _without_stray_marks(profiles: Profiles, beliefs: Floats, language: Language
     return mended
 
 
-def _stray_ends(name: str) -> tuple[bool, bool]:
-    """Whether its first and its last character is a bracket that has no partner, or one of a pair round the whole."""
+def stray_tokens(name: str, language: Language) -> tuple[int, int]:
+    """How many at its start and at its end are an aside, a bracket with no partner, or a pair round the whole."""
+    if aside := _ASIDE.search(name):
+        return 0, len(split_name(aside[0], language))
     first = last = False
     for opening, closing in _BRACKETS:
         first |= name.startswith(opening) and closing not in name[:-1]
         last |= name.endswith(closing) and opening not in name[1:] and name.count(closing) == 1
-    return first, last
+    return int(first), int(last)

@@ -40,7 +40,9 @@ class Profiles:
         self.background: Floats = self.weights * names.stands_for
         rivals, groups = overlaps(windows)
         self.groups = groups  # of rival readings
-        joints = has(windows.own_traits, t.SEPARATOR | t.CONJUNCTION)
+        joints = has(windows.own_traits, t.INITIAL)
+        joints[windows.own_firsts] = False
+        joints |= has(windows.own_traits, t.SEPARATOR | t.CONJUNCTION)
         self.is_joined: Mask = sum_by(windows.own_owners, joints, len(names)) > 0
         self._label_encoder, form = encoders.labels, features.form(windows)
 

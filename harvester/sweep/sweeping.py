@@ -18,6 +18,7 @@ from harvester.state import NameTable, State
 from harvester.state.ranked import RankedNames
 from harvester.sweep.class_model import ClassModel, Signals
 from harvester.sweep.core import Core
+from harvester.sweep.endings import with_shared_endings
 from harvester.sweep.feedback import views_of, with_marks
 from harvester.sweep.growth import Growth, grow
 from harvester.sweep.misreadings import without_misreadings
@@ -56,7 +57,8 @@ def sweep(ranked: RankedNames, folder: Path | None = None) -> RankedNames:
     boundary = _boundary(growth, sigmoid(judgement.log_odds), closedness)
     marked = model.profiles.names.rows_of(ranked.table.keys[list(state.given.accepted.values())])
     judgement = with_marks(model, judgement, sorted_set(marked[marked >= 0]))
-    beliefs = without_misreadings(model, model.beliefs(judgement), state.index.language)
+    beliefs = with_shared_endings(model.profiles, model.beliefs(judgement), boundary)
+    beliefs = without_misreadings(model, beliefs, state.index.language)
 
     swept, rows = _with_new_names(ranked, model, judgement.rows, beliefs)
     probabilities, listed = beliefs[judgement.rows], rows >= 0

@@ -5,6 +5,8 @@ import pytest
 
 from harvester import Workspace
 from harvester.sweep import shortlist
+from harvester.sweep.misreadings import stray_tokens
+from harvester.text.language import Language
 
 
 def harvest(workspace, news, kind, named=True, **options):
@@ -140,16 +142,20 @@ def test_brackets_round_a_name_and_its_trade_alone_are_no_members(tmp_path, news
     assert len(accepted & set(firms[3:200:4])) >= 8
 
 
-def test_a_symbol_in_brackets_is_no_part_of_a_name(tmp_path, news):
-    firms = news.members["companies"]
-    stories = list(news.stories)
-    for name in firms[3:300:3]:
-        stories = [story.replace(f"{name} ", f"{name} <{name[:3].upper()}> ", 1) for story in stories]
-    workspace = Workspace(tmp_path)
-    workspace.index_texts(stories)
-    accepted = {row.name for row in workspace.harvest("companies", firms[:3], save=False).accepted}
-    assert not {name for name in accepted if name.endswith(">")}
-    assert len(accepted & set(firms[3:300:3])) >= 50
+@pytest.mark.parametrize(
+    ("name", "stray"),
+    [
+        ("Orrin Ltd <ORN>", (0, 3)),
+        ("Orrin Ltd (ORN", (0, 2)),
+        ("Orrin Ltd <", (0, 1)),
+        ("<Orrin Ltd>", (1, 1)),
+        ("Orrin)", (0, 1)),
+        ("Orrin (North) Ltd", (0, 0)),
+        ("count(x)", (0, 0)),
+    ],
+)
+def test_brackets_at_the_ends_of_a_name_are_told_from_its_own(name, stray):
+    assert stray_tokens(name, Language("en")) == stray
 
 
 def test_a_class_is_found_by_a_name_that_the_text_never_uses(newsroom, news):
@@ -160,11 +166,23 @@ def test_a_class_is_found_by_a_name_that_the_text_never_uses(newsroom, news):
 
 
 def test_a_description_of_a_member_is_no_member(tmp_path, news):
-    people, origins = news.members["people"], ["Danish", "Dutch", "French", "Polish", "Swiss", "Irish", "Greek"]
-    lives = [f"{name} is a {origins[number % 7]} painter." for number, name in enumerate(people[:80])]
-    lives += [f"The gallery bought a portrait by the {origin} painter last year." for origin in origins * 3]
+    origins = ["Danish", "Dutch", "French", "Polish", "Swiss", "Irish", "Greek", "German", "Italian", "Indian"]
+    speakers = news.members["people"][:80]
+    stories = [f"{origins[n % 10]} politician {name} spoke at the rally." for n, name in enumerate(speakers)]
+    stories += [f"She married a {origin} politician, who was elected to parliament." for origin in origins]
     workspace = Workspace(tmp_path)
-    workspace.index_texts([*news.stories, *lives])
-    accepted = {row.name for row in workspace.harvest("painters", save=False).accepted}
-    assert not {name for name in accepted if "painter" in name}
-    assert len(accepted & set(people[:80])) >= 60
+    workspace.index_texts([*news.stories, *stories])
+    accepted = {row.name for row in workspace.harvest("politicians", save=False).accepted}
+    assert not {name for name in accepted if "politician" in name}
+    assert len(accepted & set(speakers)) >= 60
+
+
+def test_rare_names_follow_the_well_known_ones_that_end_like_them(tmp_path, news):
+    firms = [f"{name.split()[0]}ra Industries" for name in news.members["companies"][:150]]
+    trade = ["{} said its quarterly profit rose.", "Shares in {} fell.", "Analysts expect {} to raise its dividend."]
+    stories = [sentence.format(name) for name in firms[:120] for sentence in trade]
+    stories += [f"Heavy rain flooded the streets of {name} overnight." for name in firms[120:]]
+    workspace = Workspace(tmp_path)
+    workspace.index_texts([*news.stories, *stories])
+    accepted = {row.name for row in workspace.harvest("companies", news.members["companies"][:3], save=False).accepted}
+    assert len(accepted & set(firms[120:])) >= 24

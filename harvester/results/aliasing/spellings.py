@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import isnan, log1p
+from math import isnan, nan, log1p
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def appeal(ranked: RankedNames, row: int) -> float:
     name = parse_name(text, state.index.language)
     ends_in_label = table.phrases[row][-1] in {label.head for label in state.labels}
     padding = len(name.suffixes + name.titles) + 3 * ("'s" in name.words) + ends_in_label + 2 * ("," in text)
-    termness = ranked.scores["termness"].item(row)
+    termness = ranked.scores["termness"].item(row) if "termness" in ranked.scores else nan
     return float(
         ranked.confidence.item(row)
         + (row in state.given.verdicts)
