@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import isnan, nan, log1p
+from math import isnan, log1p, nan
 
 import numpy as np
 
