@@ -116,7 +116,7 @@ def grow(core: Core, lexicon: Lexicon, weights: Weights) -> Growth:
     growth = Growth(core, Profiles(lexicon.corpus, first_candidates(lexicon, core), weights.encoder))
     growth.run(SIZING_STEPS, weights.networks)
     # A long shortlist is full of the parent class, which would only tempt one that the bootstrap has seen whole.
-    is_settled = growth.size < _SETTLED_SIZE and core.sureness >= _SETTLED
+    is_settled = growth.plausible_size < _SETTLED_SIZE and core.sureness >= _SETTLED
     if not is_settled and (names := growth.wider_candidates(lexicon, growth.plausible_size)):
         growth = Growth(core, Profiles(lexicon.corpus, names, weights.encoder), is_wide=True)
         growth.run(SIZING_STEPS, weights.networks)
