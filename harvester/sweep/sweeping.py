@@ -35,6 +35,7 @@ _LARGE_CLASS, _FURTHER, _LEAST_FURTHER = (1500, 4000), 1.5, 0.2
 _LEAST_BEST, _LEAST_BEST_IF_THERE = 0.5, 0.25  # of the first row; less if the corpus is known to hold the class
 _SECOND_OPINION = 0.5  # the bootstrap's share in the confidences of a small class
 _LEAST_BOUNDARY = (0.12, 0.33)  # of a large class and of a small one, whose list can be much cleaner
+_LEAST_BOUNDARY_BY_SEEDS = (0.12, 0.2)  # without a name, an equally good list has lower confidences
 _FEWEST_CLASS_MENTIONS = 5  # of its name, if nothing else says that the corpus holds the class
 _FOUND = 0.1  # the probability from which the sweep counts as having found a pooled name too
 
@@ -95,7 +96,8 @@ def _boundary(growth: Growth, probabilities: Floats, closedness: float) -> float
     depth = growth.size * np.interp(growth.size, _LARGE_CLASS, (1, _FURTHER))
     blended = _blended(probabilities, growth.ranking.signals.of_names["bootstrap.confidence"], closedness)
     at_size, further = np.sort(blended)[::-1].take([int(growth.size) - 1, int(depth) - 1], mode="clip")
-    return float(max(further, min(at_size, _LEAST_FURTHER), np.interp(closedness, (0, 1), _LEAST_BOUNDARY)))
+    least = _LEAST_BOUNDARY if growth.model.core.named_by_user else _LEAST_BOUNDARY_BY_SEEDS
+    return float(max(further, min(at_size, _LEAST_FURTHER), np.interp(closedness, (0, 1), least)))
 
 
 def _with_new_names(ranked: RankedNames, model: ClassModel, judged: Ints, beliefs: Floats) -> tuple[RankedNames, Ints]:
