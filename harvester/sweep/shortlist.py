@@ -27,6 +27,7 @@ _MOST_POOLED = 1000  # of the pool's leading names that a screened shortlist tak
 _EXAMPLES, _LISTED_EXAMPLES, _LISTS, _LONGEST_LIST = 1000, 200, 6, 400
 _USUAL_NAMES = 100_000  # from which it is learned how common each context is
 _KIND_DOUBT, _LEAST_CONFIDENCE = 0.05, 1e-3
+_LARGEST_SEEN = 1_000_000  # names
 _ROOMY_LEXICON, _MOST_CROWDING = 1_200_000, 3
 
 
@@ -158,6 +159,7 @@ def _with_pools(
         wanted = np.flatnonzero((pooled < 0) & is_wanted)
         unmarked |= {int(core.keys[row]): core.phrases[row] for row in wanted.tolist()}
     rows = sorted_set(chosen, drawn)
-    stands_for = np.where(np.isin(rows, chosen), 1, len(lexicon) / max(len(drawn), 1))
+    # The networks have seen no larger lexicon, and would take any class for a small one beside so many names.
+    stands_for = np.where(np.isin(rows, chosen), 1, min(len(lexicon), _LARGEST_SEEN) / max(len(drawn), 1))
     others = Candidates.from_phrases(lexicon.corpus, np.array(list(unmarked), np.uint64), list(unmarked.values()))
     return Candidates.from_lexicon(lexicon, rows, stands_for).joined(others)
