@@ -123,8 +123,10 @@ def _with_direct_evidence(swept: RankedNames, learned: Floats) -> Floats:
 
 
 def _is_attested(ranked: RankedNames, is_text: Mask) -> bool:
-    mentions = ranked.state.class_mentions
-    is_named = mentions is not None and mentions.whole.total >= _FEWEST_CLASS_MENTIONS
+    """Mentions of "provinces" do not vouch for "provinces of Chile", so a longer name needs a likely member."""
+    mentions, labels = ranked.state.class_mentions, ranked.state.labels
+    is_whole = bool(labels) and len(labels[0].modifiers) < len(labels[0].core)
+    is_named = is_whole and mentions is not None and mentions.whole.total >= _FEWEST_CLASS_MENTIONS
     return is_named or bool((ranked.confidence[is_text] >= 0.5).any())
 
 

@@ -186,3 +186,8 @@ def test_rare_names_follow_the_well_known_ones_that_end_like_them(tmp_path, news
     workspace.index_texts([*news.stories, *stories])
     accepted = {row.name for row in workspace.harvest("companies", news.members["companies"][:3], save=False).accepted}
     assert len(accepted & set(firms[120:])) >= 24
+
+
+@pytest.mark.parametrize("name", ["villages of Peru", "streets of Lima", "markets of Peru"])
+def test_mentions_of_a_noun_do_not_vouch_for_a_narrower_class(newsroom, name):
+    assert newsroom.harvest(name, save=False).accepted == []
