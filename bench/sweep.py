@@ -23,7 +23,9 @@ from bench.sweep_causes import print_causes
 from bench.sweep_train import YARDSTICK, fold_folder, held_out_lexicon, held_out_ranker, yardstick_classes
 from bench.tables import print_table
 from bench.train import in_parallel
+from harvester.index import Index
 from harvester.loop import run_harvest
+from harvester.model.harvest import Harvest
 from harvester.model.request import ClassSpec
 from harvester.refining import refine
 from harvester.training.gold import GoldClass
@@ -46,6 +48,14 @@ _TARGETS = {
 }
 
 
+def held_out_harvest(index: Index, spec: ClassSpec, gold: GoldClass, fold: int, *, refined: bool) -> Harvest:
+    def run(seeds: Sequence[str] = ()) -> Harvest:
+        weights = fold_folder(fold)
+        return run_harvest(index, spec.with_seeds(seeds), settings=held_out_ranker(gold), sweep_weights=weights)
+
+    return refine(index, run(), again=run) if refined else run()
+
+
 def measure(arguments: argparse.Namespace, classes: Sequence[tuple[Row, GoldClass, int]]) -> list[Row]:
     """The classes are of one corpus."""
     corpus, results = classes[0][1].corpus, []
@@ -54,8 +64,7 @@ def measure(arguments: argparse.Namespace, classes: Sequence[tuple[Row, GoldClas
         for mode in arguments.modes:
             for number, seeds in enumerate(gold.seed_sets[: 1 if mode == "name" else arguments.seed_sets]):
                 spec = ClassSpec(None if mode == "seeds" else gold.name, seeds=() if mode == "name" else tuple(seeds))
-                harvest = run_harvest(index, spec, settings=held_out_ranker(gold), sweep_weights=fold_folder(fold))
-                harvest = refine(index, harvest) if arguments.refine else harvest
+                harvest = held_out_harvest(index, spec, gold, fold, refined=arguments.refine)
                 result = {"id": row["id"], "mode": mode, "seed_set": number} | listed(harvest, row)
                 results.append(result | {"scores": score.score(result, row)})
     return results

@@ -68,6 +68,7 @@ _HOSTS = (
     "science",
     "drug-abstracts",
 )  # of closed classes
+_OPEN_GROUPS, _LARGEST_CLOSED = ("open", "other open", "samples", "abroad", PLANTED), 1000
 _FEWEST_MEMBERS, _HOSTED, _ABSENT = 10, 14, 3
 RESPELLED, _FEW_NAMES, _WORD = "respelled", 10, re.compile(r"[^\W\d_]{3,}")
 _CIPHER = str.maketrans("aeioubcdfghklmnprtvAEIOUBCDFGHKLMNPRTV", "ouaeidgtvkfpnrmblchOUAEIDGTVKFPNRMBLCH")
@@ -81,6 +82,11 @@ class Case(NamedTuple):
     fold: int
     group: str  # under which it is reported
     labelled_in: str = ""  # the corpus whose names alone can be judged, if it is not the whole
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the class is of a kind that has no end, however few members this corpus holds."""
+        return self.group.partition(",")[0] in _OPEN_GROUPS or len(self.gold.members) > _LARGEST_CLOSED
 
 
 def corpus_fold(corpus: str) -> int | None:

@@ -39,6 +39,10 @@ class WordNet:
             for place, label in enumerate(self._common_nouns(ancestor)[:_LABELS], 1)
         }
 
+    def class_names(self) -> set[str]:
+        large = (synset for synset, size in self._sizes.items() if size >= _FEWEST_MEMBERS)
+        return {noun for synset in large for noun in self._common_nouns(synset)}
+
     def _senses_of(self, name: str) -> list[str]:
         """Those in which it has capitals if, and only if, it has them here."""
 

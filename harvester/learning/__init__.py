@@ -3,7 +3,7 @@
 from harvester.learning.linear import fit_choices, fit_logistic
 from harvester.learning.network import MissingSignalError, Network, load_networks, save_networks
 from harvester.learning.odds import logit, sigmoid
-from harvester.learning.training import Recipe, train_network
+from harvester.learning.training import Recipe, train_linear_network, train_network
 
 __all__ = [
     "MissingSignalError",
@@ -15,5 +15,6 @@ __all__ = [
     "logit",
     "save_networks",
     "sigmoid",
+    "train_linear_network",
     "train_network",
 ]

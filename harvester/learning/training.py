@@ -9,6 +9,7 @@ import numpy as np
 
 from harvester.arrays import Floats, Ints
 from harvester.learning.layers import Layer, backward, forward, new_layers
+from harvester.learning.linear import fit_logistic
 from harvester.learning.network import Network, standardise
 from harvester.learning.odds import logit, sigmoid
 
@@ -115,6 +116,16 @@ def train_network(
     if not all(np.isfinite(layer.weights).all() for layer in layers):
         raise ValueError("Training met a signal, label or weight that is not a finite number.")
     return Network(list(signals), centres, scales, layers)
+
+
+def train_linear_network(
+    signals: Sequence[str], matrix: Floats, labels: Floats, weights: Floats, penalty: float
+) -> Network:
+    """A logistic regression, for when there are too few examples for a hidden layer."""
+    centres, scales = _spread(matrix, np.arange(len(matrix)), np.random.default_rng(0))
+    fitted = fit_logistic(standardise(matrix, centres, scales), labels, weights=weights, penalty=penalty)
+    layer = Layer(*(values.astype(np.float32)[None, :, None] for values in fitted))
+    return Network(list(signals), centres, scales, [layer])
 
 
 def _spread(matrix: Floats, rows: Ints, random: np.random.Generator) -> tuple[Floats, Floats]:

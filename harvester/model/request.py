@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harvester.model.feedback import Source
@@ -23,6 +24,9 @@ class ClassSpec:
     def nickname(self) -> str:
         """What a class is called that has no name."""
         return next(iter(self.labels), ", ".join(sorted(self.seeds)[:_NAMING_SEEDS]))
+
+    def with_seeds(self, more: Sequence[str]) -> ClassSpec:
+        return replace(self, seeds=(*self.seeds, *more))
 
 
 @dataclass(frozen=True, slots=True)

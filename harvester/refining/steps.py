@@ -1,4 +1,4 @@
-"""The steps of refining, in order: senses, the tagger's scores, and references."""
+"""The steps of refining, in order: senses, the tagger's scores, a second harvest from its finds, and references."""
 
 from __future__ import annotations
 
@@ -16,20 +16,24 @@ from harvester.refining.examples import fixed_rows, refused_names
 from harvester.refining.meanings import Meanings, find_meanings
 from harvester.refining.references import Reference, credit, find_references
 from harvester.refining.rescoring import gather_signals, relisted, rescore
+from harvester.refining.reseeding import Reharvest, averaged, choose_seeds
 from harvester.taggers.classes import TooFewMembersError
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 _RESOLVED = 0.9  # the most that references are trusted, since the resolver errs too
 
 
-def refine(index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK) -> Harvest:
-    """With too few members to learn from, no tagger votes, and a note says so."""
+def refine(index: Index, harvest: Harvest, feedback: Feedback = NO_FEEDBACK, again: Reharvest | None = None) -> Harvest:
+    """`again` harvests the class with more seeds. With too few members, no tagger is trained, and a note says so."""
     weights, meanings = json.loads(WEIGHTS.read_bytes()), find_meanings(index, harvest)
     harvest = meanings.applied_to(harvest)
     try:
-        harvest = rescore(gather_signals(index, harvest, feedback, meanings.other_spans), weights)
+        tagged = rescore(gather_signals(index, harvest, feedback, meanings.other_spans), weights)
     except TooFewMembersError as error:
         harvest = replace(harvest, notes=[*harvest.notes, f"The list was not refined by a tagger. {error}"])
+    else:
+        seeds = choose_seeds(harvest, tagged)
+        harvest = averaged(tagged, again(seeds), seeds, feedback, index.language) if again and seeds else tagged
     references = find_references(index, harvest, feedback.muted)
     return _with_pages(index, count_references(index, harvest, references, weights["crowding"], feedback))
 

@@ -69,7 +69,7 @@ def build_harvest(
         patterns=best_patterns(ranked.supports, ranked.confidence),
         subclasses=subclasses,
         rivals=rivals,
-        completeness=estimate_completeness(confidence, accepted, beyond),
+        completeness=estimate_completeness(confidence, accepted, beyond, ranked.openness),
         ambiguous=ambiguous,
         passed_over=short_keys(ranked.proposed[unlisted]).tobytes(),
     )

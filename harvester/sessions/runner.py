@@ -254,7 +254,10 @@ class Runner:
         if request.refine:
             from harvester.refining import refine
 
-            harvest = refine(index, harvest, feedback)
+            def again(seeds: Sequence[str]) -> Harvest:
+                return run(index, spec=learner.spec.with_seeds(seeds), feedback=feedback)
+
+            harvest = refine(index, harvest, feedback, again)
             harvest = steady(harvest) if steady else harvest
         return _Run(request, harvest, basis, index.version, index.language.code, time.perf_counter() - started)
 

@@ -28,6 +28,7 @@ class RankedNames:
     proposed: Keys  # every name that an extractor gave, whether or not it has a row
     boundary: float = 1.0  # the confidence at which a sweep found that the class ends
     unlisted: float | None = None  # how many members a sweep expects among the names that have no row
+    openness: float = 0.0  # the chance, as a sweep judged it, that the class is an open one
     views: Callable[[Keys], Mapping[str, Floats]] | None = None  # what a sweep knew of some names, for marks to use
 
     @cached_property

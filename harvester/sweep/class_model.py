@@ -13,6 +13,7 @@ from harvester.sweep.core import Core
 from harvester.sweep.judgement import Judgement
 from harvester.sweep.label import label_signals
 from harvester.sweep.profiles import Profiles
+from harvester.sweep.tagger import tagger_signals
 from harvester.sweep.weights import SHARPNESS
 
 # The readings of a class that each view is fitted to. Dense views add a discriminant for the last.
@@ -102,7 +103,7 @@ class ClassModel:
         beliefs[self.accepted], beliefs[self.rejected] = 1, 0
         return beliefs
 
-    def signals(self, earlier: Judgement, count: int) -> Signals:
+    def signals(self, earlier: Judgement, count: int, *, tags: bool = False) -> Signals:
         """Of about `count` promising candidates, and the pool."""
         profiles, beliefs = self.profiles, self.beliefs(earlier)
         beliefs[self.is_description] *= _DESCRIPTION
@@ -125,6 +126,7 @@ class ClassModel:
         of_names |= {f"link.{name}": np.sqrt(matrix[rows] @ beliefs) for name, matrix in profiles.links.items()}
         of_names |= profiles.edges.signals(examples, beliefs[examples], rows)
         of_names["signature"] = 1 - profiles.sparse["contexts"].divergence(examples, members, rows)
+        of_names |= tagger_signals(profiles, beliefs, rows) if tags else {}
         of_class |= self._of_label(examples, weights, fits)
         # Whether to believe the seeds, the class's name or the bootstrap depends on the class.
         of_names |= {f"class.{name}": np.broadcast_to(np.float32(of_class[name]), len(rows)) for name in _GATES}

@@ -10,8 +10,11 @@ import numpy as np
 
 from harvester.arrays import Floats, Keys, Mask, mask_of
 from harvester.assessors.pmi import Discriminators, count_discriminators
+from harvester.state.labels import Label
 from harvester.state.ranked import RankedNames
+from harvester.text.language import Language, load_language
 from harvester.text.tokens import Phrase
+from harvester.vectors.class_nouns import english_noun
 
 _LEADERS = 10
 
@@ -27,7 +30,7 @@ class Core:
     accepted: Mask  # seeds too
     rejected: Mask
 
-    label: str  # the class's name, as given or inferred, or else empty
+    label: str  # the class's name, as given or inferred, and in English if it can be; or else empty
     head: int  # its word that says what kind of thing a member is, or 0
     modifiers: Sequence[int]  # its other words
     named_by_user: bool
@@ -55,7 +58,7 @@ class Core:
         mentions = state.class_mentions
         return Core(
             *(table.keys, table.phrases, ranked.log_odds, ranked.confidence, ranked.scores, accepted, rejected),
-            label=f"{label.singular} {label.plural}" if label else "",
+            label=_spelled(label, state.index.language) if label else "",
             head=label.head if label else 0,
             modifiers=label.modifiers if label else (),
             named_by_user=state.named_by_user,
@@ -63,3 +66,11 @@ class Core:
             discriminators=count_discriminators(state),
             label_hits=(mentions.whole.total, mentions.head.total) if mentions else (0, 0),
         )
+
+
+def _spelled(label: Label, language: Language) -> str:
+    """In the singular and the plural."""
+    english, words = load_language("en"), label.plural.split()
+    if language.code != english.code and (noun := english_noun(words[0 if language.head_first else -1])):
+        return f"{noun} {english.plural(noun)}"
+    return f"{label.singular} {label.plural}"

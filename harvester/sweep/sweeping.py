@@ -31,11 +31,9 @@ from harvester.workers.garbage import collector_paused
 _SMALL_CORPUS = (2_000, 4_000)  # tokens: below the first there is nothing to learn a class from
 _SMALL_CLASS = (60, 400)  # members: up to the first the bootstrap sees all of a class, and from the second a sliver
 _SURE_BOOTSTRAP = (0.3, 0.8)
-_LARGE_CLASS, _FURTHER, _LEAST_FURTHER = (1500, 4000), 1.5, 0.2
 _LEAST_BEST, _LEAST_BEST_IF_THERE = 0.5, 0.25  # of the first row; less if the corpus is known to hold the class
 _SECOND_OPINION = 0.5  # the bootstrap's share in the confidences of a small class
-_LEAST_BOUNDARY = (0.12, 0.33)  # of a large class and of a small one, whose list can be much cleaner
-_LEAST_BOUNDARY_BY_SEEDS = (0.12, 0.2)  # without a name, an equally good list has lower confidences
+_LEAST_BOUNDARY = (0.08, 0.25)  # of a large class and of a small one, whose list can be much cleaner
 _FEWEST_CLASS_MENTIONS = 5  # of its name, if nothing else says that the corpus holds the class
 _FOUND = 0.1  # the probability from which the sweep counts as having found a pooled name too
 
@@ -72,6 +70,7 @@ def sweep(ranked: RankedNames, folder: Path | None = None) -> RankedNames:
         scores=_scores(swept, growth.ranking.signals, probabilities, rows),
         boundary=boundary,
         unlisted=float(_trust(state) * probabilities[~listed].sum()),
+        openness=growth.extent.openness,
         views=partial(views_of, model.profiles, growth.ranking.signals),
     )
 
@@ -92,12 +91,9 @@ def _boundary(growth: Growth, probabilities: Floats, closedness: float) -> float
     is_there = is_seed.any() or growth.model.is_recognised
     if probabilities[~is_seed].max(initial=0) < (_LEAST_BEST_IF_THERE if is_there else _LEAST_BEST):
         return 1.0
-    # The size was judged on an early order. A very large class's last one is better, and can be followed further.
-    depth = growth.size * np.interp(growth.size, _LARGE_CLASS, (1, _FURTHER))
     blended = _blended(probabilities, growth.ranking.signals.of_names["bootstrap.confidence"], closedness)
-    at_size, further = np.sort(blended)[::-1].take([int(growth.size) - 1, int(depth) - 1], mode="clip")
-    least = _LEAST_BOUNDARY if growth.model.core.named_by_user else _LEAST_BOUNDARY_BY_SEEDS
-    return float(max(further, min(at_size, _LEAST_FURTHER), np.interp(closedness, (0, 1), least)))
+    at_size = np.sort(blended)[::-1].take(int(growth.size) - 1, mode="clip")
+    return float(max(at_size, np.interp(closedness, (0, 1), _LEAST_BOUNDARY)))
 
 
 def _with_new_names(ranked: RankedNames, model: ClassModel, judged: Ints, beliefs: Floats) -> tuple[RankedNames, Ints]:

@@ -98,3 +98,32 @@ def test_known_and_new_members_are_marked_in_other_text(index, harvest):
     [mentions], [nothing] = tagger.tag(text), tagger.tag("")
     assert [(mention.text, mention.label) for mention in mentions] == [("Sea Pink", "boats"), ("Kittiwake", "boats")]
     assert (mentions[0].confidence, nothing) == (0.9, [])
+
+
+def second_list(harvest, confidences):
+    """Stands for a harvest with more seeds, and keeps the seeds that it was given."""
+
+    def again(seeds):
+        again.seeds = seeds
+        rows = dict.fromkeys(seeds, 1.0) | {name: p for name, p in confidences.items() if name not in seeds}
+        return replace(harvest, candidates=[Candidate(name, p, p > 0.5) for name, p in rows.items()])
+
+    return again
+
+
+def test_what_the_tagger_finds_becomes_a_seed_with_no_vote_on_itself(index, harvest, refined):
+    again = second_list(harvest, dict.fromkeys(BOATS, 0.9))
+    result = {row.name: row for row in refine(index, harvest, again=again).candidates}
+    assert "Silver Heron" in again.seeds
+    assert not {"Petrel", "Marsden", *TOWNS} & set(again.seeds)
+    assert all(result[name].confidence == refined[name].confidence for name in again.seeds)
+    assert [name for name, row in result.items() if row.seed] == ["Petrel"]
+
+
+def test_the_second_list_brings_rows_but_neither_lengthens_the_class_nor_overrules_the_user(index, harvest):
+    feedback = Feedback(accepted=("Marsden",), rejected=("Wick", "Dodo"))
+    again = second_list(harvest, dict.fromkeys([*BOATS, *TOWNS, "Kittiwake", "Dodo"], 0.9))
+    result = refine(index, harvest, feedback, again)
+    confidences = {row.name: row.confidence for row in result.candidates}
+    assert [confidences.get(name) for name in ("Kittiwake", "Marsden", "Wick", "Dodo")] == [0.45, 1, 0, None]
+    assert len(result.accepted) == len(refine(index, harvest, feedback).accepted)
