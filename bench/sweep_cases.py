@@ -35,7 +35,8 @@ LABELS: dict[str, dict[str, list[str]]] = tomllib.loads((CLASSES / "open-labels.
 MODES = ("both", "seeds", "name")
 PLANTED = "planted"  # the general corpus, with these among its pages:
 _PLANTS = ("encyclopedia", "politics", "drug-abstracts")
-_PLANTED_MEMBERS, _PLANTED_CLASSES = 700, 9  # the fewest members of a class that is sought there; the most classes
+# Classes of each of these sizes are sought there, so that not every open class of a large corpus seems to be huge.
+_PLANTED_SIZES, _PLANTED_CLASSES = (range(700, 10**6), range(140, 700)), 9  # at most so many of each corpus and size
 # Classes that are also sought in a large corpus of another origin. Only names that their own corpus holds are judged.
 _ABROAD = {
     "news": {"encyclopedia": ("companies", "places", "politicians"), "encyclopedia-2": ("people",)},
@@ -68,7 +69,8 @@ _HOSTS = (
     "science",
     "drug-abstracts",
 )  # of closed classes
-_OPEN_GROUPS, _LARGEST_CLOSED = ("open", "other open", "samples", "abroad", PLANTED), 1000
+_OPEN_ENDED = "open-ended"
+_OPEN_GROUPS, _LARGEST_CLOSED = ("open", "other open", "samples", "abroad", PLANTED, _OPEN_ENDED), 1000
 _FEWEST_MEMBERS, _HOSTED, _ABSENT = 10, 14, 3
 RESPELLED, _FEW_NAMES, _WORD = "respelled", 10, re.compile(r"[^\W\d_]{3,}")
 _CIPHER = str.maketrans("aeioubcdfghklmnprtvAEIOUBCDFGHKLMNPRTV", "ouaeidgtvkfpnrmblchOUAEIDGTVKFPNRMBLCH")
@@ -87,6 +89,10 @@ class Case(NamedTuple):
     def is_open(self) -> bool:
         """Whether the class is of a kind that has no end, however few members this corpus holds."""
         return self.group.partition(",")[0] in _OPEN_GROUPS or len(self.gold.members) > _LARGEST_CLOSED
+
+    @property
+    def has_gold(self) -> bool:
+        return not self.group.startswith(_OPEN_ENDED)
 
 
 def corpus_fold(corpus: str) -> int | None:
@@ -139,9 +145,8 @@ def training_cases(given: Mapping[str, Sequence[GoldClass]]) -> Iterator[Case]:
         golds = labelled_classes(corpus)
         for number, gold in enumerate(gold for gold in golds if (corpus, gold.name) not in taken):
             yield from (case(gold, mode, "other open") for mode in ("both", MODES[1 + number % 2]))
-        if corpus in _PLANTS:
-            large = [gold for gold in golds if len(gold.members) >= _PLANTED_MEMBERS][:_PLANTED_CLASSES]
-            for number, gold in enumerate(large):
+        for sizes in _PLANTED_SIZES if corpus in _PLANTS else ():
+            for number, gold in enumerate([gold for gold in golds if len(gold.members) in sizes][:_PLANTED_CLASSES]):
                 for mode in ("both", MODES[1 + number % 2])[: 1 + (number % 3 < 2)]:
                     yield case(replace(gold, corpus=PLANTED), mode, PLANTED, labelled_in=corpus)
     for corpus, sizes in _SAMPLES.items():
@@ -156,6 +161,22 @@ def training_cases(given: Mapping[str, Sequence[GoldClass]]) -> Iterator[Case]:
             yield case(gold, MODES[number % 2], "hosted")
         absent = [gold for gold in held if not gold.members]
         yield from (case(gold, "name", "absent") for gold in draw.sample(absent, min(len(absent), _ABSENT)))
+    yield from open_ended_cases(known)
+
+
+def open_ended_cases(known: Sequence[GoldClass]) -> Iterator[Case]:
+    """Open classes in the large corpora. One shares its fold with a `known` class of the same name."""
+    folds = {gold.name: fold for gold in known if (fold := corpus_fold(gold.corpus)) is not None}
+    for corpus, classes in tomllib.loads((CLASSES / f"{_OPEN_ENDED}.toml").read_text("utf-8")).items():
+        for number, (name, seeds) in enumerate(classes.items()):
+            gold = GoldClass(name, PLANTED if corpus == "general" else corpus, [[seed] for seed in seeds], [], [])
+            specs = {
+                "both": ClassSpec(name, seeds=tuple(seeds[:_SEEDS])),
+                "seeds": ClassSpec(seeds=tuple(seeds[-_SEEDS:])),
+                "name": ClassSpec(name),
+            }
+            for mode in ("both", MODES[1 + number % 2]):
+                yield Case(gold, mode, specs[mode], folds.get(name, number % len(FOLDS)), _OPEN_ENDED)
 
 
 def labelled_classes(corpus: str) -> list[GoldClass]:

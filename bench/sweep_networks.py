@@ -113,7 +113,8 @@ def fit_extents(trials: Sequence[Trial], rankings: Sequence[Ranking], folds: int
         return openness_signals(of_cuts, if_closed[fold].logits(of_cuts), if_open[fold].logits(of_cuts))
 
     if_closed, if_open = fit_cuts(closed), fit_cuts(large)
-    openness = fit_openness([trials[number] for number in closed + large], list(map(described, closed + large)), folds)
+    either = closed + large + [number for number, trial in enumerate(trials) if not trial.case.has_gold]
+    openness = fit_openness([trials[number] for number in either], list(map(described, either)), folds)
     return list(map(ExtentNetworks, openness, if_closed, if_open))
 
 
@@ -161,6 +162,8 @@ def train_networks(trials: Sequence[Trial], folds: int = ALL + 1) -> list[dict[s
     for step in (*SIZING_STEPS, *LATER_STEPS):
         networks |= train_step(step, [trial for trial in trials if not trial.growth.is_spent], folds)
         report(step.name, trials)
+        if step is SIZING_STEPS[-1]:
+            trials = [trial for trial in trials if trial.case.has_gold]
     for trial in trials:
         trial.growth.finish()
     networks["odds"] = train_odds(trials, folds)

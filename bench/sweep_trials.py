@@ -102,10 +102,8 @@ class Trials:
             if is_small(lexicon):
                 shared = self._described(each[0][0], likeliest_names(lexicon, *(core for _, core in each)))
             for case, core in each:
-                judged = frozenset(self._lexicons[case.labelled_in].keys.tolist()) if case.labelled_in else None
-                yield Trial(
-                    case, Growth(core, shared or self._described(case, first_candidates(lexicon, core))), judged
-                )
+                profiles = shared or self._described(case, first_candidates(lexicon, core))
+                yield Trial(case, Growth(core, profiles), self._judged(case))
 
     def widened(self, sized: Sequence[Trial]) -> Iterator[Trial]:
         """Those that a harvest would start again on a longer shortlist."""
@@ -117,6 +115,11 @@ class Trials:
                 growth = Growth(core, self._described(trial.case, names), extent)
                 yield Trial(trial.case._replace(group=trial.case.group + _WIDE), growth, trial.judged)
 
+    def _judged(self, case: Case) -> frozenset[int] | None:
+        if case.labelled_in:
+            return frozenset(self._lexicons[case.labelled_in].keys.tolist())
+        return None if case.has_gold else frozenset()
+
     def _described(self, case: Case, names: Candidates) -> Profiles:
         profiles = Profiles(self._lexicons[case.gold.corpus].corpus, names, self._encoders[case.fold])
         self._spill.move(profiles, (Candidates, DenseView, SparseView, Edges, csr_array))
@@ -125,7 +128,7 @@ class Trials:
 
 def report(title: str, trials: Sequence[Trial]) -> None:
     groups: dict[str, dict[str, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
-    for trial in trials:
+    for trial in (trial for trial in trials if trial.case.has_gold):
         groups[trial.case.group][trial.case.mode].append(trial.scores())
     print(f"{title}: MAP, F1, precision, accepted; {sum(not trial.growth.is_spent for trial in trials)} classes go on")
     for group, modes in groups.items():

@@ -153,7 +153,8 @@ def refine(
 ) -> None:
     """Improve a class's list with a tagger that is trained on it.
 
-    The tagger judges each name by the sentences that it occurs in, mends cut-off names and proposes new ones. The
+    The tagger judges each name by the sentences that it occurs in, mends cut-off names and proposes new ones.
+    What it finds then seeds a second harvest. The
     class is first harvested again as it was last time, with your marks and without the network.
 
     Examples:

@@ -9,6 +9,7 @@ from harvester.model.harvest import Candidate, Evidence
 
 SCORE_MEANINGS = {
     "class model": "How much it resembles the members in spelling, meaning and context.",
+    "word model": "How surely a model of the members' mentions reads just these words as a member.",
     "agreement": "How well the lists and patterns that hold it agree with the members.",
     "pmi": "How often it stands beside the phrases that mark the seeds.",
     "topicality": "How often it stands near the name of the class.",

@@ -44,28 +44,27 @@ def choose_seeds(before: Harvest, tagged: Harvest) -> list[str]:
 def averaged(first: Harvest, second: Harvest, seeds: Sequence[str], feedback: Feedback, language: Language) -> Harvest:
     """As many rows are accepted as in the first. One that a list lacks counts as no member there."""
     fixed = fixed_rows(first, feedback, language)
-    numbers = {fold_name(name): number for number, row in enumerate(first.candidates) for name in _spellings(row)}
-    refused = set(map(fold_name, refused_names(first, feedback)))
-    votes: dict[int, float] = {}
-    added = []
-    for row in second.candidates:
-        names = list(map(fold_name, _spellings(row)))
-        for name in numbers.keys() & names:
-            votes.setdefault(numbers[name], row.confidence)
-        if row.confidence >= _WORTH_A_ROW and numbers.keys().isdisjoint(names) and refused.isdisjoint(names):
-            added.append(replace(row, confidence=round(row.confidence / 2, _DIGITS), seed=False))
+    votes = {name: row.confidence for row in reversed(second.candidates) for name in _spellings(row)}
+    known = {name for row in first.candidates for name in _spellings(row)}
+    known.update(map(fold_name, refused_names(first, feedback)))
 
     def voted(number: int, row: Candidate) -> Candidate:
         if number in fixed or row.name in seeds:
             return row
-        return replace(row, confidence=round((row.confidence + votes.get(number, 0)) / 2, _DIGITS))
+        vote = max(votes.get(name, 0) for name in _spellings(row))
+        return replace(row, confidence=round((row.confidence + vote) / 2, _DIGITS))
 
-    rows = [*map(voted, range(len(first.candidates)), first.candidates), *added]
+    rows = [voted(number, row) for number, row in enumerate(first.candidates)]
+    rows += [
+        replace(row, confidence=round(row.confidence / 2, _DIGITS), seed=False)
+        for row in second.candidates
+        if row.confidence >= _WORTH_A_ROW and known.isdisjoint(_spellings(row))
+    ]
     return replace(first, candidates=_with_cut(rows, fixed, len(first.accepted)))
 
 
-def _spellings(row: Candidate) -> tuple[str, ...]:
-    return *row.aliases, row.name
+def _spellings(row: Candidate) -> list[str]:
+    return [fold_name(name) for name in (row.name, *row.aliases)]
 
 
 def _with_cut(rows: Sequence[Candidate], fixed: Mapping[int, bool], accepted: int) -> list[Candidate]:

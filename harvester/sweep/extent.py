@@ -19,6 +19,9 @@ from harvester.learning import Network, sigmoid
 from harvester.sweep.ranking import CUTS, Ranking
 
 _BEYOND = 7  # cuts, which is about four times as deep
+_OF_LABEL = ("class.label", "class.fit", "class.lead", "class.typed", "label", "beyond.label")
+# Scores that fall off a cliff all but prove a class closed. Few classes have one, so the network makes little of it.
+_CLIFF, _CLIFF_WEIGHT = 1.4, 6.0
 
 
 class ExtentNetworks(NamedTuple):
@@ -44,7 +47,8 @@ class Extent:
     def after(self, ranking: Ranking, networks: ExtentNetworks) -> Extent:
         of_cuts = ranking.cut_signals()
         if_closed, if_open = networks.if_closed.logits(of_cuts), networks.if_open.logits(of_cuts)
-        [odds] = networks.openness.logits(openness_signals(of_cuts, if_closed, if_open))
+        signals = openness_signals(of_cuts, if_closed, if_open)
+        [odds] = networks.openness.logits(signals) - _CLIFF_WEIGHT * (signals["score.fall"] - _CLIFF).clip(0)
         return Extent((*self.open_odds, odds), (*self.if_closed, if_closed), (*self.if_open, if_open))
 
     def restarted(self) -> Extent:
@@ -82,10 +86,14 @@ def openness_signals(of_cuts: Mapping[str, Floats], if_closed: Floats, if_open: 
     """One entry, which describes the class, the place where it would end if it were closed, and the rows beyond."""
     end = if_closed.argmax(axis=0, keepdims=True)
     beyond = np.minimum(end + _BEYOND, len(CUTS) - 1)
-    return {
+    signals = {
         **{name: values[end] for name, values in of_cuts.items()},
         **{f"beyond.{name}": values[beyond] for name, values in of_cuts.items() if not name.startswith("class.")},
         "merit_if_closed": if_closed[end],
         "merit_if_open": if_open.max(keepdims=True),
         "depth_if_open": of_cuts["depth"][if_open.argmax(axis=0, keepdims=True)],
     }
+    # What the typer makes of the class's name counts for more if the user gave it, and with no qualifier.
+    is_plain = signals["class.named"] * (1 - signals["class.modified"])
+    of_label = {f"plain.{name}": is_plain * values for name, values in signals.items() if name.startswith(_OF_LABEL)}
+    return signals | of_label | {"plain": is_plain}

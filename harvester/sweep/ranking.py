@@ -33,6 +33,7 @@ _FOLLOWED = (
     *("bootstrap.confidence", "label.name", "label.head_nearby", "label.head_last", "link.peers"),
     *("meaning.anchors", "usage.anchors", "type.anchors", "meaning.discriminant", "name.hits", "name.confidence"),
     *("type.members", "contexts.members", "words.members", "lists.members", "label.fit", "label.lead"),
+    *("signature", "bootstrap.text signature", "bootstrap.theme", "bootstrap.walk", "bootstrap.pooled"),
 )
 
 

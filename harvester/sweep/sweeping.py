@@ -154,6 +154,8 @@ def _scores(swept: RankedNames, signals: Signals, probabilities: Floats, rows: I
         "pmi": signals.of_names["pmi"],
         "text signature": signals.of_names["signature"],
     }
+    if "tagger" in signals.of_names:
+        measured["word model"] = signals.of_names["tagger"]
     for name, values in measured.items():
         column = np.full(len(swept.table), np.nan)
         column[rows[listed]] = values[listed]

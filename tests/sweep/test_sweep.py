@@ -191,3 +191,24 @@ def test_rare_names_follow_the_well_known_ones_that_end_like_them(tmp_path, news
 @pytest.mark.parametrize("name", ["villages of Peru", "streets of Lima", "markets of Peru"])
 def test_mentions_of_a_noun_do_not_vouch_for_a_narrower_class(newsroom, name):
     assert newsroom.harvest(name, save=False).accepted == []
+
+
+def test_the_word_model_tells_members_that_are_named_once_from_other_names(companies, news):
+    once = {row.name: row.scores.get("word model", 0) for row in companies.candidates if row.hits == 1}
+    firms, towns = ([once[name] for name in news.members[kind] if name in once] for kind in ("companies", "towns"))
+    assert fmean(firms) > 0.7 > 0.2 > fmean(towns)
+
+
+def test_a_class_name_in_another_language_leads_to_its_members(tmp_path, news):
+    sentences = {
+        "people": ["Der Richter befragte {}.", "{} dankte ihren Eltern für die Hilfe.", "Das sagte {}."],
+        "towns": ["Der Zug fährt nicht mehr nach {}.", "In {} regnete es die ganze Nacht.", "Sie wohnt bei {}."],
+    }
+    stories = [
+        each[n % 3].format(name) for kind, each in sentences.items() for n, name in enumerate(news.members[kind])
+    ]
+    stories += [f"Im Jahr {year} wuchsen die Orte." for year in range(1990, 1998)]
+    workspace = Workspace(tmp_path)
+    workspace.index_texts(stories)
+    leading = {row.name for row in workspace.harvest("Orte", save=False).candidates[:100]}
+    assert len(leading & set(news.members["towns"])) > 80

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from harvester.vectors import load_vectors
+from harvester.vectors.class_nouns import english_noun
 from harvester.vectors.pieces import PieceTrie
 
 
@@ -29,3 +30,11 @@ def test_the_longest_piece_wins_and_unknown_characters_are_passed_over():
     owners, found = PieceTrie.of(pieces).split(["Oatcakes", "", "oat-s ?oats"])
     assert owners.tolist() == [0, 0, 2, 2, 2, 2, 2]
     assert [pieces[piece] for piece in found] == ["oatcake", "##s", "oat", "-", "s", "oat", "##s"]
+
+
+@pytest.mark.parametrize(
+    ("word", "noun"),
+    [("Krankheiten", "disease"), ("ciudades", "city"), ("BEDRIJVEN", "company"), ("Zxqvbn", None), ("", None)],
+)
+def test_the_noun_of_a_class_is_put_into_english(word, noun):
+    assert english_noun(word) == noun
