@@ -22,6 +22,7 @@ from msgspec.structs import replace
 from bench.data import data_path, work_folder
 from bench.names_train import FOLDS
 from bench.sweep_manuals import MANUALS, listed_members, manual_pages
+from bench.sweep_samples import Decline
 from harvester.index import Index
 from harvester.index.search import Matches
 from harvester.index.update import update_index
@@ -84,15 +85,16 @@ class Case(NamedTuple):
     fold: int
     group: str  # under which it is reported
     labelled_in: str = ""  # the corpus whose names alone can be judged, if it is not the whole
+    decline: Decline | None = None  # stands in for gold
+
+    @property
+    def size(self) -> int:
+        return self.decline.members if self.decline else len(self.gold.members)
 
     @property
     def is_open(self) -> bool:
         """Whether the class is of a kind that has no end, however few members this corpus holds."""
         return self.group.partition(",")[0] in _OPEN_GROUPS or len(self.gold.members) > _LARGEST_CLOSED
-
-    @property
-    def has_gold(self) -> bool:
-        return not self.group.startswith(_OPEN_ENDED)
 
 
 def corpus_fold(corpus: str) -> int | None:
@@ -168,7 +170,8 @@ def open_ended_cases(known: Sequence[GoldClass]) -> Iterator[Case]:
     """Open classes in the large corpora. One shares its fold with a `known` class of the same name."""
     folds = {gold.name: fold for gold in known if (fold := corpus_fold(gold.corpus)) is not None}
     for corpus, classes in tomllib.loads((CLASSES / f"{_OPEN_ENDED}.toml").read_text("utf-8")).items():
-        for number, (name, seeds) in enumerate(classes.items()):
+        for number, (name, given) in enumerate(classes.items()):
+            seeds, fold = given["seeds"], folds.get(name, number % len(FOLDS))
             gold = GoldClass(name, PLANTED if corpus == "general" else corpus, [[seed] for seed in seeds], [], [])
             specs = {
                 "both": ClassSpec(name, seeds=tuple(seeds[:_SEEDS])),
@@ -176,7 +179,7 @@ def open_ended_cases(known: Sequence[GoldClass]) -> Iterator[Case]:
                 "name": ClassSpec(name),
             }
             for mode in ("both", MODES[1 + number % 2]):
-                yield Case(gold, mode, specs[mode], folds.get(name, number % len(FOLDS)), _OPEN_ENDED)
+                yield Case(gold, mode, specs[mode], fold, _OPEN_ENDED, decline=Decline.fitted(given["right"]))
 
 
 def labelled_classes(corpus: str) -> list[GoldClass]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,21 +40,28 @@ class Table(NamedTuple):
     trials: np.ndarray
 
 
-def tabulate(
-    trials: Sequence[Trial], rows: Sequence[np.ndarray], signals: Callable[[int], Mapping], sizes: Sequence[float]
-) -> Table:
+class Lesson(NamedTuple):
+    """What one trial teaches about its rows."""
+
+    trial: Trial
+    rows: np.ndarray
+    signals: Mapping[str, np.ndarray]
+    labels: np.ndarray
+    scale: float  # by which its weights are divided
+
+
+def tabulate(lessons: Iterable[Lesson]) -> Table:
     """Members, the wrong names that ranked high and the others are each sampled, and weighted to stand for the rest."""
-    parts, draw, names = [], np.random.default_rng(0), list(signals(0))
-    for number, (trial, judged) in enumerate(zip(trials, rows, strict=True)):
-        labels, size, columns = trial.labels(judged), len(trial.case.gold.members), signals(number)
-        believed = trial.growth.judgement.probabilities(len(trial.members()))[judged]
-        near = np.isin(np.arange(len(labels)), top(believed, max(100, 2 * size)))
+    parts, draw = [], np.random.default_rng(0)
+    for number, (trial, rows, signals, labels, scale) in enumerate(lessons):
+        believed = trial.growth.judgement.probabilities(len(trial.members()))[rows]
+        near = np.isin(np.arange(len(labels)), top(believed, max(100, 2 * trial.case.size)))
         for stratum, count in ((labels == 1, _MEMBERS), ((labels == 0) & near, _NEAR), ((labels == 0) & ~near, _FAR)):
             if len(drawn := draw.permutation(np.flatnonzero(stratum))[:count]):
-                weight = stratum.sum() / len(drawn) * trial.weight / sizes[number]
-                matrix = np.array([columns[name][drawn] for name in names], np.float16).T
+                weight = stratum.sum() / len(drawn) * trial.weight / scale
+                matrix = np.array([signals[name][drawn] for name in sorted(signals)], np.float16).T
                 parts.append((matrix, labels[drawn], np.full(len(drawn), weight), np.full(len(drawn), number)))
-    return Table(names, *map(np.concatenate, zip(*parts, strict=True)))
+    return Table(sorted(signals), *map(np.concatenate, zip(*parts, strict=True)))
 
 
 def fit_folds(table: Table, trials: Sequence[Trial], recipe: Recipe, folds: int) -> list[Network]:
@@ -75,13 +82,13 @@ def tabulate_cuts(trials: Sequence[Trial], rankings: Sequence[Ranking]) -> Table
     """Each cut's F score as a share of the best one's, and as side tasks its precision, recall and last rows."""
     parts = []
     for number, (trial, ranking) in enumerate(zip(trials, rankings, strict=True)):
-        labels, signals = trial.labels(ranking.signals.rows[ranking.order], once=True), ranking.cut_signals()
+        labels, signals = trial.ranked_labels(ranking, once=True), ranking.cut_signals()
         depths = np.outer((1 / _ROUND_A_CUT, 1, _ROUND_A_CUT), ranking.cuts)
         (right_above, right, right_below), (judged_above, judged, judged_below) = (
             np.interp(depths, np.arange(len(labels) + 1), np.append(0, np.cumsum(each)))
             for each in (labels == 1, labels >= 0)
         )
-        size = max(len(trial.case.gold.members), 1)
+        size = max(trial.case.size, 1)
         scores = (1 + _RECALL_WEIGHT) * right / (judged + _RECALL_WEIGHT * size)
         at_cut = (right_below - right_above) / np.maximum(judged_below - judged_above, 1e-3)
         tasks = np.column_stack([scores / (scores.max() + 0.02), right / np.maximum(judged, 1), right / size, at_cut])
@@ -113,19 +120,19 @@ def fit_extents(trials: Sequence[Trial], rankings: Sequence[Ranking], folds: int
         return openness_signals(of_cuts, if_closed[fold].logits(of_cuts), if_open[fold].logits(of_cuts))
 
     if_closed, if_open = fit_cuts(closed), fit_cuts(large)
-    either = closed + large + [number for number, trial in enumerate(trials) if not trial.case.has_gold]
+    either = closed + large
     openness = fit_openness([trials[number] for number in either], list(map(described, either)), folds)
     return list(map(ExtentNetworks, openness, if_closed, if_open))
 
 
 def train_step(step: Step, trials: Sequence[Trial], folds: int) -> dict[str, list[Network]]:
     signals = [_halved(trial.growth.signals(step)) for trial in trials]
-    taught, seen = zip(
-        *(each for each in zip(trials, signals, strict=True) if step in SIZING_STEPS or _is_large(each[0])), strict=True
-    )
-    sizes = [(len(trial.case.gold.members) + _SIZE_FLOOR) ** _SIZE_EXPONENT for trial in taught]
-    table = tabulate(taught, [each.rows for each in seen], lambda number: seen[number].of_names, sizes)
-    orders = fit_folds(table, taught, ORDER, folds)
+    lessons = [
+        Lesson(trial, own.rows, own.of_names, trial.labels(own.rows), (trial.case.size + _SIZE_FLOOR) ** _SIZE_EXPONENT)
+        for trial, own in zip(trials, signals, strict=True)
+        if step in SIZING_STEPS or _is_large(trial)
+    ]
+    orders = fit_folds(tabulate(lessons), [lesson.trial for lesson in lessons], ORDER, folds)
     rankings = [
         Ranking(trial.growth.model, own, orders[trial.case.fold].logits(own.of_names))
         for trial, own in zip(trials, signals, strict=True)
@@ -139,10 +146,14 @@ def train_step(step: Step, trials: Sequence[Trial], folds: int) -> dict[str, lis
 
 
 def train_odds(trials: Sequence[Trial], folds: int) -> list[Network]:
-    # Weighing by the true size would teach that all classes are small. By the cut alone, one too short would rule.
-    sizes = [max(trial.growth.size, len(trial.case.gold.members) / 2) + _SIZE_FLOOR for trial in trials]
-    rows = [trial.growth.ranking.signals.rows for trial in trials]
-    odds = fit_folds(tabulate(trials, rows, lambda n: trials[n].growth.odds_signals(), sizes), trials, ODDS, folds)
+    def lesson(trial: Trial) -> Lesson:
+        growth, ranking = trial.growth, trial.growth.ranking
+        # Weighing by the true size would teach that all classes are small. By the cut alone, one too short would rule.
+        scale = max(growth.size, trial.case.size / 2) + _SIZE_FLOOR
+        labels = trial.ranked_labels(ranking)[ranking.ranks - 1]
+        return Lesson(trial, ranking.signals.rows, growth.odds_signals(), labels, scale)
+
+    odds = fit_folds(tabulate(map(lesson, trials)), trials, ODDS, folds)
     for trial in trials:
         trial.growth.judgement = trial.growth.calibrated(odds[trial.case.fold])
         trial.accepted *= bool(trial.growth.judgement.log_odds.max() >= 0)
@@ -162,8 +173,6 @@ def train_networks(trials: Sequence[Trial], folds: int = ALL + 1) -> list[dict[s
     for step in (*SIZING_STEPS, *LATER_STEPS):
         networks |= train_step(step, [trial for trial in trials if not trial.growth.is_spent], folds)
         report(step.name, trials)
-        if step is SIZING_STEPS[-1]:
-            trials = [trial for trial in trials if trial.case.has_gold]
     for trial in trials:
         trial.growth.finish()
     networks["odds"] = train_odds(trials, folds)
@@ -172,7 +181,7 @@ def train_networks(trials: Sequence[Trial], folds: int = ALL + 1) -> list[dict[s
 
 
 def _is_large(trial: Trial) -> bool:
-    return len(trial.case.gold.members) > _LARGE_CLASS
+    return trial.case.size > _LARGE_CLASS
 
 
 def _halved(signals: Signals) -> Signals:

@@ -19,6 +19,7 @@ from harvester.sweep.core import Core
 from harvester.sweep.edges import Edges
 from harvester.sweep.growth import Growth
 from harvester.sweep.profiles import Profiles
+from harvester.sweep.ranking import Ranking
 from harvester.sweep.shortlist import first_candidates, is_small, likeliest_names
 from harvester.sweep.views import DenseView, SparseView
 from harvester.sweep.weights import Encoders
@@ -67,6 +68,12 @@ class Trial:
         if once:
             labels[(members >= 0) & ~mask_of(np.unique(members, return_index=True)[1], len(rows))] = -1
         return labels
+
+    def ranked_labels(self, ranking: Ranking, *, once: bool = False) -> np.ndarray:
+        """In the ranking's order. A decline tells how many rows are members but not which, so it teaches no order."""
+        if self.case.decline:
+            return self.case.decline.labels(len(ranking.order))
+        return self.labels(ranking.signals.rows[ranking.order], once=once)
 
     def scores(self) -> tuple[float, ...]:
         """Average precision, F1, precision and accepted rows, before aliases are merged."""
@@ -118,7 +125,7 @@ class Trials:
     def _judged(self, case: Case) -> frozenset[int] | None:
         if case.labelled_in:
             return frozenset(self._lexicons[case.labelled_in].keys.tolist())
-        return None if case.has_gold else frozenset()
+        return frozenset() if case.decline else None
 
     def _described(self, case: Case, names: Candidates) -> Profiles:
         profiles = Profiles(self._lexicons[case.gold.corpus].corpus, names, self._encoders[case.fold])
@@ -128,7 +135,7 @@ class Trials:
 
 def report(title: str, trials: Sequence[Trial]) -> None:
     groups: dict[str, dict[str, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
-    for trial in (trial for trial in trials if trial.case.has_gold):
+    for trial in (trial for trial in trials if not trial.case.decline):
         groups[trial.case.group][trial.case.mode].append(trial.scores())
     print(f"{title}: MAP, F1, precision, accepted; {sum(not trial.growth.is_spent for trial in trials)} classes go on")
     for group, modes in groups.items():
