@@ -70,7 +70,7 @@ _HOSTS = (
     "science",
     "drug-abstracts",
 )  # of closed classes
-_OPEN_ENDED = "open-ended"
+_OPEN_ENDED, _BOUNDED = "open-ended", "bounded"
 _OPEN_GROUPS, _LARGEST_CLOSED = ("open", "other open", "samples", "abroad", PLANTED, _OPEN_ENDED), 1000
 _FEWEST_MEMBERS, _HOSTED, _ABSENT = 10, 14, 3
 RESPELLED, _FEW_NAMES, _WORD = "respelled", 10, re.compile(r"[^\W\d_]{3,}")
@@ -90,6 +90,15 @@ class Case(NamedTuple):
     @property
     def size(self) -> int:
         return self.decline.members if self.decline else len(self.gold.members)
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether nothing is known of the class but that it is closed."""
+        return self.group.partition(",")[0] == _BOUNDED
+
+    @property
+    def has_gold(self) -> bool:
+        return not (self.decline or self.is_bounded)
 
     @property
     def is_open(self) -> bool:
@@ -163,13 +172,14 @@ def training_cases(given: Mapping[str, Sequence[GoldClass]]) -> Iterator[Case]:
             yield case(gold, MODES[number % 2], "hosted")
         absent = [gold for gold in held if not gold.members]
         yield from (case(gold, "name", "absent") for gold in draw.sample(absent, min(len(absent), _ABSENT)))
-    yield from open_ended_cases(known)
+    yield from goldless_cases(_OPEN_ENDED, known)
+    yield from goldless_cases(_BOUNDED, known)
 
 
-def open_ended_cases(known: Sequence[GoldClass]) -> Iterator[Case]:
-    """Open classes in the large corpora. One shares its fold with a `known` class of the same name."""
+def goldless_cases(group: str, known: Sequence[GoldClass]) -> Iterator[Case]:
+    """Classes of the large corpora. One shares its fold with a `known` class of the same name."""
     folds = {gold.name: fold for gold in known if (fold := corpus_fold(gold.corpus)) is not None}
-    for corpus, classes in tomllib.loads((CLASSES / f"{_OPEN_ENDED}.toml").read_text("utf-8")).items():
+    for corpus, classes in tomllib.loads((CLASSES / f"{group}.toml").read_text("utf-8")).items():
         for number, (name, given) in enumerate(classes.items()):
             seeds, fold = given["seeds"], folds.get(name, number % len(FOLDS))
             gold = GoldClass(name, PLANTED if corpus == "general" else corpus, [[seed] for seed in seeds], [], [])
@@ -178,8 +188,9 @@ def open_ended_cases(known: Sequence[GoldClass]) -> Iterator[Case]:
                 "seeds": ClassSpec(seeds=tuple(seeds[-_SEEDS:])),
                 "name": ClassSpec(name),
             }
+            decline = Decline.fitted(given["right"]) if "right" in given else None
             for mode in ("both", MODES[1 + number % 2]):
-                yield Case(gold, mode, specs[mode], fold, _OPEN_ENDED, decline=Decline.fitted(given["right"]))
+                yield Case(gold, mode, specs[mode], fold, group, decline=decline)
 
 
 def labelled_classes(corpus: str) -> list[GoldClass]:

@@ -119,7 +119,8 @@ def fit_extents(trials: Sequence[Trial], rankings: Sequence[Ranking], folds: int
         of_cuts, fold = rankings[number].cut_signals(), trials[number].case.fold
         return openness_signals(of_cuts, if_closed[fold].logits(of_cuts), if_open[fold].logits(of_cuts))
 
-    if_closed, if_open = fit_cuts(closed), fit_cuts(large)
+    if_closed = fit_cuts([number for number in closed if trials[number].case.has_gold])
+    if_open = fit_cuts(large)
     either = closed + large
     openness = fit_openness([trials[number] for number in either], list(map(described, either)), folds)
     return list(map(ExtentNetworks, openness, if_closed, if_open))

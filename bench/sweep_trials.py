@@ -125,7 +125,7 @@ class Trials:
     def _judged(self, case: Case) -> frozenset[int] | None:
         if case.labelled_in:
             return frozenset(self._lexicons[case.labelled_in].keys.tolist())
-        return frozenset() if case.decline else None
+        return None if case.has_gold else frozenset()
 
     def _described(self, case: Case, names: Candidates) -> Profiles:
         profiles = Profiles(self._lexicons[case.gold.corpus].corpus, names, self._encoders[case.fold])
@@ -135,7 +135,7 @@ class Trials:
 
 def report(title: str, trials: Sequence[Trial]) -> None:
     groups: dict[str, dict[str, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
-    for trial in (trial for trial in trials if not trial.case.decline):
+    for trial in (trial for trial in trials if trial.case.has_gold):
         groups[trial.case.group][trial.case.mode].append(trial.scores())
     print(f"{title}: MAP, F1, precision, accepted; {sum(not trial.growth.is_spent for trial in trials)} classes go on")
     for group, modes in groups.items():
