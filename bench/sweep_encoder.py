@@ -64,8 +64,7 @@ def train_encoders(stated: Pairs, defined: Pairs, labelled: Pairs) -> Encoders:
 
     def encoded(tower: nn.Sequential, inputs: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
         first = random.integers(_MASKS - len(inputs))
-        with torch.autocast("cpu", torch.bfloat16):
-            return tower(inputs * masks[first : first + len(inputs)]).float()
+        return tower(inputs * masks[first : first + len(inputs)])
 
     for step in range(_STEPS):
         optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / _WARM_UP, 1) * (1 - step / _STEPS)
