@@ -92,18 +92,18 @@ class Case(NamedTuple):
         return self.decline.members if self.decline else len(self.gold.members)
 
     @property
-    def is_bounded(self) -> bool:
-        """Whether nothing is known of the class but that it is closed."""
-        return self.group.partition(",")[0] == _BOUNDED
+    def origin(self) -> str:
+        """The group, without what training adds after a comma."""
+        return self.group.partition(",")[0]
 
     @property
     def has_gold(self) -> bool:
-        return not (self.decline or self.is_bounded)
+        return self.origin not in (_OPEN_ENDED, _BOUNDED)
 
     @property
     def is_open(self) -> bool:
         """Whether the class is of a kind that has no end, however few members this corpus holds."""
-        return self.group.partition(",")[0] in _OPEN_GROUPS or len(self.gold.members) > _LARGEST_CLOSED
+        return self.origin in _OPEN_GROUPS or len(self.gold.members) > _LARGEST_CLOSED
 
 
 def corpus_fold(corpus: str) -> int | None:

@@ -34,6 +34,7 @@ _SURE_BOOTSTRAP = (0.3, 0.8)
 _LEAST_BEST, _LEAST_BEST_IF_THERE = 0.5, 0.25  # of the first row; less if the corpus is known to hold the class
 _SECOND_OPINION = 0.5  # the bootstrap's share in the confidences of a small class
 _LEAST_BOUNDARY = (0.08, 0.25)  # of a large class and of a small one, whose list can be much cleaner
+_MOST_BOUNDARY = (0.5, 1.0)  # a large class never ends among rows that are more likely right than wrong
 _FEWEST_CLASS_MENTIONS = 5  # of its name, if nothing else says that the corpus holds the class
 _FOUND = 0.1  # the probability from which the sweep counts as having found a pooled name too
 
@@ -93,7 +94,8 @@ def _boundary(growth: Growth, probabilities: Floats, closedness: float) -> float
         return 1.0
     blended = _blended(probabilities, growth.ranking.signals.of_names["bootstrap.confidence"], closedness)
     at_size = np.sort(blended)[::-1].take(int(growth.size) - 1, mode="clip")
-    return float(max(at_size, np.interp(closedness, (0, 1), _LEAST_BOUNDARY)))
+    least, most = (np.interp(closedness, (0, 1), limits) for limits in (_LEAST_BOUNDARY, _MOST_BOUNDARY))
+    return float(np.clip(at_size, least, most))
 
 
 def _with_new_names(ranked: RankedNames, model: ClassModel, judged: Ints, beliefs: Floats) -> tuple[RankedNames, Ints]:

@@ -29,8 +29,8 @@ def test_a_class_of_hundreds_is_found_though_most_are_named_once(newsroom, news,
     result, members = harvest(newsroom, news, kind, named), news.members[kind]
     precision, recall = precision_and_recall(result, members)
     assert fmean(row.name in members for row in result.candidates[: len(members)]) >= 0.95
-    assert precision >= 0.85
-    assert recall >= 0.7  # the cuts on offer lie a fifth apart, and trainings differ by one
+    assert precision >= (0.9 if named else 0.85)
+    assert recall >= 0.75
 
 
 def test_it_is_the_sweep_that_finds_them(newsroom, news, companies):
